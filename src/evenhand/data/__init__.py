@@ -1,0 +1,1 @@
+"""Getting items: pinned downloads and the table reader."""
