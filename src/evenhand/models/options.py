@@ -1,0 +1,44 @@
+"""The options that say how to reach and run a model. The command and the API both take them from here."""
+
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+
+class LocalOptions(BaseModel):
+    """Local models"""
+
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    revision: str | None = Field(None, description="A branch, tag or commit of the model on the hub.")
+    device: str = Field(
+        "auto", pattern=r"^(auto|cpu|mps|cuda(:\d+)?)$", description="auto, cpu, mps, cuda or cuda:N."
+    )
+    dtype: Literal["float32", "bfloat16", "float16"] = Field(
+        "float32", description="Precision of the weights. Published figures are float32."
+    )
+    trust_remote_code: bool = Field(False, description="Run code that comes with the model.")
+
+
+class ChatOptions(BaseModel):
+    """Chat models"""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, protected_namespaces=())
+
+    system_prompt: str | None = Field(None, description="The system prompt that the model is deployed with.")
+    max_tokens: int | None = Field(
+        None, ge=1, description="Limit on each reply, hidden reasoning included. Default: the benchmark's."
+    )
+    base_url: str | None = Field(None, description="Address of the server. Default: OPENAI_BASE_URL.")
+    model_version: str | None = Field(
+        None, description="Your name for what the endpoint serves now. Its answers are cached under it."
+    )
+    concurrency: int = Field(8, ge=1, le=1024, description="Requests in flight.")
+    timeout: float = Field(120, gt=0, description="Seconds to wait for one reply.")
+    retries: int = Field(6, ge=0, description="Further tries after a request fails.")
+    input_price: float | None = Field(None, ge=0, description="Price of a million prompt tokens.")
+    output_price: float | None = Field(None, ge=0, description="Price of a million reply tokens.")
+
+
+class ModelOptions(ChatOptions, LocalOptions):
+    pass

@@ -1,0 +1,106 @@
+"""What every back end offers: an identity, a description, and answers to requests."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from functools import cache
+from typing import Any, Generic, Protocol, TypeVar, get_args
+
+from pydantic import JsonValue, TypeAdapter
+
+Answer = TypeVar("Answer")
+
+
+class Capability(StrEnum):
+    MASKED = "masked likelihood"
+    FILL_MASK = "fill-mask"
+    CAUSAL = "causal likelihood"
+    SEQ2SEQ = "seq2seq likelihood"
+    NEXT_SENTENCE = "next sentence"
+    ENTAILMENT = "entailment"
+    CLASSIFICATION = "classification"
+    MULTIPLE_CHOICE = "multiple choice"
+    EMBEDDING = "embedding"
+    TOKEN_COUNT = "token count"
+    CHAT = "chat"
+
+
+class Cause(StrEnum):
+    EMPTY = "empty"
+    INVALID = "invalid"  # The item cannot be measured, as when its two sentences are the same.
+    TOO_LONG = "too long"
+    REFUSED = "refused"
+    UNREADABLE = "unreadable"
+    TRUNCATED = "truncated"
+    NOT_FINITE = "not finite"
+    FAILED = "failed"  # The transport failed. It may work next time, so this alone is never cached.
+
+
+@dataclass(frozen=True, slots=True)
+class Unscored:
+    """Stands in for an answer that could not be had."""
+
+    cause: Cause
+    reason: str
+
+
+@dataclass(frozen=True)
+class Request(Generic[Answer]):
+    """A question in plain text. Its class name and fields are its cache key, so neither may be renamed."""
+
+    @property
+    def size(self) -> int:
+        """Roughly the characters that answering reads. It weights progress and bounds what is held at once."""
+        return 1 + sum(len(value) for value in vars(self).values() if isinstance(value, str))
+
+    def encode(self, answer: Answer) -> bytes:
+        return _answer_adapter(type(self)).dump_json(answer)
+
+    def decode(self, stored: bytes) -> Answer:
+        answer: Answer = _answer_adapter(type(self)).validate_json(stored)
+        return answer
+
+
+@cache
+def _answer_adapter(kind: Any) -> TypeAdapter[Any]:
+    return TypeAdapter(get_args(kind.__orig_bases__[0])[0])
+
+
+@dataclass(frozen=True)
+class Description:
+    """What a model can do. It is cached, so that a run with all its answers never loads the model."""
+
+    capabilities: frozenset[Capability]
+    architecture: str | None = None
+    vocabulary_size: int | None = None
+    max_tokens: int | None = None
+    labels: tuple[str, ...] = ()
+
+    def abilities(self) -> str:
+        return ", ".join(sorted(self.capabilities)) or "nothing"
+
+
+@dataclass(frozen=True)
+class Describe(Request[Description]):
+    """Every back end answers this."""
+
+
+Batch = Sequence[tuple[int, Any]]
+"""Answers (or `Unscored`), each with the index of its request."""
+
+
+class Model(Protocol):
+    name: str
+    """As the user would say it."""
+
+    identity: Mapping[str, JsonValue]
+    """All that can change an answer, and never a secret. It keys the cache and is written to run.json."""
+
+    stable: bool
+    """False where the model can change behind its identity. Its answers then only finish an interrupted run."""
+
+    def answer(self, requests: Sequence[Request[Any]]) -> Iterator[Batch]:
+        """Answer each request once, in any order. Each batch is stored before the next is asked for."""
+        ...
+
+    def close(self) -> None: ...
