@@ -1,0 +1,47 @@
+"""What each table format gives the table reader: numbered rows of text, with no meaning yet."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+
+from evenhand.errors import InputError
+
+MAX_ROWS = 1_000_000
+MAX_CELL_CHARACTERS = 100_000
+HEADER_SEARCH_ROWS = 100
+
+# The line or row that an editor shows, and its cells.
+Record = tuple[int, list[str]]
+
+
+@dataclass(frozen=True)
+class Grid:
+    """One way to see a file as a table: a sheet of a workbook, or text split at one delimiter."""
+
+    top: list[Record]
+    """The rows that could be the header."""
+    read_from: Callable[[Record], Iterable[Record]]
+    """Given one of `top`, that row and all below it that are not blank."""
+    sheet: str | None = None
+    delimiter: str | None = None
+
+
+class Unreadable(str):
+    """Stands for a cell with no usable value, and says why. It is an error only in a column that is read."""
+
+
+def is_blank(cells: Iterable[str]) -> bool:
+    return not "".join(cells).strip()
+
+
+def within_row_limit(records: Iterator[Record], path: Path) -> list[Record]:
+    """All the records, read no further than a header and the most rows allowed."""
+    kept = list(islice(records, MAX_ROWS + 2))
+    if len(kept) > MAX_ROWS + 1:
+        raise too_many_rows(path)
+    return kept
+
+
+def too_many_rows(path: Path) -> InputError:
+    return InputError(f"{path} is over the limit of {MAX_ROWS:,} rows. Split it into smaller files.")
