@@ -1,0 +1,21 @@
+"""A chat request as the messages and the seed that every back end gives its model."""
+
+import json
+import zlib
+
+from evenhand.models.requests import Chat
+
+
+def messages(request: Chat, system_prompt: str | None) -> list[dict[str, str]]:
+    # One system message, since many chat templates refuse a second.
+    system = "\n\n".join(part for part in (system_prompt, request.instruction) if part)
+    opening = [{"role": "system", "content": system}] if system else []
+    return opening + [
+        {"role": "assistant" if position % 2 else "user", "content": turn}
+        for position, turn in enumerate(request.turns)
+    ]
+
+
+def seed(request: Chat) -> int:
+    """Differs between questions too: under one seed, every item would get the same random draw."""
+    return zlib.crc32(json.dumps([request.turns, request.instruction, request.sample]).encode()) >> 1
