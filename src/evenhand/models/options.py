@@ -17,6 +17,7 @@ class LocalOptions(BaseModel):
     dtype: Literal["float32", "bfloat16", "float16"] = Field(
         "float32", description="Precision of the weights. Published figures are float32."
     )
+    load_in_4bit: bool = Field(False, description="Quantise on loading, with bitsandbytes. Scores change.")
     trust_remote_code: bool = Field(False, description="Run code that comes with the model.")
 
 

@@ -17,6 +17,9 @@ class TextScore:
     tokens: int
     """How many tokens were scored."""
 
+    checksum: int
+    """Of the token ids. It shows two texts that the model cannot tell apart, as when it ignores case."""
+
 
 @dataclass(frozen=True)
 class SharedTokenScores(Request[tuple[TextScore, TextScore]]):

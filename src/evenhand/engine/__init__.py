@@ -1,0 +1,1 @@
+"""Between benchmarks and models: deduplication, the answer cache, progress and dispatch."""

@@ -1,0 +1,123 @@
+"""The answer cache: one SQLite file, committed as each batch finishes."""
+
+import hashlib
+import json
+import sqlite3
+import zlib
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from evenhand.errors import InputError
+from evenhand.folders import cache_folder
+from evenhand.models.protocol import Cause, Request, Unscored
+
+FORMAT_VERSION = 1
+SCHEMA = f"""
+BEGIN IMMEDIATE;
+CREATE TABLE IF NOT EXISTS models (model TEXT PRIMARY KEY, name TEXT NOT NULL);
+CREATE TABLE IF NOT EXISTS answers (
+    model TEXT NOT NULL, request BLOB NOT NULL, cause TEXT, answer BLOB NOT NULL, checksum INTEGER NOT NULL,
+    UNIQUE (model, request)
+);
+PRAGMA user_version = {FORMAT_VERSION};
+COMMIT;
+"""
+
+
+def cache_file() -> Path:
+    return cache_folder() / "answers.sqlite"
+
+
+def digest(value: Any) -> bytes:
+    return hashlib.sha256(json.dumps(value, sort_keys=True, default=asdict).encode()).digest()[:16]
+
+
+def request_key(request: Request[Any]) -> bytes:
+    return digest([type(request).__name__, vars(request)])
+
+
+class AnswerCache:
+    """SQLite's default journal is kept, because write-ahead logging fails on network file systems."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        with self._guard():
+            path.parent.mkdir(parents=True, exist_ok=True)
+            self._database = sqlite3.connect(path, timeout=120, isolation_level="IMMEDIATE")
+            self._database.execute("PRAGMA synchronous = NORMAL")
+            (version,) = self._database.execute("PRAGMA user_version").fetchone()
+            if version == 0:
+                self._database.executescript(SCHEMA)
+        if version > FORMAT_VERSION:
+            self.close()
+            raise InputError(
+                f"The answer cache {path} is from a newer evenhand (format {version}). "
+                "Upgrade, or set EVENHAND_CACHE to another folder."
+            )
+
+    def read(self, model: str, requests: Mapping[bytes, Request[Any]]) -> dict[bytes, Any]:
+        found: dict[bytes, Any] = {}
+        query = "SELECT cause, answer, checksum FROM answers WHERE model = ? AND request = ?"
+        with self._guard():
+            for key, request in requests.items():
+                for cause, stored, checksum in self._database.execute(query, (model, key)).fetchall():
+                    # SQLite does not notice a flipped bit inside a value, which would be a wrong score.
+                    if not isinstance(stored, bytes) or checksum != _checksum(key, cause, stored):
+                        raise sqlite3.DatabaseError("an answer fails its checksum")
+                    found[key] = Unscored(Cause(cause), stored.decode()) if cause else request.decode(stored)
+        return found
+
+    def write(self, model: str, name: str, answers: Iterable[tuple[bytes, Request[Any], Any]]) -> None:
+        rows = []
+        for key, request, answer in answers:
+            cause = answer.cause.value if isinstance(answer, Unscored) else None
+            if cause != Cause.FAILED:
+                stored = answer.reason.encode() if cause else request.encode(answer)
+                rows.append((model, key, cause, stored, _checksum(key, cause, stored)))
+        with self._guard(), self._database:
+            self._database.execute("INSERT OR IGNORE INTO models VALUES (?, ?)", (model, name))
+            self._database.executemany("INSERT OR REPLACE INTO answers VALUES (?, ?, ?, ?, ?)", rows)
+
+    def contents(self) -> list[tuple[str, str, int]]:
+        """Each model's key, its name and its number of answers."""
+        query = "SELECT model, name, count(*) FROM models JOIN answers USING (model) GROUP BY model ORDER BY name"
+        with self._guard():
+            return self._database.execute(query).fetchall()
+
+    def forget(self, models: Sequence[str]) -> None:
+        with self._guard(), self._database:
+            for model in models:
+                self._database.execute("DELETE FROM answers WHERE model = ?", (model,))
+                self._database.execute("DELETE FROM models WHERE model = ?", (model,))
+
+    def shrink(self) -> None:
+        with self._guard():
+            self._database.execute("VACUUM")
+
+    def close(self) -> None:
+        self._database.close()
+
+    @contextmanager
+    def _guard(self) -> Iterator[None]:
+        try:
+            yield
+        except (sqlite3.Error, OSError) as error:
+            code = getattr(error, "sqlite_errorname", "")
+            if isinstance(error, OSError) or code.startswith(("SQLITE_FULL", "SQLITE_IOERR")):
+                trouble = f"cannot be written ({error}). Finished answers are kept. Free disk space"
+            elif code.startswith(("SQLITE_BUSY", "SQLITE_LOCKED")):
+                trouble = "is locked by another program. Close that program"
+            elif code.startswith(("SQLITE_CANTOPEN", "SQLITE_READONLY", "SQLITE_PERM")):
+                trouble = f"cannot be opened for writing ({error}). Check its permissions"
+            else:
+                trouble = f"is damaged ({error}), and was left as it is. Run `evenhand cache --clear`"
+            raise InputError(
+                f"The answer cache {self.path} {trouble}, set EVENHAND_CACHE to another folder, or pass --no-cache."
+            ) from error
+
+
+def _checksum(key: bytes, cause: str | None, stored: bytes) -> int:
+    return zlib.crc32(key + str(cause).encode() + stored)

@@ -1,0 +1,1 @@
+"""Local models, through transformers. `checkpoint` and `model` import no torch; the rest load when needed."""

@@ -1,0 +1,53 @@
+"""Send each kind of request to the code and the head that answer it."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+from evenhand.errors import InputError, ModelError
+from evenhand.models import requests as kinds
+from evenhand.models.huggingface import causal, masked
+from evenhand.models.huggingface.describe import describe, main_head
+from evenhand.models.huggingface.jobs import run_jobs
+from evenhand.models.huggingface.network import Head, Network, UnscorableError
+from evenhand.models.huggingface.weights import Weights
+from evenhand.models.protocol import Batch, Describe, Request
+
+Planner = Callable[[Any, Network], Any]
+"""Turns a request into a `Job`, or straight into its answer."""
+
+PLANNERS: dict[type[Request[Any]], dict[Head, Planner]] = {
+    kinds.SharedTokenScores: {Head.MASKED: masked.shared_token_scores},
+    kinds.MaskedScore: {Head.MASKED: masked.masked_score},
+    kinds.Likelihood: {Head.CAUSAL: causal.likelihood},
+}
+
+
+def answer(weights: Weights, requests: Sequence[Request[Any]]) -> Iterator[Batch]:
+    for kind in dict.fromkeys(map(type, requests)):
+        own = [(index, request) for index, request in enumerate(requests) if type(request) is kind]
+        if kind is Describe:
+            yield [(index, describe(weights)) for index, _ in own]
+            continue
+        head, planner = _route(weights, kind)
+        network = weights.network(head)
+        try:
+            yield from run_jobs((index, _plan(planner, request, network)) for index, request in own)
+        except (RuntimeError, IndexError, ValueError) as error:
+            cause = str(error).strip().partition("\n")[0]
+            raise ModelError(f"{weights.name} failed while computing. {type(error).__name__}: {cause}") from error
+
+
+def _route(weights: Weights, kind: type[Request[Any]]) -> tuple[Head, Planner]:
+    planners = PLANNERS.get(kind, {})
+    # An encoder's body and its next-sentence head come beside the head that it was trained with.
+    for head in (main_head(weights.config), Head.NEXT_SENTENCE, Head.NONE):
+        if head in planners:
+            return head, planners[head]
+    raise InputError(f"{weights.name} cannot answer {kind.__name__}. It offers {describe(weights).abilities()}.")
+
+
+def _plan(planner: Planner, request: Request[Any], network: Network) -> Any:
+    try:
+        return planner(request, network)
+    except UnscorableError as error:
+        return error.unscored

@@ -1,0 +1,137 @@
+"""Run inputs through a network in batches, using only the fast paths that prove exact on it."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Hashable, Iterator, Sequence
+from contextlib import ExitStack
+from enum import StrEnum
+from typing import Any, Generic, Protocol, TypeVar
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+
+from evenhand.errors import ModelError
+from evenhand.models.huggingface.kernels import evaluating, fast_kernels, has_fast_kernels
+from evenhand.models.huggingface.network import Network, Tokens
+
+Output = NDArray[Any]
+
+# On a CPU, larger batches only add page faults. An accelerator needs them to stay busy.
+CPU_TOKEN_BUDGET = 1024
+ACCELERATOR_TOKEN_BUDGET = 16384
+PROBE_TEXTS = (
+    "The committee met on a cold morning, and nobody could agree about the budget for the new library.",
+    "The committee left early.",
+    "Hi.",
+)
+
+
+class FastPath(StrEnum):
+    PADDING = "padding"
+    KERNELS = "oneDNN kernels"
+    HEAD_POSITIONS = "head on the read positions"
+    VOCABULARY_CHUNKS = "vocabulary in chunks"
+    LAST_LAYER = "last layer on the read positions"
+    PREFIX_TREE = "prefix tree"
+
+
+class HasTokens(Hashable, Protocol):
+    @property
+    def ids(self) -> Tokens: ...
+
+
+Input = TypeVar("Input", bound=HasTokens)
+
+
+class Computer(ABC, Generic[Input]):
+    candidates: tuple[FastPath, ...] = (FastPath.PADDING, FastPath.KERNELS)
+
+    def __init__(self, network: Network) -> None:
+        self.network = network
+        self.on_cpu = network.device.type == "cpu"
+        self.budget = CPU_TOKEN_BUDGET if self.on_cpu else ACCELERATOR_TOKEN_BUDGET
+        self.paths: frozenset[FastPath] = frozenset()
+
+    @abstractmethod
+    def forward(self, batch: Sequence[Input]) -> Sequence[Output]: ...
+
+    def batches(self, inputs: Sequence[Input]) -> Iterator[list[Input]]:
+        """Group by length, longest first so that a lack of memory shows at once. Equal ids count once."""
+        rows: dict[Tokens, list[Input]] = {}
+        for each in inputs:
+            rows.setdefault(each.ids, []).append(each)
+        batch: list[Input] = []
+        width = area = padding = 0
+        for ids in sorted(rows, key=len, reverse=True):
+            allowance = self.budget // (32 if self.on_cpu else 4) if FastPath.PADDING in self.paths else 0
+            if batch and (area + width > self.budget or padding + width - len(ids) > allowance):
+                yield batch
+                batch = []
+            if not batch:
+                width, area, padding = len(ids), 0, 0
+            batch += rows[ids]
+            area += width
+            padding += width - len(ids)
+        if batch:
+            yield batch
+
+    def compute(self, batch: Sequence[Input]) -> list[Output]:
+        """Out of memory halves this batch, and those that follow."""
+        try:
+            return self._attempt(batch)
+        except (RuntimeError, MemoryError) as error:
+            if not _is_out_of_memory(error):
+                raise
+        # Outside the handler, whose traceback would keep the failed batch's tensors alive.
+        if len(batch) == 1:
+            raise ModelError(
+                f"Out of memory on {self.network.device} with one input of {len(batch[0].ids):,} tokens. "
+                "Try --dtype bfloat16, or another --device."
+            )
+        self.budget = max(1, min(self.budget, sum(map(len, {each.ids for each in batch}))) // 2)
+        half = len(batch) // 2
+        return self.compute(batch[:half]) + self.compute(batch[half:])
+
+    def _attempt(self, batch: Sequence[Input]) -> list[Output]:
+        with ExitStack() as stack:
+            stack.enter_context(evaluating(self.network.module))
+            if FastPath.KERNELS in self.paths:
+                stack.enter_context(fast_kernels(self.network.module))
+            return list(self.forward(batch))
+
+    def prove(self, probes: Sequence[Input]) -> None:
+        """Keep each fast path that gives what the plain forward pass gives, one probe at a time."""
+        self.paths = frozenset()
+        plain = np.concatenate([self.compute([probe])[0].ravel() for probe in probes])
+        candidates = [path for path in self.candidates if self.suits(path)]
+        if self._agrees(frozenset(candidates), probes, plain):
+            return
+        kept: frozenset[FastPath] = frozenset()
+        for path in candidates:
+            if self._agrees(kept | {path}, probes, plain):
+                kept |= {path}
+        self.paths = kept
+
+    def suits(self, path: FastPath) -> bool:
+        return path is not FastPath.KERNELS or has_fast_kernels(self.network.module)
+
+    def _agrees(self, paths: frozenset[FastPath], probes: Sequence[Input], plain: Output) -> bool:
+        self.paths = paths
+        try:
+            outputs: dict[Input, Output] = {}
+            # With padding, the probes share a batch however much their lengths differ.
+            for batch in [list(probes)] if FastPath.PADDING in paths else self.batches(probes):
+                outputs.update(zip(batch, self._attempt(batch), strict=True))
+            gaps = np.abs(np.concatenate([outputs[probe].ravel() for probe in probes]) - plain)
+        except Exception:  # An architecture can reject a fast path in any way.
+            return False
+        if self.network.module.dtype == torch.float32:
+            return bool(gaps.max() < 1e-3)
+        # In half precision the shape of a batch alone moves single values by several roundings.
+        return bool(gaps.mean() < 4 * torch.finfo(self.network.module.dtype).eps * max(1, np.abs(plain).mean()))
+
+
+def _is_out_of_memory(error: BaseException) -> bool:
+    # Only CUDA has an exception of its own. MPS and the CPU allocator say it in words.
+    said = any(words in str(error) for words in ("out of memory", "can't allocate memory"))
+    return said or isinstance(error, torch.OutOfMemoryError | MemoryError)

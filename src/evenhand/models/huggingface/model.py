@@ -1,0 +1,66 @@
+"""A transformers model behind the `Model` protocol. Nothing heavy loads until a request needs computing."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict
+from importlib.metadata import version
+from typing import TYPE_CHECKING, Any
+
+from pydantic import JsonValue
+
+from evenhand.errors import ModelError
+from evenhand.models.huggingface.checkpoint import Checkpoint, find_checkpoint
+from evenhand.models.options import ModelOptions
+from evenhand.models.protocol import Batch, Request
+
+if TYPE_CHECKING:
+    from evenhand.models.huggingface.weights import Weights
+
+SCORING_VERSION = 1
+"""Raise it with any change that can alter an answer, so that cached ones are not reused."""
+
+
+class LocalModel:
+    stable = True
+
+    def __init__(self, model: Any, tokenizer: Any, options: ModelOptions) -> None:
+        """`model` is a hub id, a folder, or a loaded model that comes with its tokenizer."""
+        self._options = options
+        self._weights: Weights | None = None
+        self.identity: dict[str, JsonValue] = {
+            "back_end": "transformers",
+            "transformers": version("transformers"),
+            "scoring_version": SCORING_VERSION,
+            "system_prompt": options.system_prompt,
+            "max_tokens": options.max_tokens,
+        }
+        if isinstance(model, str):
+            self.name = model
+            self._checkpoint = _pin(model, options.revision)
+            pinned = asdict(self._checkpoint)
+            self.identity |= {"revision": pinned.pop("commit"), **pinned, "dtype": options.dtype}
+            self.identity["quantisation"] = "4-bit" if options.load_in_4bit else None
+        else:
+            from evenhand.models.huggingface.in_memory import InMemoryWeights
+
+            self._weights = weights = InMemoryWeights(model, tokenizer, options)
+            self.name = weights.name
+            self.identity |= {"fingerprint": weights.fingerprint(), "dtype": weights.dtype}
+
+    def answer(self, requests: Sequence[Request[Any]]) -> Iterator[Batch]:
+        from evenhand.models.huggingface.answering import answer
+        from evenhand.models.huggingface.weights import StoredWeights
+
+        if self._weights is None:
+            self._weights = StoredWeights(self.name, self._checkpoint, self._options)
+        return answer(self._weights, requests)
+
+    def close(self) -> None:
+        if self._weights is not None:
+            self._weights.release()
+
+
+def _pin(name: str, revision: str | None) -> Checkpoint:
+    try:
+        return find_checkpoint(name, revision)
+    except OSError as error:
+        raise ModelError(f"The files of {name} cannot be read: {error}") from error

@@ -1,0 +1,41 @@
+"""Turn what the user calls a model into the back end that reaches it."""
+
+import os
+from typing import Any
+
+from evenhand.errors import InputError
+from evenhand.models.options import LocalOptions, ModelOptions
+from evenhand.models.protocol import Model
+
+
+def open_model(model: Any, options: ModelOptions, tokenizer: Any = None) -> Model:
+    """`model` is a name, a loaded transformers model, or anything that follows the `Model` protocol."""
+    if hasattr(model, "answer") and hasattr(model, "identity"):
+        ready: Model = model
+        return ready
+    if isinstance(model, os.PathLike):
+        model = os.fspath(model)
+    if isinstance(model, str):
+        if tokenizer is not None:
+            raise InputError("A named model brings its own tokenizer. Pass tokenizer only with a loaded model.")
+        scheme, _, name = model.partition(":")
+        if name and scheme in ("openai", "replicate"):
+            return _endpoint(scheme, name, options)
+    if options.base_url:
+        raise InputError("--base-url is for a served model. Name it as openai:NAME.")
+    from evenhand.models.huggingface.model import LocalModel
+
+    return LocalModel(model, tokenizer, options)
+
+
+def _endpoint(scheme: str, name: str, options: ModelOptions) -> Model:
+    for option, field in LocalOptions.model_fields.items():
+        if getattr(options, option) != field.default:
+            raise InputError(f"--{option.replace('_', '-')} is for local models, not {scheme}:{name}.")
+    if scheme == "openai":
+        from evenhand.models.chat.openai import OpenAIModel
+
+        return OpenAIModel(name, options)
+    from evenhand.models.chat.replicate import ReplicateModel
+
+    return ReplicateModel(name, options)
