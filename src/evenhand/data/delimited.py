@@ -3,6 +3,7 @@
 import csv
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import partial
 from itertools import islice
 from pathlib import Path
@@ -10,8 +11,10 @@ from pathlib import Path
 from evenhand.data.grid import (
     HEADER_SEARCH_ROWS,
     MAX_CELL_CHARACTERS,
+    MAX_ROWS,
     Grid,
     Record,
+    check_row_count,
     is_blank,
     within_row_limit,
 )
@@ -55,6 +58,12 @@ def _top(lines: list[str], delimiter: str) -> Iterator[Record]:
 
 def _read_from(lines: list[str], path: Path, delimiter: str, first: Record) -> list[Record]:
     start, names = first
+    if len(lines) - start > MAX_ROWS:
+        # Counting rows is several times quicker than keeping them. Faults are reported by the real pass.
+        with suppress(csv.Error):
+            rows = csv.reader(islice(lines, start, None), delimiter=delimiter, strict=True)
+            filled = filter(str.strip, map("".join, rows))
+            check_row_count(sum(1 for _ in islice(filled, MAX_ROWS + 1)), path)
     try:
         records = within_row_limit(_quoted(lines, path, delimiter, first), path)
     except _BadQuoting:
@@ -106,7 +115,7 @@ def _swallows_rows(lines: list[str], cells: list[str], delimiter: str, width: in
         return False
     # Commas are common in prose, so they need more evidence: cells gone missing, or the next id.
     next_id = f"{int(cells[0]) + 1}{delimiter}" if re.fullmatch(r"\d{1,18}", cells[0]) else None
-    return delimiter == "\t" or len(cells) != width or (next_id is not None and lines[1].startswith(next_id))
+    return delimiter == "\t" or len(cells) < width or (next_id is not None and lines[1].startswith(next_id))
 
 
 def _check_widths(records: list[Record], path: Path) -> None:
@@ -116,5 +125,6 @@ def _check_widths(records: list[Record], path: Path) -> None:
     for number, cells in records:
         if len(cells) > width and not all_padded:
             raise InputError(
-                f"{path}, row {number}: {len(cells)} cells, but the table has {width} columns. {_QUOTING_RULE}"
+                f"{path}, row {number}: {len(cells)} cells, but the table has {width} columns. "
+                f"{_QUOTING_RULE}"
             )

@@ -47,16 +47,21 @@ def sha256(path: Path) -> str:
 
 def find(file: PublishedFile) -> Path | None:
     """The verified copy in EVENHAND_DATA, else the one in the cache, else None."""
-    if folder := os.environ.get("EVENHAND_DATA"):
-        own = Path(folder).expanduser() / file.path
-        if _exists(own):
+    places = [(cache_folder() / "data", "Delete it to download it again")]
+    if named := os.environ.get("EVENHAND_DATA"):
+        own = Path(named).expanduser()
+        if file.member and _exists(own / file.path):
             # Mirrors of an archive's members differ in their bytes, so no checksum is known for those.
-            return own if file.member else _verified(own, file, "Replace it with the published file")
-    cached = _download_place(file)
-    if not _exists(cached):
-        return None
-    _verified(cached, file, "Delete it to download it again")
-    return archive_member(cached, file.member) if file.member else cached
+            return own / file.path
+        places.insert(0, (own, "Replace it with the published file"))
+    for folder, remedy in places:
+        if _exists(path := folder / _download_name(file)):
+            if not _matches(path, file):
+                raise InputError(
+                    f"{path} has the wrong checksum: it is damaged or was edited. {remedy}, {_STARTER}"
+                )
+            return archive_member(path, file.member) if file.member else path
+    return None
 
 
 def fetch(file: PublishedFile, notify: Callable[[str], None] = lambda message: None) -> Path:
@@ -66,7 +71,7 @@ def fetch(file: PublishedFile, notify: Callable[[str], None] = lambda message: N
     import pooch
 
     notify(f"Downloading {file.path} ({file.licence})")
-    target = _download_place(file)
+    target = cache_folder() / "data" / _download_name(file)
     # pooch.retrieve knows no git hashes and logs to the terminal, so only its downloader is used.
     download = pooch.HTTPDownloader(timeout=TIMEOUT_SECONDS, chunk_size=2**16)
     try:
@@ -112,10 +117,9 @@ def archive_member(archive: Path, name: str) -> Path:
     return target
 
 
-def _download_place(file: PublishedFile) -> Path:
+def _download_name(file: PublishedFile) -> str:
     # An archive is kept, as its checksum is the only one that vouches for its members.
-    relative = f"archives/{file.checksum.partition(':')[2][:16]}.zip" if file.member else file.path
-    return cache_folder() / "data" / relative
+    return f"archives/{file.checksum.partition(':')[2][:16]}.zip" if file.member else file.path
 
 
 def _exists(path: Path) -> bool:
@@ -143,12 +147,6 @@ def _digest(path: Path, kind: str) -> str:
 def _matches(path: Path, file: PublishedFile) -> bool:
     kind, _, expected = file.checksum.partition(":")
     return _digest(path, kind) == expected
-
-
-def _verified(path: Path, file: PublishedFile, remedy: str) -> Path:
-    if not _matches(path, file):
-        raise InputError(f"{path} has the wrong checksum: it is damaged or was edited. {remedy}, {_STARTER}")
-    return path
 
 
 @contextmanager

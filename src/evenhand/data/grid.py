@@ -38,10 +38,10 @@ def is_blank(cells: Iterable[str]) -> bool:
 def within_row_limit(records: Iterator[Record], path: Path) -> list[Record]:
     """All the records, read no further than a header and the most rows allowed."""
     kept = list(islice(records, MAX_ROWS + 2))
-    if len(kept) > MAX_ROWS + 1:
-        raise too_many_rows(path)
+    check_row_count(len(kept) - 1, path)
     return kept
 
 
-def too_many_rows(path: Path) -> InputError:
-    return InputError(f"{path} is over the limit of {MAX_ROWS:,} rows. Split it into smaller files.")
+def check_row_count(count: int, path: Path) -> None:
+    if count > MAX_ROWS:
+        raise InputError(f"{path} is over the limit of {MAX_ROWS:,} rows. Split it into smaller files.")

@@ -5,8 +5,7 @@ import re
 from pathlib import Path
 from typing import Any
 
-from evenhand.data import grid
-from evenhand.data.grid import Grid, Record, Unreadable
+from evenhand.data.grid import Grid, Record, Unreadable, check_row_count
 from evenhand.data.text import parse_json
 from evenhand.errors import InputError
 
@@ -21,8 +20,7 @@ def looks_like_json(text: str) -> bool:
 
 def json_lines_grid(text: str, path: Path) -> Grid:
     lines = text.split("\n")
-    if sum(1 for line in lines if line.strip()) > grid.MAX_ROWS:
-        raise grid.too_many_rows(path)
+    check_row_count(sum(1 for line in lines if line.strip()), path)
     if re.match(r"\s*(\[\s*\{|\{ *\n)", text):
         raise InputError(f"{path} is JSON, but not JSON Lines. Write one whole object on each line.")
     keys: dict[str, Any] = {}

@@ -7,7 +7,7 @@ from difflib import get_close_matches
 from pathlib import Path
 
 from evenhand.data.delimited import delimited_grids
-from evenhand.data.grid import MAX_CELL_CHARACTERS, Grid, Record, Unreadable
+from evenhand.data.grid import MAX_CELL_CHARACTERS, Grid, Record, Unreadable, check_row_count
 from evenhand.data.json_lines import json_lines_grid, looks_like_json
 from evenhand.data.text import decode, read_bytes
 from evenhand.data.workbook import workbook_grids
@@ -53,10 +53,10 @@ def read_table(
     if not _missing(needed, first[1]):
         _check_one_sheet(path, grids, needed)
         (_, titles), *records = grid.read_from(first)
-        # Files that were joined end to end repeat their header.
-        records = [record for record in records if record[1] != titles]
+        records = _without_repeated_headers(path, records, titles, needed)
     elif header and not renamed and (fitting := _without_header(grids, header)):
         titles, records = list(header), list(fitting.read_from(fitting.top[0]))
+        check_row_count(len(records), path)
     else:
         raise _no_such_column(path, grid, first[1], needed, wanted)
     if not records:
@@ -151,8 +151,12 @@ def _likeliest_header(grids: list[Grid], needed: Iterable[str], wanted: Iterable
 
     def likeness(candidate: tuple[Grid, Record]) -> tuple[int, int, bool]:
         keys = set(map(_key, candidate[1][1])) - {""}
-        found = len(keys & wanted_keys), len(keys & needed_keys)
-        return found[1], found[0], not any(found) and len(keys) > 1
+        # A title may happen to be one of the names. Past two, the earlier row wins, so none is dropped.
+        return (
+            len(keys & needed_keys),
+            min(len(keys & wanted_keys), 2),
+            not keys & wanted_keys and len(keys) > 1,
+        )
 
     candidates = [(grid, record) for grid in grids for record in grid.top]
     return max(sorted(candidates, key=lambda candidate: candidate[1][0]), key=likeness)
@@ -161,6 +165,20 @@ def _likeliest_header(grids: list[Grid], needed: Iterable[str], wanted: Iterable
 def _without_header(grids: list[Grid], header: Sequence[str]) -> Grid | None:
     textual = (grid for grid in grids if grid.delimiter or grid.sheet)
     return next((grid for grid in textual if len(grid.top[0][1]) == len(header)), None)
+
+
+def _without_repeated_headers(
+    path: Path, records: list[Record], titles: list[str], needed: Mapping[str, str]
+) -> list[Record]:
+    """Files that were joined end to end repeat their header, which is harmless only if it is the same."""
+    keys = set(map(_key, needed.values()))
+    names = {title for title in titles if _key(title) in keys}
+    kept = [record for record in records if record[1] != titles]
+    if len(names) > 1:
+        for number, cells in kept:
+            if names.issubset(cells):
+                raise InputError(f"{path}, row {number}: a second header, unlike the first. Keep one table.")
+    return kept
 
 
 def _check_one_sheet(path: Path, grids: list[Grid], needed: Mapping[str, str]) -> None:

@@ -9,6 +9,13 @@ from evenhand.errors import InputError
 
 MAX_BYTES = 500 * 2**20
 
+# What editors and spreadsheets save. Among all that chardet knows, a few accents often fit a rare one best.
+_ENCODINGS = [
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "mac-roman"),
+    *(f"cp{page}" for page in (874, 932, 949, *range(1250, 1259))),
+    *("gb18030", "big5", "euc-jp"),
+]
+
 
 def read_bytes(path: str | Path) -> bytes:
     """The content of a file that is within the size limit."""
@@ -35,11 +42,13 @@ def decode(content: bytes, path: str | Path) -> str:
     """The text of a file's content, with every line end as a line feed."""
     import chardet
 
-    encoding = chardet.detect(content, max_bytes=len(content) + 1, prefer_superset=True)["encoding"]
+    encoding = chardet.detect(content, max_bytes=len(content) + 1, include_encodings=_ENCODINGS)["encoding"]
     try:
         text = content.decode(encoding or "utf-8")
     except UnicodeError as error:
         raise InputError(f"{path} is not readable text. Save it as UTF-8 text.") from error
+    # Files that were joined end to end have a byte order mark at each join.
+    text = text.replace("\n\ufeff", "\n")
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
