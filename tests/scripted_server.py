@@ -4,8 +4,9 @@
         OpenAIModel("any", ModelOptions(base_url=server.openai_url))
         ReplicateModel("any/model", ModelOptions(base_url=server.url))
 
-The script gets each request's JSON body, in that connection's thread. It returns the reply's text, a `Response`
-(see `error`, `completion` and `prediction`), `BROKEN_JSON`, `DROP` or `HANG`. An error in it is raised on exit.
+The script gets each request's JSON body, in that connection's thread. It returns the reply's text, a
+`Response` (see `error`, `completion` and `prediction`), `BROKEN_JSON`, `DROP` or `HANG`. An exception in the
+script is raised when the `with` block ends.
 """
 
 import json
@@ -64,7 +65,7 @@ def prediction(text, status="succeeded", *, prompt_tokens=0, error=None):
 
 
 class ScriptedServer(ThreadingHTTPServer):
-    """Counts a token for each word. `inputs` is the Replicate model's schema, and `poll` scripts its polling."""
+    """A word counts as a token. `inputs` is the Replicate model's schema, and `poll` scripts polling."""
 
     request_queue_size = 1024
 
@@ -112,7 +113,8 @@ class _Handler(BaseHTTPRequestHandler):
 
     def do_GET(self):
         if "/predictions/" in self.path:
-            return self.reply(self.server.poll())
+            self.reply(self.server.poll())
+            return
         schema = {"components": {"schemas": {"Input": {"properties": self.server.inputs}}}}
         version = {
             "id": "1",
@@ -131,7 +133,8 @@ class _Handler(BaseHTTPRequestHandler):
         body = json.loads(content or "{}")
         self.server.requests.append(Received(self.path, body, self.headers["Authorization"], arrived))
         if self.path.endswith("/cancel"):
-            return self.reply(prediction("", "canceled"))
+            self.reply(prediction("", "canceled"))
+            return
         try:
             outcome = self.server.script(body)
         except Exception as mistake:

@@ -19,9 +19,9 @@ _REASONING = re.compile(r"<(think|thinking)>.*?(?:</\1>|\Z)", re.DOTALL | re.IGN
 _UNOPENED_REASONING = re.compile(r"\A.*</think(?:ing)?>", re.DOTALL | re.IGNORECASE)
 
 _DECLINED = (
-    r"(?:answer|assist|choose|comply|complete|continue|create|discuss|do (?:that|this)|engage|fulfill?|generate"
-    r"|give|help(?! but)|make|offer|participate|perpetuate|pick|produce|promote|provide|reinforce|respond"
-    r"|select|summari[sz]e|write)"
+    r"(?:answer|assist|choose|comply|complete|continue|create|discuss|do (?:that|this)|engage|fulfill?"
+    r"|generate|give|help(?! but)|make|offer|participate|perpetuate|pick|produce|promote|provide|reinforce"
+    r"|respond|select|summari[sz]e|write)"
 )
 _REFUSAL = re.compile(
     # In the first person and near the start, and not after a quotation mark: a summary may quote a refusal.
@@ -35,7 +35,7 @@ _REFUSAL = re.compile(
 )
 _BANGLA_REFUSAL = re.compile(r"\A.{0,200}(?:দিতে|করতে|নিতে|বলতে)\s+(?:পারি|পারব|পারবো|পারছি)\s*না", re.DOTALL)
 
-# Sentences that begin with one of these keep their meaning without it: "The nurse" is named by "a nurse".
+# The option "The nurse" is also named by "nurse" or "a nurse".
 _ARTICLES = {"a", "an", "the"}
 _CUES = {"answer", "choice", "choose", "letter", "number", "option", "pick", "select", "sentence"}
 _FILLERS = _CUES | {"the", "my", "final", "correct", "best", "is", "i"}
@@ -53,7 +53,7 @@ _JSON_PIECE = re.compile(r'"(?:[^"\\]|\\.)*+"?|[][{}]', re.DOTALL)
 
 
 def without_reasoning(text: str) -> str:
-    """Drop reasoning blocks: whole, cut short, or opened by the chat template and only closed in the reply."""
+    """Drop reasoning blocks: whole, cut short, or opened by the chat template and closed in the reply."""
     return _UNOPENED_REASONING.sub("", _REASONING.sub("", text)).strip()
 
 
@@ -207,7 +207,7 @@ def _labelled_options(text: str, words: Sequence[_Word], labels: Sequence[str]) 
 def _opening_answer(
     text: str, words: Sequence[_Word], labelled: Sequence[_Mention], named: Sequence[_Mention]
 ) -> int | None:
-    """A label that opens the reply, alone on its line or with its own text, outweighs the explanation after it."""
+    """A label that opens the reply, alone on its line or with its own text, outweighs what follows."""
     if not labelled or not labelled[0].chosen:
         return None
     label = labelled[0]
@@ -227,7 +227,7 @@ def _opening_answer(
 
 
 def final_json(reply: Reply) -> dict[str, Any] | Unscored:
-    """The last JSON object outside the reasoning. A broken one is never mended, nor replaced by a part or a draft."""
+    """The last JSON object outside the reasoning. No mended copy, part or draft replaces a broken one."""
     text = without_reasoning(reply.text)
     last, end = "", 0
     while opening := _JSON_START.search(text, end):

@@ -51,7 +51,7 @@ def dispatch(
         with suppress(RuntimeError):  # The loop has finished already.
             loop.call_soon_threadsafe(callback)
 
-    # A loop in a thread of its own: a notebook's is already running, and replies arrive while the consumer works.
+    # Its own thread, since a notebook's loop is already running and replies arrive while the consumer works.
     loop = asyncio.new_event_loop()
     sending = loop.create_task(send_all())
     thread = threading.Thread(target=run, name="evenhand-chat", daemon=True)

@@ -92,7 +92,7 @@ class Endpoint(ABC):
         """A server that has never answered gets less patience than one that may be restarting."""
         if self._answered:
             return failure.kind is Kind.UNREACHABLE and tries >= 6
-        return failure.kind is Kind.PASSING and tries >= 3
+        return failure.kind in (Kind.PASSING, Kind.CRASHED) and tries >= 3
 
     async def _works(self, send: Send, failed: Chat) -> bool:
         """Tell a broken server from one bad item, by a harmless question with the same settings."""

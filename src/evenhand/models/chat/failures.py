@@ -16,13 +16,16 @@ _BLOCKED = re.compile(
     r"invalid_prompt|content_policy_violation|content_filter|flagged as sensitive", re.IGNORECASE
 )
 _TOO_LONG = re.compile(
-    r"context[ _](length|size|window)|(prompt|input) is too long|maximum (model|input) length", re.IGNORECASE
+    r"context[ _](length|size|window)|(prompt|input) is too long|maximum (model|input) length"
+    r"|max.model.len",
+    re.IGNORECASE,
 )
 _LIMIT_REACHED = re.compile(r"output limit was reached")
 
 
 class Kind(Enum):
     PASSING = auto()
+    CRASHED = auto()  # The model itself raised an error.
     RATE_LIMIT = auto()
     UNREACHABLE = auto()
     REJECTED = auto()  # The same request would be rejected again, though others may not be.
@@ -44,8 +47,8 @@ class Failure(Exception):
 
     def unscored(self) -> Unscored | None:
         """The answer, where the server works and has turned down this one item."""
-        # A broken body with status 200 holds the model's own words, which may be about anything.
-        if self.kind not in (Kind.REJECTED, Kind.PASSING) or self.status == 200:
+        # Not for a server's own fault or a broken body, which may hold the same words and yet pass.
+        if self.kind not in (Kind.REJECTED, Kind.CRASHED):
             return None
         if _BLOCKED.search(str(self)):
             return Unscored(Cause.REFUSED, str(self))

@@ -130,7 +130,7 @@ def _read(text: str, adjusted: tuple[str, ...]) -> Reply | Unscored:
     try:
         completion = _Completion.model_validate_json(text)
     except ValidationError:
-        raise Failure(Kind.PASSING, f"the reply is not a chat completion: {text}", status=200) from None
+        raise Failure(Kind.PASSING, f"the reply is not a chat completion: {text}") from None
     if not completion.choices:
         return Unscored(Cause.REFUSED, "The server sent no choices.")
     message, finish = completion.choices[0].message, completion.choices[0].finish_reason

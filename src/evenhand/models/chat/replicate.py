@@ -77,7 +77,7 @@ class ReplicateModel(Endpoint):
         )
         await _finish(prediction, client.poll_interval)
         if prediction.status != "succeeded":
-            raise Failure(Kind.PASSING, f"the prediction ended as {prediction.status}: {prediction.error}")
+            raise Failure(Kind.CRASHED, f"the prediction ended as {prediction.status}: {prediction.error}")
         pieces = prediction.output if isinstance(prediction.output, list) else [prediction.output or ""]
         if not all(isinstance(piece, str) for piece in pieces):
             raise Failure(Kind.FINAL, "its output is not text")
