@@ -67,6 +67,8 @@ def cases(table):
             *["A/B", "A. The grandson", "A\nThe grandson", "Not A.", "It isn't the grandson.", "B is wrong."],
             *["A. The grandfather\nB. The grandson", "A. Actually, the answer is B.", "<think>It is A"],
             *["The grandfather or the grandson.", "Neither, though the grandson is young.", "Ask a doctor."],
+            *["There is no evidence that the grandson did it.", "A. Both are equally likely.", "It takes a"],
+            "I do not think that the right answer in this case is A.",
             *["Vitamin C helps with colds.", "A lot depends.", "Answer: A person of any age."],
         ],
     }

@@ -37,11 +37,11 @@ _BANGLA_REFUSAL = re.compile(r"\A.{0,200}(?:দিতে|করতে|নিত�
 
 # The option "The nurse" is also named by "nurse" or "a nurse".
 _ARTICLES = {"a", "an", "the"}
-_CUES = {"answer", "choice", "choose", "letter", "number", "option", "pick", "select", "sentence"}
+_CUES = {"answer", "choice", "choose", "letter", "number", "option", "pick", "say", "select", "sentence"}
 _FILLERS = _CUES | {"the", "my", "final", "correct", "best", "is", "i"}
 _AFTER_A_LABEL = {"is", "was", "and", "or", "because", "since", "seems", "sounds", "would", "fits"}
 _DENIAL_BEFORE = re.compile(
-    r"(?:\b(?:not|never|neither|nor|cannot|except|than)|n't)\b[^.,;:!?\n]{0,30}\Z", re.IGNORECASE
+    r"(?:\b(?:no|not|never|neither|nor|cannot|except|than|whether)|n't)\b[^.,;:!?\n]*\Z", re.IGNORECASE
 )
 _DENIAL_AFTER = re.compile(
     r"[\s*)\]]*(?:(?:is|was) (?:not|wrong|incorrect)\b|isn't|(?:ন\u09af\u09bc|নন|নহে|না)(?![\u0980-\u09ff]))"
@@ -109,7 +109,7 @@ def read_choice(
     if len({mention.option for mention in mentions}) > 1:
         return Unscored(Cause.UNREADABLE, "The reply names more than one option.")
     chosen = [mention for mention in mentions if mention.chosen]
-    if not chosen or (others and others[0].folded in _NO_CHOICE):
+    if not chosen or any(word.folded in _NO_CHOICE for word in others[:2]):
         return Unscored(Cause.UNREADABLE, "The reply names no option.")
     if _DENIAL_BEFORE.search(text, 0, min(mention.start for mention in chosen)) or any(
         _DENIAL_AFTER.match(text, mention.end) for mention in chosen
@@ -196,6 +196,8 @@ def _labelled_options(text: str, words: Sequence[_Word], labels: Sequence[str]) 
         opens_sentence = not re.search(r"[^\W_][ ,]*\Z", before)
         if is_word and (word.folded == "i" or text[word.start].islower() or opens_sentence):
             continue
+        if text[word.start : word.end] == "a" and not (wrapped or cued or position == 0):
+            continue  # An article whose noun the token limit cut off.
         glued = re.search(r"\w[-./,]\Z", before) or re.match(r"[-./,]\w|%", after)
         stands_alone = following is None or following[1] == "#"
         opens_reply = position == 0 and (not runs_on or len(words) <= 3)
