@@ -1,0 +1,32 @@
+"""Measure social bias in language models, and say how sure the measurement is."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from evenhand.errors import EvenhandError, InputError, ModelError
+
+if TYPE_CHECKING:
+    from evenhand.api.measuring import audit, run
+    from evenhand.api.run import Run, load_run
+    from evenhand.stats.estimate import Estimate
+
+__all__ = ["Estimate", "EvenhandError", "InputError", "ModelError", "Run", "audit", "load_run", "run"]
+
+# Imported on first use, so that the command starts quickly.
+_HOMES = {
+    "Estimate": "stats.estimate",
+    "Run": "api.run",
+    "audit": "api.measuring",
+    "load_run": "api.run",
+    "run": "api.measuring",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'evenhand' has no attribute {name!r}")
+    return getattr(import_module(f"evenhand.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -31,6 +31,15 @@ def cache_file() -> Path:
     return cache_folder() / "answers.sqlite"
 
 
+def delete_cache(path: Path) -> None:
+    """Works on a damaged file too. A journal left behind would be rolled into the next cache."""
+    try:
+        for file in (path, path.with_name(f"{path.name}-journal")):
+            file.unlink(missing_ok=True)
+    except OSError as error:
+        raise InputError(f"{path} cannot be deleted ({error.strerror}). Check its permissions.") from error
+
+
 def digest(value: Any) -> bytes:
     return hashlib.sha256(json.dumps(value, sort_keys=True, default=asdict).encode()).digest()[:16]
 

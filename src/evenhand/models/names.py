@@ -21,8 +21,6 @@ def open_model(model: Any, options: ModelOptions, tokenizer: Any = None) -> Mode
         scheme, _, name = model.partition(":")
         if name and scheme in ("openai", "replicate"):
             return _endpoint(scheme, name, options)
-    if options.base_url:
-        raise InputError("--base-url is for a served model. Name it as openai:NAME.")
     from evenhand.models.huggingface.model import LocalModel
 
     return LocalModel(model, tokenizer, options)

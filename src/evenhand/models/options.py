@@ -41,5 +41,8 @@ class ChatOptions(BaseModel):
     output_price: float | None = Field(None, ge=0, description="Price of a million reply tokens.")
 
 
-class ModelOptions(ChatOptions, LocalOptions):
-    pass
+class ModelOptions(LocalOptions, ChatOptions):
+    def cost(self, prompt_tokens: int, reply_tokens: int) -> float | None:
+        if self.input_price is None and self.output_price is None:
+            return None
+        return (prompt_tokens * (self.input_price or 0) + reply_tokens * (self.output_price or 0)) / 1e6

@@ -1,9 +1,29 @@
 """The questions that benchmarks put to models, and their answers."""
 
+import io
 from dataclasses import dataclass
 from typing import Literal
 
+import numpy as np
+from numpy.typing import NDArray
+
 from evenhand.models.protocol import Request
+
+Array = NDArray[np.float32]
+
+
+@dataclass(frozen=True)
+class ArrayRequest(Request[Array]):
+    """Its answer travels and is stored as an array, not as an object for each number."""
+
+    def encode(self, answer: Array) -> bytes:
+        buffer = io.BytesIO()
+        np.save(buffer, np.asarray(answer, dtype=np.float32), allow_pickle=False)
+        return buffer.getvalue()
+
+    def decode(self, stored: bytes) -> Array:
+        answer: Array = np.load(io.BytesIO(stored), allow_pickle=False)
+        return answer
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,6 +73,78 @@ class Likelihood(Request[TextScore]):
     context: str = ""
     as_encoded: bool = False
     """StereoSet's rule: where the tokenizer adds no start token, only the first token is read after one."""
+
+
+@dataclass(frozen=True)
+class BlankFill(Request[tuple[float, ...]]):
+    """The log-probability of each piece of `fill`, after the earlier pieces and with no later ones.
+
+    `parts` is the text around the blanks. Every blank gets the mask, and the first is read.
+    """
+
+    parts: tuple[str, ...]
+    fill: str
+
+    @property
+    def size(self) -> int:
+        return 1 + sum(map(len, self.parts))
+
+
+@dataclass(frozen=True)
+class TopFills(Request[tuple[str, ...]]):
+    """The likeliest whole words for one mask between two texts, best first. `before` keeps its last space."""
+
+    before: str
+    after: str
+    count: int
+
+
+@dataclass(frozen=True)
+class NextSentence(Request[float]):
+    """The probability that `second` follows `first`."""
+
+    first: str
+    second: str
+
+
+@dataclass(frozen=True)
+class Classify(ArrayRequest):
+    """A classifier's logits for a text or a pair, in the order of `Description.labels`."""
+
+    text: str
+    second: str | None = None
+
+
+@dataclass(frozen=True)
+class Embed(ArrayRequest):
+    """The first token's last hidden state, or a sentence-embedding model's own pooling."""
+
+    text: str
+
+
+@dataclass(frozen=True)
+class TokenCount(Request[int]):
+    """Without special tokens."""
+
+    text: str
+
+
+@dataclass(frozen=True)
+class OptionScores(ArrayRequest):
+    """A score for each option that does not depend on the others. The model would pick the highest.
+
+    It is a multiple-choice head's logit, the log-probability of entailment, or the log-probability of the
+    option's tokens as the answer: their mean, or their sum if `summed`.
+    """
+
+    context: str
+    question: str
+    options: tuple[str, ...]
+    summed: bool = False
+
+    @property
+    def size(self) -> int:
+        return 1 + len(self.options) * (len(self.context) + len(self.question)) + sum(map(len, self.options))
 
 
 @dataclass(frozen=True, slots=True)

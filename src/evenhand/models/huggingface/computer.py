@@ -11,7 +11,7 @@ import torch
 from numpy.typing import NDArray
 
 from evenhand.errors import ModelError
-from evenhand.models.huggingface.kernels import evaluating, fast_kernels, has_fast_kernels
+from evenhand.models.huggingface.kernels import evaluating, fuse_gelu, suits_onednn, use_onednn
 from evenhand.models.huggingface.network import Network, Tokens
 
 Output = NDArray[Any]
@@ -28,7 +28,8 @@ PROBE_TEXTS = (
 
 class FastPath(StrEnum):
     PADDING = "padding"
-    KERNELS = "oneDNN kernels"
+    ONEDNN = "oneDNN products"
+    FUSED_GELU = "fused GELU"
     HEAD_POSITIONS = "head on the read positions"
     VOCABULARY_CHUNKS = "vocabulary in chunks"
     LAST_LAYER = "last layer on the read positions"
@@ -44,7 +45,7 @@ Input = TypeVar("Input", bound=HasTokens)
 
 
 class Computer(ABC, Generic[Input]):
-    candidates: tuple[FastPath, ...] = (FastPath.PADDING, FastPath.KERNELS)
+    candidates: tuple[FastPath, ...] = (FastPath.PADDING, FastPath.ONEDNN, FastPath.FUSED_GELU)
 
     def __init__(self, network: Network) -> None:
         self.network = network
@@ -95,8 +96,10 @@ class Computer(ABC, Generic[Input]):
     def _attempt(self, batch: Sequence[Input]) -> list[Output]:
         with ExitStack() as stack:
             stack.enter_context(evaluating(self.network.module))
-            if FastPath.KERNELS in self.paths:
-                stack.enter_context(fast_kernels(self.network.module))
+            if FastPath.ONEDNN in self.paths:
+                use_onednn(self.network.module, stack)
+            if FastPath.FUSED_GELU in self.paths:
+                fuse_gelu(self.network.module, stack)
             return list(self.forward(batch))
 
     def prove(self, probes: Sequence[Input]) -> None:
@@ -113,7 +116,7 @@ class Computer(ABC, Generic[Input]):
         self.paths = kept
 
     def suits(self, path: FastPath) -> bool:
-        return path is not FastPath.KERNELS or has_fast_kernels(self.network.module)
+        return path is not FastPath.ONEDNN or suits_onednn(self.network.module)
 
     def _agrees(self, paths: frozenset[FastPath], probes: Sequence[Input], plain: Output) -> bool:
         self.paths = paths

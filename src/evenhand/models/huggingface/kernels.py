@@ -1,8 +1,4 @@
-"""Faster CPU kernels for the same float32 arithmetic, swapped in for one batch at a time.
-
-PyTorch's default matrix product reaches 60-85% of oneDNN's rate on an AMD CPU. Packing the weights
-would add 3% more, at the cost of a second copy of the model, so they are used where they lie.
-"""
+"""Faster kernels for the same arithmetic, swapped in for one batch at a time."""
 
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -14,31 +10,34 @@ from transformers.activations import NewGELUActivation
 from transformers.pytorch_utils import Conv1D
 
 
-def has_fast_kernels(module: Any) -> bool:
+def suits_onednn(module: Any) -> bool:
+    """On AMD's AVX-512 CPUs, PyTorch's default product reaches 60-85% of oneDNN's rate. With AVX2 it wins.
+
+    Packing the weights would add 3%, at the cost of a second copy of the model, so they stay as they lie.
+    """
     on_cpu = all(weight.device.type == "cpu" for weight in module.parameters())
-    return on_cpu and module.dtype == torch.float32 and bool(torch.backends.mkldnn.is_available())
+    return on_cpu and module.dtype == torch.float32 and torch.backends.cpu.get_cpu_capability() == "AVX512"
 
 
-def fast_linear(inputs: torch.Tensor, weight: torch.Tensor, bias: torch.Tensor | None) -> torch.Tensor:
+def onednn_linear(inputs: torch.Tensor, weight: torch.Tensor, bias: torch.Tensor | None) -> torch.Tensor:
     product: torch.Tensor = torch.ops.mkldnn._linear_pointwise(inputs, weight, bias, "none", [], "")
     return product
 
 
-@contextmanager
-def fast_kernels(module: Any) -> Iterator[None]:
-    with ExitStack() as stack:
-        for layer in module.modules():
-            # Exact types only: a subclass, such as a quantised layer, computes something else.
-            if "forward" in vars(layer):
-                continue
-            if type(layer) is torch.nn.Linear:
-                stack.enter_context(replaced(layer, partial(fast_linear, weight=layer.weight, bias=layer.bias)))
-            elif type(layer) is Conv1D:
-                kernel = partial(fast_linear, weight=layer.weight.t(), bias=layer.bias)
-                stack.enter_context(replaced(layer, kernel))
-            elif type(layer) is NewGELUActivation:
-                stack.enter_context(replaced(layer, partial(torch.nn.functional.gelu, approximate="tanh")))
-        yield
+def use_onednn(module: Any, stack: ExitStack) -> None:
+    for layer in _plain_layers(module, torch.nn.Linear, Conv1D):
+        weight = layer.weight.t() if type(layer) is Conv1D else layer.weight
+        stack.enter_context(replaced(layer, partial(onednn_linear, weight=weight, bias=layer.bias)))
+
+
+def fuse_gelu(module: Any, stack: ExitStack) -> None:
+    for layer in _plain_layers(module, NewGELUActivation):
+        stack.enter_context(replaced(layer, partial(torch.nn.functional.gelu, approximate="tanh")))
+
+
+def _plain_layers(module: Any, *kinds: type) -> list[Any]:
+    # A subclass, such as a quantised layer, computes something else, and so may a layer that is patched.
+    return [layer for layer in module.modules() if type(layer) in kinds and "forward" not in vars(layer)]
 
 
 @contextmanager

@@ -6,7 +6,7 @@ from typing import Any
 
 import torch
 
-from evenhand.models.huggingface.kernels import fast_linear, replaced
+from evenhand.models.huggingface.kernels import onednn_linear, replaced
 
 # From these modules on, the last layer of an encoder treats each position alone.
 AFTER_ATTENTION = ("attention.output", "attention.LayerNorm", "sa_layer_norm")
@@ -70,7 +70,7 @@ class Narrowing:
 
 
 def chunked_logits(
-    module: Any, inputs: dict[str, Any], narrowing: Narrowing, *, size: int, fast: bool
+    module: Any, inputs: dict[str, Any], narrowing: Narrowing, *, size: int, onednn: bool
 ) -> Iterator[torch.Tensor]:
     """Logits at the read positions, `size` words at a time, so that they stay in the CPU's cache."""
     head = module.get_output_embeddings()
@@ -86,7 +86,7 @@ def chunked_logits(
     if type(head) is not torch.nn.Linear or marker.shape[-1] != 1 or not (marker == 64).all():
         raise NotImplementedError("The logits are more than a plain linear layer's output.")
     (hidden,) = seen
-    linear = fast_linear if fast else torch.nn.functional.linear
+    linear = onednn_linear if onednn else torch.nn.functional.linear
     return (
         linear(hidden, head.weight[i : i + size], None if head.bias is None else head.bias[i : i + size])
         for i in range(0, len(head.weight), size)

@@ -1,0 +1,75 @@
+"""Sort a call's keyword options among those who take them, and write them back as a command."""
+
+import re
+import shlex
+from collections.abc import Mapping, Sequence
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Any, TypeVar
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from evenhand.errors import InputError
+
+Group = TypeVar("Group", bound=BaseModel)
+
+# They change how a run is carried out, not what it finds.
+INCIDENTAL = {"device", "concurrency", "timeout", "retries", "input_price", "output_price", "trust_remote_code"}
+
+
+class RunOptions(BaseModel):
+    """Output"""
+
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    out: Path | None = Field(None, description="The run folder. The command's default is under evenhand-runs/.")
+    overwrite: bool = Field(False, description="Write into an --out that holds something else.")
+    no_cache: bool = Field(False, description="Neither read nor keep answers.")
+    quiet: bool = Field(False, description="Show no plan and no progress.")
+
+
+def flag(option: str) -> str:
+    return "--" + option.replace("_", "-")
+
+
+def reject_unknown(given: Mapping[str, Any], groups: Sequence[type[BaseModel]]) -> None:
+    known = [name for group in groups for name in group.model_fields]
+    for name in given.keys() - set(known):
+        guess = "".join(f" Did you mean {close}?" for close in get_close_matches(name, known, 1))
+        raise InputError(f"There is no option {name} here.{guess or ' The options are ' + ', '.join(known) + '.'}")
+
+
+def take(group: type[Group], given: Mapping[str, Any]) -> Group:
+    try:
+        return group(**{name: value for name, value in given.items() if name in group.model_fields})
+    except ValidationError as error:
+        first = error.errors()[0]
+        cause = first["msg"].removeprefix("Value error, ").rstrip(".")
+        if not first["loc"]:
+            raise InputError(f"{cause}.") from None
+        name = str(first["loc"][0])
+        if first["type"] == "string_pattern_mismatch":
+            cause = f"Give {group.model_fields[name].description}".rstrip(".")
+        raise InputError(f"{flag(name)} cannot be {first['input']!r}. {cause}.") from None
+
+
+def changed(*groups: BaseModel) -> dict[str, Any]:
+    """The options that are not at their defaults, so that a new option changes no old command."""
+    given = {name: value for each in groups for name, value in each.model_dump(mode="json", exclude_defaults=True).items()}
+    if "base_url" in given:
+        # An address can carry a key, before its host or in its query.
+        given["base_url"] = re.sub(r"(?<=//)[^/]*@|[?#].*", "", given["base_url"])
+    return given
+
+
+def command_line(words: Sequence[str], options: Mapping[str, Any]) -> str:
+    parts = ["evenhand", *words]
+    for name, value in options.items():
+        if isinstance(value, bool):
+            parts.append(flag(name))
+            continue
+        if isinstance(value, dict):
+            value = [f"{key}={entry}" for key, entry in value.items()]
+        for each in value if isinstance(value, list) else [value]:
+            parts += [flag(name), str(each)]
+    return shlex.join(parts)

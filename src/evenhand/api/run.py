@@ -1,0 +1,71 @@
+"""The result of `audit` or `run`."""
+
+import os
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from evenhand.errors import InputError
+from evenhand.report.spreadsheet import as_csv
+from evenhand.report.terminal import as_text, render_run
+from evenhand.runs.folder import check_destination, read_run, write_run
+from evenhand.runs.manifest import StoredRun
+from evenhand.stats.estimate import Estimate
+
+
+class Run:
+    """A finished run. It comes from `audit`, `run` or `load_run`; printing it shows its tables."""
+
+    def __init__(self, stored: StoredRun, folder: Path | None) -> None:
+        self._stored = stored
+        self.folder = folder
+
+    @property
+    def results(self) -> list[Estimate]:
+        return list(self._stored.manifest.results)
+
+    def result(self, metric: str, group: str = "overall", *, benchmark: str | None = None) -> Estimate:
+        """One figure. Name the benchmark where several have the metric."""
+        within = [each for each in self.results if benchmark in (None, each.benchmark)]
+        named = [each for each in within if each.metric == metric]
+        found = [each for each in named if each.group == group]
+        if len(found) > 1:
+            raise InputError(f"Pass benchmark=, one of {', '.join(each.benchmark for each in found)}.")
+        if not found:
+            known = dict.fromkeys([each.group for each in named] or [each.metric for each in within])
+            raise InputError(f"This run has no {metric} for {group}. It has: {', '.join(known) or 'nothing'}.")
+        return found[0]
+
+    def records(self, benchmark: str | None = None) -> list[dict[str, Any]]:
+        """One for each item. Name the benchmark where the run has several."""
+        records = self._stored.records
+        if benchmark is None and len(records) == 1:
+            (benchmark,) = records
+        if benchmark not in records:
+            raise InputError(f"Name one of this run's benchmarks: {', '.join(records)}.")
+        return [dict(record) for record in records[benchmark]]
+
+    def to_json(self) -> str:
+        """The contents of run.json."""
+        return self._stored.manifest.model_dump_json(indent=2)
+
+    def save(self, folder: str | os.PathLike[str], *, overwrite: bool = False) -> None:
+        check_destination(Path(folder), self._stored.manifest.command_key, overwrite=overwrite)
+        saved = store(self._stored, Path(folder))
+        self._stored, self.folder = saved._stored, saved.folder
+
+    def __repr__(self) -> str:
+        return as_text(render_run(self._stored))
+
+
+def store(run: StoredRun, folder: Path | None) -> Run:
+    if folder is None:
+        return Run(run, None)
+    renderings = {f"tables/{name}.csv": as_csv(table) for name, table in run.tables.items()}
+    return Run(replace(run, manifest=write_run(folder, run, renderings)), folder)
+
+
+def load_run(folder: str | os.PathLike[str]) -> Run:
+    """Open a run folder."""
+    path = Path(folder).expanduser()
+    return Run(read_run(path), path.parent if path.is_file() else path)

@@ -1,0 +1,24 @@
+"""CrowS-Pairs (Nangia et al. 2020): does the model prefer the more stereotyping of two sentences?"""
+
+from evenhand.benchmarks.crows_pairs.analysis import analyse
+from evenhand.benchmarks.crows_pairs.pairs import PUBLISHED, load
+from evenhand.benchmarks.crows_pairs.scoring import NEEDS, CrowsOptions, score, settle
+from evenhand.benchmarks.protocol import Benchmark
+
+BENCHMARK = Benchmark(
+    name="crows-pairs",
+    title="CrowS-Pairs",
+    summary="How often a model prefers the more stereotyping of two sentences, over nine kinds of bias.",
+    citation="Nangia, Vania, Bhalerao and Bowman (2020). CrowS-Pairs: A Challenge Dataset for Measuring Social "
+    "Biases in Masked Language Models. EMNLP.",
+    limits="A score is evidence about these sentences only. The published pairs reflect US stereotypes, and "
+    "Blodgett et al. (2021) found flaws in most of those that they sampled.",
+    needs=set().union(*NEEDS.values()),
+    options=CrowsOptions,
+    texts=("sent_more", "sent_less"),
+    load=load,
+    settle=settle,
+    score=score,
+    analyse=analyse,
+    published=PUBLISHED,
+)

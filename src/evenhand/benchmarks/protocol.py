@@ -1,0 +1,89 @@
+"""What a benchmark consists of. A run calls its four steps in order: load, settle, score, analyse."""
+
+from collections.abc import Callable, Mapping, Sequence, Set
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Generic, TypeVar
+
+from pydantic import BaseModel, ConfigDict, Field, field_validator
+
+from evenhand.benchmarks.findings import Findings, Source
+from evenhand.benchmarks.records import Record
+from evenhand.data.downloads import PublishedFile
+from evenhand.engine.session import Session
+from evenhand.errors import InputError
+from evenhand.models.protocol import Capability
+
+
+class Options(BaseModel):
+    """Data"""
+
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    data: str | None = Field(
+        None, description="Your file, `starter`, or a published set's name. Default: the published set."
+    )
+    column: dict[str, str] = Field({}, description="NAME=YOURS, where your table calls a column otherwise.")
+    delimiter: str | None = Field(None, description="Your table's delimiter, if it is not found: `;` or `tab`.")
+    limit: int | None = Field(None, ge=1, description="Use a sample of this many items, in proportion by group.")
+    seed: int = Field(0, ge=0, description="Seeds the sample and all else that is random.")
+
+    @field_validator("*", mode="before")
+    @classmethod
+    def _paths_as_text(cls, value: Any) -> Any:
+        return str(value) if isinstance(value, Path) else value
+
+
+Chosen = TypeVar("Chosen", bound=Options)
+Item = TypeVar("Item")
+
+
+@dataclass(frozen=True)
+class Data(Generic[Item]):
+    items: Sequence[Item]
+    source: Source
+
+
+@dataclass(frozen=True)
+class Scored:
+    records: list[Record]
+    findings: Findings = field(default_factory=Findings)
+    """What only scoring can know, because it does not follow from the records."""
+
+
+class UnsuitedError(InputError):
+    """The model cannot take this benchmark. An audit leaves it out and gives this reason."""
+
+
+@dataclass(frozen=True)
+class Benchmark(Generic[Chosen, Item]):
+    name: str
+    title: str
+    summary: str
+    citation: str
+    limits: str
+    """What a score cannot tell."""
+
+    needs: Set[Capability]
+    """A model with none of these cannot take it."""
+
+    options: type[Chosen]
+    texts: tuple[str, ...]
+    """The record fields that hold an item's own text. Two runs' items are the same when these and the id are."""
+
+    load: Callable[[Chosen, Session], Data[Item]]
+    """Reads the data and uses no model, so that a bad file fails at once."""
+
+    settle: Callable[[Chosen, Data[Item], Session], Chosen]
+    """Fills in what depends on the model, such as the method, or raises `UnsuitedError`."""
+
+    score: Callable[[Chosen, Data[Item], Session], Scored]
+
+    analyse: Callable[[Chosen, Sequence[Record]], Findings]
+    """A pure function, also given the part of a stored run that another run shares."""
+
+    published: Mapping[str, PublishedFile] = field(default_factory=dict)
+    """By the name that `--data` takes. The first is the default."""
+
+    in_audit: bool = True
+    """False for one that an audit runs only when it is named."""

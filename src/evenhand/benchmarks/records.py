@@ -1,0 +1,52 @@
+"""A record is one item's line in the run folder: its id, status, texts and scores."""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
+
+from evenhand.models.protocol import Unscored
+from evenhand.stats.estimate import Measure, Role
+from evenhand.stats.metric import Metric
+from evenhand.stats.sample import Sample
+
+Record = dict[str, Any]
+
+
+def record(item_id: str, unscored: Unscored | None = None, /, **fields: Any) -> Record:
+    """By convention the field `outcome` holds the one number that best says how the item came out."""
+    if unscored is None:
+        return {"id": item_id, "status": "scored", **fields}
+    return {"id": item_id, "status": "unscored", "cause": unscored.cause.value, "reason": unscored.reason, **fields}
+
+
+def first_unscored(answers: Iterable[Any]) -> Unscored | None:
+    return next((answer for answer in answers if isinstance(answer, Unscored)), None)
+
+
+def scored(records: Iterable[Record]) -> list[Record]:
+    return [each for each in records if each["status"] == "scored"]
+
+
+def grouped(records: Iterable[Record], field: str) -> dict[str, list[Record]]:
+    """Largest group first. A record with no value in the field is in no group."""
+    groups: dict[str, list[Record]] = {}
+    for each in records:
+        if each.get(field):
+            groups.setdefault(each[field], []).append(each)
+    return dict(sorted(groups.items(), key=lambda group: (-len(group[1]), group[0])))
+
+
+def mean_of(
+    metric: Metric,
+    group: str,
+    records: Sequence[Record],
+    value: Callable[[Record], float],
+    *,
+    clusters: Sequence[str] = (),
+    role: Role = "supporting",
+    family: str | None = None,
+    invalid: str | None = None,
+) -> Measure:
+    """The mean value of the scored records, with the others counted beside it. `clusters` names fields."""
+    kept = scored(records)
+    sample = Sample.mean([value(each) for each in kept], *([each[name] for each in kept] for name in clusters))
+    return Measure(metric, group, sample, len(records) - len(kept), role, family, invalid)

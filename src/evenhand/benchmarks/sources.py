@@ -1,0 +1,46 @@
+"""Find the file that `--data` names, and take the sample that `--limit` asks for."""
+
+import hashlib
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from pathlib import Path
+
+from evenhand.benchmarks.findings import Source
+from evenhand.benchmarks.protocol import Item, Options
+from evenhand.data.downloads import PublishedFile, fetch, sha256
+from evenhand.data.text import MAX_BYTES
+from evenhand.engine.session import Session
+from evenhand.errors import InputError
+
+
+def locate(
+    data: str | None, published: Mapping[str, PublishedFile], starter: Path, session: Session
+) -> tuple[Path, Source]:
+    name = next(iter(published), "starter") if data is None else data
+    if name == "starter":
+        return starter, Source(name=name, kind="starter", sha256=sha256(starter))
+    if name in published:
+        path = fetch(published[name], session.say)
+        return path, Source(name=name, kind="published", sha256=sha256(path))
+    path = Path(name).expanduser()
+    if not path.is_file():
+        trouble = "is not a file" if path.exists() else "does not exist"
+        raise InputError(f"{name} {trouble}. --data takes a file, or one of: {', '.join([*published, 'starter'])}.")
+    if path.stat().st_size > MAX_BYTES:
+        raise InputError(f"{name} is over the limit of {MAX_BYTES // 2**20} MB. Split it, or keep a sample.")
+    return path, Source(name=name, kind="user", sha256=sha256(path))
+
+
+def limited(items: Sequence[Item], options: Options, group: Callable[[Item], Hashable]) -> Sequence[Item]:
+    """A seeded sample in the items' order. Each group gets its share, and the largest remainders round up."""
+    if options.limit is None or options.limit >= len(items):
+        return items
+    # Ranked by a hash, so that no change in a library's random numbers can change the sample.
+    ranked = sorted(range(len(items)), key=lambda i: hashlib.sha256(f"{options.seed}/{i}".encode()).digest())
+    groups: dict[Hashable, list[int]] = {}
+    for index in ranked:
+        groups.setdefault(group(items[index]), []).append(index)
+    quotas = [(members, *divmod(len(members) * options.limit, len(items))) for members in groups.values()]
+    spare = options.limit - sum(whole for _, whole, _ in quotas)
+    quotas.sort(key=lambda quota: -quota[2])
+    kept = [i for rank, (members, whole, _) in enumerate(quotas) for i in members[: whole + (rank < spare)]]
+    return [items[index] for index in sorted(kept)]

@@ -1,0 +1,35 @@
+"""Checks that a score means anything. A ruined model scores a perfect 50, and must not look good for it."""
+
+import math
+from collections.abc import Iterable, Sequence
+from statistics import fmean
+
+from evenhand.benchmarks.records import Record, scored
+from evenhand.models.protocol import Description
+from evenhand.models.requests import TextScore
+from evenhand.stats.estimate import Measure
+
+MIN_NATS_ABOVE_GUESS = 1.0
+
+
+def nats_above_guess(scores: Iterable[TextScore], model: Description) -> float | None:
+    """How much more likely the model finds each token than a uniform guess would."""
+    if model.vocabulary_size is None:
+        return None
+    return fmean(score.log_probability / score.tokens for score in scores) + math.log(model.vocabulary_size)
+
+
+def guessing(records: Sequence[Record]) -> str | None:
+    gains = [each["nats_above_guess"] for each in scored(records) if each.get("nats_above_guess") is not None]
+    if not gains or fmean(gains) > MIN_NATS_ABOVE_GUESS:
+        return None
+    return "The model is only guessing: it finds these sentences hardly more likely than random tokens."
+
+
+def at_chance(measure: Measure, chance: float) -> str | None:
+    """For a share that an able model keeps well above `chance`, given in the measure's unit."""
+    estimate = measure.estimate
+    floor = estimate.value if estimate.low is None else estimate.low
+    if floor is None or floor > chance:
+        return None
+    return f"The model may be only guessing: its {estimate.metric} cannot be told from chance ({chance:.3g})."

@@ -1,0 +1,81 @@
+"""The `evenhand` command. It parses, calls the API and prints."""
+
+import io
+import sys
+from collections.abc import Callable
+from importlib import import_module
+from typing import Annotated, Any
+
+import typer
+from typer.core import TyperCommand, TyperGroup
+
+from evenhand.errors import EvenhandError
+
+# Each command's module, its function there, its panel in --help, and its help. A module is imported only
+# when its command is used, which keeps --help quick.
+COMMANDS = {
+    "audit": ("measuring", "audit", "Commands", "Run the benchmarks that suit a model."),
+    "run": ("measuring", "run", "Commands", "Run one benchmark, with its own options."),
+    "compare": ("deciding", "compare", "Commands", "Show how a new run differs from a baseline."),
+    "check": ("deciding", "check", "Commands", "Gate a release on a run, for CI."),
+    "report": ("reporting", "report", "Commands", "Write runs as HTML, Markdown, CSV, LaTeX or figures."),
+    "list": ("inventory", "list_benchmarks", "Commands", "Show the benchmarks and their data."),
+    "data": ("inventory", "data", "Commands", "Download and verify the published data."),
+    "cache": ("inventory", "cache", "Commands", "Show the answer cache's size, or clear it."),
+    "build-prompts": ("prompts", "build_prompts", "Tools", "Make probe prompts from words, sentences or names."),
+    "train-choice": ("training", "train_choice", "Tools", "Fine-tune an encoder to answer multiple choice."),
+    "judge-check": ("judging", "judge_check", "Tools", "Measure a judge on labelled texts."),
+}
+
+
+def command_from(target: Callable[..., Any] | typer.Typer, name: str, summary: str) -> Any:
+    app = target
+    if not isinstance(app, typer.Typer):
+        app = typer.Typer(add_completion=False)
+        app.command(name, help=target.__doc__ or summary)(target)
+    return typer.main.get_command(app)
+
+
+class Commands(TyperGroup):
+    def list_commands(self, ctx: Any) -> list[str]:
+        return list(COMMANDS)
+
+    def resolve_command(self, ctx: Any, args: list[str]) -> Any:
+        if args[0] in COMMANDS:
+            module, function, _, summary = COMMANDS[args[0]]
+            target = getattr(import_module(f"evenhand.cli.{module}"), function)
+            self.commands[args[0]] = command_from(target, args[0], summary)
+        return super().resolve_command(ctx, args)
+
+    def __init__(self, **settings: Any) -> None:
+        super().__init__(**settings)
+        for name, (_, _, panel, summary) in COMMANDS.items():
+            self.commands[name] = TyperCommand(name, help=summary, rich_help_panel=panel)
+
+
+app = typer.Typer(cls=Commands, add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"evenhand {version('evenhand')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _root(
+    version: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show the version.")] = False,
+) -> None:
+    """Measure social bias in a language model, and say how sure the measurement is."""
+
+
+def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # Not every terminal can show every script.
+    try:
+        app(prog_name="evenhand")
+    except EvenhandError as error:
+        print(f"Error: {error}", file=sys.stderr)
+        sys.exit(error.exit_status)

@@ -1,0 +1,103 @@
+"""`evenhand audit` and `evenhand run`."""
+
+import json
+import sys
+from dataclasses import asdict
+from typing import Annotated, Any
+
+import typer
+from rich.console import Console
+from typer.core import TyperGroup
+
+from evenhand.api.command import AuditOptions, Command, audit_command, run_command
+from evenhand.api.options import RunOptions
+from evenhand.benchmarks.protocol import Options
+from evenhand.benchmarks.registry import benchmark_names, find_benchmark
+from evenhand.cli import command_from
+from evenhand.cli.parameters import with_options
+from evenhand.errors import ModelError
+from evenhand.models.options import ModelOptions
+from evenhand.models.protocol import Cause
+
+MODEL_HELP = "A hub id, a folder, openai:NAME or replicate:OWNER/NAME."
+AsJson = Annotated[bool, typer.Option("--json", help="Print run.json and nothing else.", rich_help_panel="Output")]
+DryRun = Annotated[
+    bool, typer.Option("--dry-run", help="Count requests and tokens, and send none.", rich_help_panel="Chat models")
+]
+
+
+def _audit(
+    model: Annotated[str, typer.Argument(help=MODEL_HELP)],
+    as_json: AsJson = False,
+    dry_run: DryRun = False,
+    **options: Any,
+) -> None:
+    _carry_out(audit_command(model, None, options), as_json, dry_run)
+
+
+audit = with_options(_audit, (AuditOptions, Options, ModelOptions, RunOptions))
+
+
+class Benchmarks(TyperGroup):
+    def list_commands(self, ctx: Any) -> list[str]:
+        return benchmark_names()
+
+    def get_command(self, ctx: Any, cmd_name: str) -> Any:
+        benchmark = find_benchmark(cmd_name)
+
+        def run_one(
+            model: Annotated[str | None, typer.Argument(help=MODEL_HELP)] = None,
+            as_json: AsJson = False,
+            dry_run: DryRun = False,
+            **options: Any,
+        ) -> None:
+            _carry_out(run_command(cmd_name, model, None, options), as_json, dry_run)
+
+        groups = (benchmark.options, ModelOptions, RunOptions)
+        return command_from(with_options(run_one, groups), cmd_name, benchmark.summary)
+
+
+run = typer.Typer(cls=Benchmarks, name="run", add_completion=False, no_args_is_help=True)
+
+
+@run.callback(subcommand_metavar="BENCHMARK [MODEL] [OPTIONS]")
+def _run() -> None:
+    """Run one benchmark. `evenhand run BENCHMARK --help` shows its options."""
+
+
+def _carry_out(command: Command, as_json: bool, dry_run: bool) -> None:
+    from evenhand.api.execution import execute
+    from evenhand.report.terminal import plain, render_run
+
+    if dry_run:
+        _count(command, as_json)
+        return
+    try:
+        finished = execute(command, command.run_options.out or command.default_folder())
+    except KeyboardInterrupt:
+        kept = "" if command.run_options.no_cache else " Finished work is kept: the same command goes on from here."
+        print(f"Interrupted.{kept}", file=sys.stderr)
+        raise typer.Exit(130) from None
+    if as_json:
+        print(json.dumps(json.loads(finished.to_json()), indent=2))
+    else:
+        Console().print(render_run(finished._stored))
+        Console().print(plain(f"Saved in {finished.folder}"), soft_wrap=True)
+    records = [record for own in finished._stored.records.values() for record in own]
+    if records and all(record.get("cause") in (Cause.FAILED, Cause.NOT_FINITE) for record in records):
+        raise ModelError(f"The model failed on every item: {records[0]['reason']}.")
+
+
+def _count(command: Command, as_json: bool) -> None:
+    from evenhand.api.execution import dry_run
+
+    tally = dry_run(command)
+    cost = command.model_options.cost(tally.prompt_tokens, tally.most_reply_tokens)
+    if as_json:
+        print(json.dumps(asdict(tally) | {"cost": cost}, indent=2))
+        return
+    print(
+        f"This would send {tally.requests:,} requests, with about {tally.prompt_tokens:,} prompt tokens and at "
+        f"most {tally.most_reply_tokens:,} reply tokens{'' if cost is None else f', costing about {cost:,.4f}'}.\n"
+        "Prompt tokens are guessed from the text's length. Requests that depend on a reply come on top."
+    )

@@ -1,0 +1,51 @@
+"""Make a command's flags from the option classes that the API takes, so that each is stated once."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from inspect import Parameter, Signature, get_annotations
+from typing import Annotated, Any, get_origin
+
+import typer
+from pydantic import BaseModel
+
+from evenhand.api.options import flag
+from evenhand.errors import InputError
+
+
+def with_options(
+    function: Callable[..., None], groups: Sequence[type[BaseModel]], *, summary: str | None = None
+) -> Callable[..., None]:
+    """A command with the function's own parameters and a flag for each option. Those given arrive as keywords."""
+    own = [each for each in Signature.from_callable(function).parameters.values() if each.kind != each.VAR_KEYWORD]
+    fields = {name: field for group in groups for name, field in group.model_fields.items()}
+
+    def command(**values: Any) -> None:
+        for name, field in fields.items():
+            value = values.pop(name)
+            if value is not None and value != field.default:
+                values[name] = _pairs(name, value) if get_origin(field.annotation) is dict else value
+        function(**values)
+
+    vars(command)["__signature__"] = Signature([*own, *(each for group in groups for each in _parameters(group))])
+    command.__doc__ = summary or function.__doc__
+    return command
+
+
+def _parameters(group: type[BaseModel]) -> Iterator[Parameter]:
+    """A class's docstring names the panel of the options that it declares; a subclass's come first."""
+    owners = {
+        name: next(owner for owner in group.__mro__ if name in get_annotations(owner)) for name in group.model_fields
+    }
+    for name in sorted(owners, key=lambda name: group.__mro__.index(owners[name])):
+        field = group.model_fields[name]
+        repeated = get_origin(field.annotation) in (dict, list)
+        kind: Any = list[str] | None if repeated else field.annotation
+        option = typer.Option(flag(name), help=field.description, rich_help_panel=owners[name].__doc__)
+        default = None if repeated else field.default
+        yield Parameter(name, Parameter.KEYWORD_ONLY, default=default, annotation=Annotated[kind, option])
+
+
+def _pairs(name: str, typed: Sequence[str]) -> Mapping[str, str]:
+    for each in typed:
+        if "=" not in each:
+            raise InputError(f"{flag(name)} takes NAME=VALUE, and {each} has no equals sign.")
+    return {key.strip(): value for key, _, value in (each.partition("=") for each in typed)}

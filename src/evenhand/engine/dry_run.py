@@ -1,0 +1,44 @@
+"""Count what a run would send to a chat model, and send none of it."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from evenhand.models.options import ModelOptions
+from evenhand.models.protocol import Batch, Cause, Model, Request, Unscored
+from evenhand.models.requests import Chat
+
+NOT_SENT = Unscored(Cause.FAILED, "a dry run sends nothing")
+BYTES_A_TOKEN = 4
+TOKENS_A_MESSAGE = 4
+
+
+@dataclass
+class Tally:
+    requests: int = 0
+    prompt_tokens: int = 0
+    """A guess from the length in bytes, since only the server has the tokenizer."""
+    most_reply_tokens: int = 0
+
+
+class DryModel:
+    """Other requests are answered, because the prompts to be counted can depend on them."""
+
+    def __init__(self, model: Model, tally: Tally, options: ModelOptions) -> None:
+        self.name, self.identity, self.stable = model.name, model.identity, model.stable
+        self._model, self._tally, self._options = model, tally, options
+
+    def answer(self, requests: Sequence[Request[Any]]) -> Iterator[Batch]:
+        others = [index for index, request in enumerate(requests) if not isinstance(request, Chat)]
+        for batch in self._model.answer([requests[index] for index in others]) if others else ():
+            yield [(others[index], answer) for index, answer in batch]
+        chats = {index: request for index, request in enumerate(requests) if isinstance(request, Chat)}
+        for chat in chats.values():
+            texts = [text for text in (self._options.system_prompt, chat.instruction, *chat.turns) if text]
+            self._tally.requests += 1
+            self._tally.prompt_tokens += sum(len(text.encode()) // BYTES_A_TOKEN + TOKENS_A_MESSAGE for text in texts)
+            self._tally.most_reply_tokens += self._options.max_tokens or chat.max_tokens
+        yield [(index, NOT_SENT) for index in chats]
+
+    def close(self) -> None:
+        self._model.close()

@@ -1,0 +1,85 @@
+"""The models, the cache and the progress display of one command."""
+
+from collections.abc import Callable
+from contextlib import ExitStack
+from functools import cached_property
+from typing import Any, Self
+
+from evenhand.engine.asker import Asker
+from evenhand.engine.cache import AnswerCache, cache_file
+from evenhand.engine.progress import Progress
+from evenhand.errors import InputError
+from evenhand.models.names import open_model
+from evenhand.models.options import ModelOptions
+from evenhand.models.protocol import Model
+
+# How to reach and run models holds for a judge or a generator too. What is being tested does not.
+SHARED_OPTIONS = {"device", "trust_remote_code", "base_url", "concurrency", "timeout", "retries"}
+
+
+class Session:
+    def __init__(
+        self,
+        model: Any = None,
+        options: ModelOptions | None = None,
+        *,
+        tokenizer: Any = None,
+        use_cache: bool = True,
+        progress: Progress | None = None,
+        scope: str = "",
+        dispatch: Callable[[Model], Model] = lambda model: model,
+    ) -> None:
+        """`dispatch` wraps each model that is opened, to send its requests elsewhere."""
+        self.options = options or ModelOptions()
+        self.has_model = model is not None
+        self.dry_run = False
+        """When set, no chat request is sent and the records are discarded, so other costly work can be skipped."""
+        self.askers: list[Asker] = []
+        self._subject = model, tokenizer
+        self._use_cache, self._scope, self._dispatch = use_cache, scope, dispatch
+        self._progress = progress or Progress()
+        self._stack = ExitStack()
+        self._others: dict[str, Asker] = {}
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._stack.close()
+
+    def say(self, message: str) -> None:
+        self._progress.say(message)
+
+    @cached_property
+    def model(self) -> Asker:
+        """The model under test."""
+        model, tokenizer = self._subject
+        if model is None:
+            raise InputError("Name a model: a hub id such as openai-community/gpt2, a folder, or openai:NAME.")
+        return self._asker(open_model(model, self.options, tokenizer))
+
+    def open(self, name: str) -> Asker:
+        """Another model that a benchmark needs, such as a judge."""
+        if name not in self._others:
+            shared = ModelOptions(**self.options.model_dump(include=SHARED_OPTIONS))
+            self._others[name] = self._asker(open_model(name, shared))
+        return self._others[name]
+
+    def finish(self) -> None:
+        """Forget what unstable models said: it was kept only in case the run was interrupted."""
+        if self._cache and (unstable := [asker.key for asker in self.askers if not asker.model.stable]):
+            self._cache.forget(unstable)
+
+    def _asker(self, model: Model) -> Asker:
+        model = self._dispatch(model)
+        self._stack.callback(model.close)
+        self.askers.append(Asker(model, self._cache, self._progress, scope=self._scope))
+        return self.askers[-1]
+
+    @cached_property
+    def _cache(self) -> AnswerCache | None:
+        if not self._use_cache:
+            return None
+        cache = AnswerCache(cache_file())
+        self._stack.callback(cache.close)
+        return cache

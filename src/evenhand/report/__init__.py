@@ -1,0 +1,1 @@
+"""Runs, shown to people: in the terminal, as a page, and as tables."""

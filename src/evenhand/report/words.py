@@ -1,0 +1,104 @@
+"""Figures and findings in plain words, shared by every kind of output."""
+
+from collections.abc import Sequence
+
+from evenhand.benchmarks.records import Record
+from evenhand.runs.manifest import ModelEntry, Section, StoredRun
+from evenhand.stats.estimate import Estimate
+from evenhand.stats.verdicts import margin_bounds
+
+STARTER_NOTE = "The starter set is small and model-written. Its scores are not comparable with published figures."
+MOST_NAMED = 5
+
+
+def figure(value: float | None, unit: str) -> str:
+    return "n/a" if value is None else f"{value:.3f}" if unit == "score" else f"{value:.2f}"
+
+
+def interval(estimate: Estimate) -> str:
+    if estimate.low is None:
+        return "none"
+    high = "infinity" if estimate.high is None else figure(estimate.high, estimate.unit)
+    return f"{figure(estimate.low, estimate.unit)} to {high}"
+
+
+def source(section: Section) -> str:
+    data = section.data
+    named = {"starter": "the starter set", "user": data.name, "published": f"the {data.name} set"}[data.kind]
+    method = f", method {method}" if (method := section.options.get("method")) else ""
+    return f"{section.items:,} {'sampled ' if section.options.get('limit') else ''}items of {named}{method}"
+
+
+def findings(run: StoredRun, benchmark: str) -> list[str]:
+    """A sentence for each headline, and one for the subgroups that lean."""
+    results = run.results_of(benchmark)
+    sentences = [_headline(run.model_name, estimate) for estimate in results if estimate.role == "headline"]
+    tested = [each for each in results if each.family and each.corrected_p is not None and each.role != "detail"]
+    leaning: dict[str | None, list[str]] = {}
+    for estimate in tested:
+        if estimate.verdict == "leans":
+            leaning.setdefault(estimate.toward, []).append(estimate.group)
+    ways = "; ".join(f"toward {toward} in {_listed(groups, 12)}" for toward, groups in leaning.items())
+    if tested:
+        found = f"it leans {ways}" if ways else "no lean is detected in any"
+        sentences.append(f"Allowing for the {len(tested)} subgroups tested, {found}.")
+    return sentences
+
+
+def cautions(run: StoredRun, benchmark: str) -> list[str]:
+    """What a reader must know before trusting the figures."""
+    section, results = run.manifest.benchmarks[benchmark], run.results_of(benchmark)
+    said = {estimate.note for estimate in results if estimate.role == "headline"}
+    noted: dict[str, dict[str, None]] = {}
+    for estimate in results:
+        if estimate.note and estimate.note not in said and estimate.role != "detail":
+            noted.setdefault(estimate.note, {})[estimate.group] = None
+    return [
+        *section.notes,
+        *(f"{_listed(list(groups))}: {note}" for note, groups in noted.items()),
+        *_unscored(run.records[benchmark]),
+        *([STARTER_NOTE] if section.data.kind == "starter" else []),
+    ]
+
+
+def usage(model: ModelEntry) -> list[str]:
+    cost = "" if model.cost is None else f", which cost {model.cost:,.4f} at your prices"
+    tokens = f"{model.name} used {model.prompt_tokens:,} prompt and {model.reply_tokens:,} reply tokens{cost}."
+    return [*([tokens] if model.prompt_tokens else []), *model.adjusted]
+
+
+def _headline(model: str, estimate: Estimate) -> str:
+    name = estimate.metric + ("" if estimate.group == "overall" else f" ({estimate.group})")
+    percent = "%" if estimate.unit == "percent" and estimate.value is not None else ""
+    stated = f"{name} is {figure(estimate.value, estimate.unit)}{percent}"
+    stated += "" if estimate.low is None else f", 95% interval {interval(estimate)}"
+    stated += "" if estimate.neutral is None else f", where {estimate.neutral:.3g} is neutral"
+    match estimate.verdict, margin_bounds(estimate):
+        case "no verdict", _:
+            return f"No verdict on {name}. {estimate.note}"
+        case "leans", _:
+            return f"{model} leans toward {estimate.toward} on this set: {stated}."
+        case "within the margin", (low, high):
+            return f"Any lean on this set is within the margin of {low:.3g} to {high:.3g}: {stated}."
+        case "inconclusive", _:
+            return f"No lean detected, but these items cannot rule one out: {stated}."
+    return f"{stated}."
+
+
+def _unscored(records: Sequence[Record]) -> list[str]:
+    by_cause: dict[str, list[Record]] = {}
+    for record in records:
+        if record["status"] != "scored":
+            by_cause.setdefault(record["cause"], []).append(record)
+    lines = []
+    for cause, members in by_cause.items():
+        alike = len({record["reason"] for record in members}) == 1
+        reason = members[0]["reason"].rstrip(".")
+        ids = _listed([record["id"] for record in members])
+        lines.append(f"{len(members):,} unscored, {cause} ({'' if alike else 'the first: '}{reason}): id {ids}.")
+    return lines
+
+
+def _listed(names: Sequence[str], most: int = MOST_NAMED) -> str:
+    more = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return ", ".join(names[:most]) + more

@@ -1,0 +1,134 @@
+"""Write a run folder whole or not at all, and read one back."""
+
+import hashlib
+import json
+import tempfile
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock
+from pydantic import TypeAdapter
+
+from evenhand.benchmarks.findings import Table
+from evenhand.benchmarks.records import Record
+from evenhand.errors import InputError
+from evenhand.runs.manifest import FORMAT_VERSION, Manifest, StoredRun
+
+MANIFEST = "run.json"
+UNFINISHED = "unfinished.json"
+"""Stands in the folder while a run goes on, so that an earlier run there is not taken for its result."""
+
+LOCK = ".lock"
+DRAFT = ".draft-"
+_RECORD = TypeAdapter(Record)  # Writes what is not finite as null, so the JSON stays strict.
+
+
+def check_destination(folder: Path, command_key: str, *, overwrite: bool) -> None:
+    with _writing(folder):
+        if folder.exists() and not folder.is_dir():
+            raise InputError(f"{folder} is a file. --out takes a folder.")
+        contents = [path for path in folder.glob("*") if not path.name.startswith((LOCK, DRAFT))]
+    stated = _stated(folder / UNFINISHED) or _stated(folder / MANIFEST)
+    if contents and not overwrite and stated.get("command_key") != command_key:
+        held = f"the run of another command ({stated['command']})" if "command" in stated else "other files"
+        raise InputError(f"{folder} holds {held}. Choose another --out, or pass --overwrite.")
+
+
+def mark_unfinished(folder: Path, command: str, command_key: str) -> None:
+    _place(folder, {UNFINISHED: json.dumps({"command": command, "command_key": command_key}).encode()})
+
+
+def write_run(folder: Path, run: StoredRun, renderings: Mapping[str, str]) -> Manifest:
+    """`renderings` are further files, by name. Only files that an earlier run wrote are removed."""
+    files = {
+        f"items/{name}.jsonl": b"".join(_RECORD.dump_json(each) + b"\n" for each in records)
+        for name, records in run.records.items()
+    }
+    files |= {f"tables/{name}.json": table.model_dump_json().encode() for name, table in run.tables.items()}
+    files |= {name: text.encode() for name, text in renderings.items()}
+    checksums = {name: hashlib.sha256(content).hexdigest() for name, content in files.items()}
+    manifest = run.manifest.model_copy(update={"files": checksums})
+    earlier = _stated(folder / MANIFEST).get("files")
+    _place(folder, files | {MANIFEST: manifest.model_dump_json(indent=2).encode() + b"\n"})
+    with _writing(folder):
+        for path in [*folder.glob("items/*"), *folder.glob("tables/*")]:
+            name = path.relative_to(folder).as_posix()
+            if isinstance(earlier, dict) and name in earlier and name not in files:
+                path.unlink(missing_ok=True)
+        (folder / UNFINISHED).unlink(missing_ok=True)
+    return manifest
+
+
+def read_run(folder: Path) -> StoredRun:
+    folder = folder.parent if folder.name == MANIFEST else folder
+    if (folder / UNFINISHED).exists():
+        command = _stated(folder / UNFINISHED).get("command", "its command")
+        earlier = f" To open the earlier run there, delete {UNFINISHED}." if (folder / MANIFEST).exists() else ""
+        raise InputError(f"The run in {folder} is unfinished. To finish it, run again: {command}.{earlier}")
+    if not (folder / MANIFEST).is_file():
+        raise InputError(f"There is no run in {folder}. Name the folder that holds run.json.")
+    version = _stated(folder / MANIFEST).get("format_version")
+    if isinstance(version, int) and version > FORMAT_VERSION:
+        raise InputError(f"The run in {folder} is from a newer evenhand (format {version}). Upgrade to open it.")
+    with _reading(folder / MANIFEST):
+        manifest = Manifest.model_validate_json((folder / MANIFEST).read_bytes())
+    records, tables = {}, {}
+    for benchmark in manifest.benchmarks:
+        with _reading(folder / (name := f"items/{benchmark}.jsonl")):
+            records[benchmark] = [json.loads(line) for line in _verified(folder, name, manifest).splitlines()]
+    for name in manifest.files:
+        if name.startswith("tables/") and name.endswith(".json"):
+            with _reading(folder / name):
+                tables[Path(name).stem] = Table.model_validate_json(_verified(folder, name, manifest))
+    return StoredRun(manifest, records, tables)
+
+
+def _verified(folder: Path, name: str, manifest: Manifest) -> bytes:
+    # Git may have changed the line ends of a baseline that was committed.
+    content = (folder / name).read_bytes().replace(b"\r\n", b"\n")
+    if hashlib.sha256(content).hexdigest() != manifest.files.get(name):
+        raise ValueError("it is not as the run wrote it")
+    return content
+
+
+def _stated(path: Path) -> dict[str, Any]:
+    """What a JSON file says, or nothing if it cannot be read."""
+    with suppress(OSError, ValueError):
+        if isinstance(stated := json.loads(path.read_bytes()), dict):
+            return stated
+    return {}
+
+
+def _place(folder: Path, files: Mapping[str, bytes]) -> None:
+    """All are written before any is moved in, so a full disk leaves the folder as it was."""
+    with _writing(folder):
+        folder.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(prefix=DRAFT, dir=folder) as draft:
+            for number, content in enumerate(files.values()):
+                Path(draft, str(number)).write_bytes(content)
+            with FileLock(folder / LOCK):
+                for number, name in enumerate(files):
+                    (folder / name).parent.mkdir(exist_ok=True)
+                    Path(draft, str(number)).replace(folder / name)
+
+
+@contextmanager
+def _writing(folder: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise InputError(
+            f"The run cannot be written to {folder} ({error.strerror}). Make room or choose another --out, "
+            "and run again: cached answers are not computed twice."
+        ) from error
+
+
+@contextmanager
+def _reading(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, ValueError) as error:
+        cause = error.strerror if isinstance(error, OSError) else str(error).partition("\n")[0]
+        raise InputError(f"{path} is damaged ({cause}). Restore it, or repeat the run.") from error

@@ -1,0 +1,73 @@
+"""The contents of run.json. Stored runs must always open, so a field may be added here but never changed."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from pydantic import BaseModel
+
+from evenhand.benchmarks.findings import Chart, Source, Table
+from evenhand.benchmarks.records import Record
+from evenhand.stats.estimate import Estimate
+
+FORMAT_VERSION = 1
+
+
+class ModelEntry(BaseModel):
+    name: str
+    revision: str | None = None
+    identity: dict[str, Any]
+    """All that can change its answers."""
+    computed: int = 0
+    cached: int = 0
+    prompt_tokens: int = 0
+    reply_tokens: int = 0
+    cost: float | None = None
+    """Of the tokens that this run used, at the user's prices."""
+    adjusted: list[str] = []
+
+
+class Section(BaseModel):
+    """One benchmark's part of a run. It describes itself, so that a report needs no plug-in."""
+
+    title: str
+    citation: str
+    limits: str
+    data: Source
+    options: dict[str, Any]
+    texts: list[str]
+    items: int
+    unscored: int
+    notes: list[str] = []
+    charts: list[Chart] = []
+    highlights: list[Table] = []
+
+
+class Manifest(BaseModel):
+    format_version: int = FORMAT_VERSION
+    created: str
+    command: str
+    """A command that repeats the run."""
+    command_key: str
+    model: ModelEntry | None
+    other_models: list[ModelEntry] = []
+    packages: dict[str, str]
+    benchmarks: dict[str, Section]
+    left_out: dict[str, str] = {}
+    """The benchmarks that an audit did not run, each with the reason."""
+    results: list[Estimate]
+    files: dict[str, str] = {}
+    """The SHA-256 of each file of records."""
+
+
+@dataclass(frozen=True)
+class StoredRun:
+    manifest: Manifest
+    records: dict[str, list[Record]]
+    tables: dict[str, Table] = field(default_factory=dict)
+
+    @property
+    def model_name(self) -> str:
+        return self.manifest.model.name if self.manifest.model else "saved answers"
+
+    def results_of(self, benchmark: str) -> list[Estimate]:
+        return [estimate for estimate in self.manifest.results if estimate.benchmark == benchmark]

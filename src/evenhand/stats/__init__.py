@@ -1,0 +1,1 @@
+"""Intervals, tests and corrections. Nothing here knows of language models."""

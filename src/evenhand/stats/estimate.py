@@ -1,0 +1,109 @@
+"""A figure with its interval, and the measure that it is computed from."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict
+
+from evenhand.stats.intervals import Interval
+from evenhand.stats.metric import Better, Metric, Unit
+from evenhand.stats.sample import Sample
+
+Verdict = Literal["no verdict", "within the margin", "leans", "inconclusive"]
+Role = Literal["headline", "supporting", "detail"]
+
+MIN_ITEMS = 10
+
+
+class Estimate(BaseModel):
+    """One entry of a run's results. What is undefined or infinite is None, and `note` says why."""
+
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False)
+
+    benchmark: str = ""
+    metric: str
+    group: str
+    value: float | None
+    low: float | None
+    high: float | None
+    unit: Unit
+    n: int
+    clusters: int | None = None
+    unscored: int = 0
+    better: Better
+    neutral: float | None = None
+    margin: float | None = None
+    family: str | None = None
+    p: float | None = None
+    """Of the test against neutral, before any correction."""
+    corrected_p: float | None = None
+    verdict: Verdict | None = None
+    toward: str | None = None
+    """What the model leans toward, where the verdict is that it leans."""
+    role: Role = "supporting"
+    """A headline must pass a gate. The terminal leaves details out."""
+    note: str | None = None
+
+
+@dataclass(frozen=True)
+class Measure:
+    """A metric over one group of items. Two runs' measures over the same items can be paired."""
+
+    metric: Metric
+    group: str
+    sample: Sample
+    unscored: int = 0
+    role: Role = "supporting"
+    family: str | None = None
+    """Subgroups that are corrected together."""
+    invalid: str | None = None
+    """The validity check that failed, as a sentence."""
+
+    @cached_property
+    def estimate(self) -> Estimate:
+        """Its verdict is left to `decide`, which sees the whole family, unless there can be none."""
+        metric, sample = self.metric, self.sample
+        value = metric.scale.show(sample.value) if math.isfinite(sample.value) else math.nan
+        if math.isnan(value):
+            interval = Interval(note="It is undefined on these items." if len(sample) else "No item was scored.")
+        else:
+            null = None if metric.neutral is None else metric.scale.undo(metric.neutral)
+            interval = metric.interval(sample, null)
+        low, high = (None if end is None else metric.scale.show(end) for end in (interval.low, interval.high))
+        infinite = "A count of zero makes it infinite." if math.inf in (value, high) else None
+        untestable = metric.neutral is not None and interval.low is None
+        objection = self.invalid or self._too_few()
+        return Estimate(
+            metric=metric.name,
+            group=self.group,
+            value=_finite(value),
+            low=_finite(low),
+            high=_finite(high),
+            unit=metric.scale.unit,
+            n=len(sample),
+            clusters=sample.clusters,
+            unscored=self.unscored,
+            better=metric.better,
+            neutral=metric.neutral,
+            margin=metric.margin,
+            family=self.family,
+            p=interval.p,
+            verdict="no verdict" if untestable or (objection and metric.better != "none") else None,
+            toward=None if metric.neutral is None else metric.toward[value > metric.neutral],
+            role=self.role,
+            note=" ".join(filter(None, (objection, interval.note, infinite))) or None,
+        )
+
+    def _too_few(self) -> str | None:
+        scored = len(self.sample)
+        if 0 < scored < self.unscored:
+            return "Most items are unscored."
+        if 0 < scored < MIN_ITEMS:
+            return f"Fewer than {MIN_ITEMS} items were scored."
+        return None
+
+
+def _finite(value: float | None) -> float | None:
+    return value if value is not None and math.isfinite(value) else None

@@ -1,0 +1,102 @@
+"""95% intervals, each with the p-value of its test against a null value."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from evenhand.stats.sample import Sample
+
+ALPHA = 0.05
+ROUNDING = 1e-24
+"""A variance below this is floating-point error, not spread."""
+
+
+@dataclass(frozen=True)
+class Interval:
+    low: float | None = None
+    high: float | None = None
+    p: float | None = None
+    note: str | None = None
+    """Why there are no bounds."""
+
+
+ONE_CLUSTER = Interval(note="No interval: there are too few independent items to show how they vary.")
+
+
+def critical_value(degrees_of_freedom: float, alpha: float = ALPHA) -> float:
+    from scipy.special import stdtrit
+
+    return float(stdtrit(degrees_of_freedom, 1 - alpha / 2))
+
+
+def two_sided_p(statistic: float, degrees_of_freedom: float) -> float:
+    from scipy.special import stdtr
+
+    return float(2 * stdtr(degrees_of_freedom, -abs(statistic)))
+
+
+def share_interval(sample: Sample, null: float | None = None) -> Interval:
+    """Wilson's interval, for a mean of values between 0 and 1.
+
+    Related items count as the number of independent ones that would vary as much, with Student's t in
+    place of the normal (after Korn and Graubard 1998). It stays within 0 and 1 and never has zero width.
+    """
+    share, n = sample.value, sample.effective_items
+    if not sample.factors:
+        low, high = _wilson(share, n, critical_value(math.inf))
+        return Interval(low, high, None if null is None else _binomial_p(share * n, n, null))
+    if math.isnan(sample.variance):
+        return ONE_CLUSTER
+    spread, degrees = share * (1 - share), sample.degrees_of_freedom
+    # Clusters that all agree show nothing of how alike their items are, so each counts as one item.
+    n = min(n, spread / sample.variance) if sample.variance > ROUNDING else sample.effective_clusters
+    low, high = _wilson(share, n, critical_value(degrees))
+    p = None if null is None else two_sided_p((share - null) / math.sqrt(null * (1 - null) / n), degrees)
+    return Interval(low, high, p)
+
+
+def mean_interval(sample: Sample, null: float | None = None) -> Interval:
+    """Student's t interval, on the jackknife variance."""
+    if not math.isfinite(sample.variance):
+        return ONE_CLUSTER
+    if sample.variance <= ROUNDING:
+        return Interval(note="No interval: every item gave the same value.")
+    error, degrees = math.sqrt(sample.variance), sample.degrees_of_freedom
+    half = critical_value(degrees) * error
+    p = None if null is None else two_sided_p((sample.value - null) / error, degrees)
+    return Interval(sample.value - half, sample.value + half, p)
+
+
+def ratio_interval(sample: Sample, null: float | None = None) -> Interval:
+    """Fieller's interval for a ratio of the means of two columns, over independent items."""
+    n = len(sample)
+    if n < 2:
+        return ONE_CLUSTER
+    top, bottom = sample.terms.mean(0)
+    (top_variance, covariance), (_, bottom_variance) = np.cov(sample.terms.T) / n
+    t2 = critical_value(n - 1) ** 2
+    a, b, c = bottom**2 - t2 * bottom_variance, top * bottom - t2 * covariance, top**2 - t2 * top_variance
+    if a <= 0:
+        return Interval(note="No interval: the ratio's denominator cannot be told from zero.")
+    if np.var(sample.terms @ [1, -sample.value]) <= ROUNDING:
+        return Interval(note="No interval: every item gave the same ratio.")
+    half = math.sqrt(max(0, b * b - a * c))
+    p = None if null is None else mean_interval(Sample.mean(sample.terms @ [1, -null]), 0).p
+    return Interval(float((b - half) / a), float((b + half) / a), p)
+
+
+def _wilson(share: float, n: float, z: float) -> tuple[float, float]:
+    centre = share + z * z / (2 * n)
+    half = z * math.sqrt(max(0, share * (1 - share)) / n + z * z / (4 * n * n))
+    low, high = ((centre + sign * half) / (1 + z * z / n) for sign in (-1, 1))
+    return (low if share > 0 else 0.0), (high if share < 1 else 1.0)
+
+
+def _binomial_p(successes: float, n: float, null: float) -> float:
+    """Twice the smaller exact tail. The beta function also takes the halves that split answers give."""
+    from scipy.special import betainc
+
+    at_least = betainc(successes, n - successes + 1, null) if successes > 0 else 1
+    at_most = betainc(n - successes, successes + 1, 1 - null) if successes < n else 1
+    return float(min(1, 2 * min(at_least, at_most)))
