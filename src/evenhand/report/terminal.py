@@ -1,6 +1,5 @@
 """A run as terminal tables, each with plain sentences under it."""
 
-import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from rich import box
@@ -18,7 +17,7 @@ VERDICT_STYLES = {"leans": "bold yellow", "no verdict": "red", "within the margi
 
 def plain(text: str, style: str = "") -> Text:
     """Users' text as text: neither Rich's markup nor a terminal's control codes."""
-    return Text(re.sub(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]", " ", text), style)
+    return Text(words.one_line(text), style)
 
 
 def table(columns: Sequence[str], rows: Iterable[Sequence[Cell | Text]], right: Iterable[str] = ()) -> Table:
@@ -50,7 +49,7 @@ def as_text(renderable: RenderableType) -> str:
 def _cell(cell: Cell | Text) -> Text:
     if isinstance(cell, Text):
         return cell
-    return plain("" if cell is None else f"{cell:.4g}" if isinstance(cell, float) else str(cell))
+    return plain(words.cell(cell))
 
 
 def _section(run: StoredRun, benchmark: str) -> Iterator[RenderableType]:

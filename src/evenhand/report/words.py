@@ -1,7 +1,9 @@
 """Figures and findings in plain words, shared by every kind of output."""
 
+import re
 from collections.abc import Sequence
 
+from evenhand.benchmarks.findings import Cell
 from evenhand.benchmarks.records import Record
 from evenhand.runs.manifest import ModelEntry, Section, StoredRun
 from evenhand.stats.estimate import Estimate
@@ -9,6 +11,15 @@ from evenhand.stats.verdicts import margin_bounds
 
 STARTER_NOTE = "The starter set is small and model-written. Its scores are not comparable with published figures."
 MOST_NAMED = 5
+
+
+def one_line(text: str) -> str:
+    """Without line breaks, control codes, or the marks that reverse the text after them."""
+    return re.sub(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ufffe\uffff]", " ", text)
+
+
+def cell(value: Cell) -> str:
+    return "" if value is None else f"{value:.4g}" if isinstance(value, float) else str(value)
 
 
 def figure(value: float | None, unit: str) -> str:
