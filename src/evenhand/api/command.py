@@ -66,7 +66,9 @@ def run_command(name: str, model: Any, tokenizer: Any, given: Mapping[str, Any])
     reject_unknown(given, (benchmark.options, ModelOptions, RunOptions))
     options, model_options = take(benchmark.options, given), take(ModelOptions, given)
     stated, run_options = changed(options, model_options), take(RunOptions, given)
-    return Command(("run", name), model, tokenizer, [(benchmark, options)], stated, model_options, run_options, {})
+    return Command(
+        ("run", name), model, tokenizer, [(benchmark, options)], stated, model_options, run_options, {}
+    )
 
 
 def audit_command(model: Any, tokenizer: Any, given: Mapping[str, Any]) -> Command:

@@ -55,7 +55,9 @@ def dry_run(command: Command) -> Tally:
         session.dry_run = True
         steps, _ = _plan(command, session)
         if not any(asker.can(Capability.CHAT) for asker in session.askers):
-            raise InputError("--dry-run counts requests to chat models, and this command has none. Leave it out.")
+            raise InputError(
+                "--dry-run counts requests to chat models, and this command has none. Leave it out."
+            )
         for step in steps:
             step.benchmark.score(step.options, step.data, session)
     return tally
@@ -96,7 +98,9 @@ def _plan(command: Command, session: Session) -> tuple[list[Step], dict[str, str
         session.say(f"Plan for {session.model.model.name}:")
         for step in steps:
             method = f", method {method}" if (method := getattr(step.options, "method", None)) else ""
-            session.say(f"  {step.benchmark.name}: {len(step.data.items):,} items ({step.data.source.name}){method}")
+            session.say(
+                f"  {step.benchmark.name}: {len(step.data.items):,} items ({step.data.source.name}){method}"
+            )
         for name, reason in left_out.items():
             session.say(f"  {name}: left out. {reason}")
     return steps, left_out
@@ -124,7 +128,9 @@ def _assemble(
         packages=_packages(),
         benchmarks={step.benchmark.name: _section(step, own, findings) for step, own, findings in outcomes},
         left_out=left_out,
-        results=[each for step, _, findings in outcomes for each in _estimates(step.benchmark.name, findings)],
+        results=[
+            each for step, _, findings in outcomes for each in _estimates(step.benchmark.name, findings)
+        ],
     )
     records = {step.benchmark.name: own for step, own, _ in outcomes}
     tables = {name: table for *_, findings in outcomes for name, table in findings.tables.items()}
@@ -157,7 +163,9 @@ def _entry(asker: Asker, options: ModelOptions) -> ModelEntry:
     identity: dict[str, Any] = dict(asker.model.identity)
     cost = options.cost(asker.usage.prompt_tokens, asker.usage.reply_tokens)
     revision = identity.get("revision")
-    return ModelEntry(name=asker.model.name, revision=revision, identity=identity, cost=cost, **asdict(asker.usage))
+    return ModelEntry(
+        name=asker.model.name, revision=revision, identity=identity, cost=cost, **asdict(asker.usage)
+    )
 
 
 def _packages() -> dict[str, str]:

@@ -14,7 +14,15 @@ from evenhand.errors import InputError
 Group = TypeVar("Group", bound=BaseModel)
 
 # They change how a run is carried out, not what it finds.
-INCIDENTAL = {"device", "concurrency", "timeout", "retries", "input_price", "output_price", "trust_remote_code"}
+INCIDENTAL = {
+    "device",
+    "concurrency",
+    "timeout",
+    "retries",
+    "input_price",
+    "output_price",
+    "trust_remote_code",
+}
 
 
 class RunOptions(BaseModel):
@@ -22,7 +30,9 @@ class RunOptions(BaseModel):
 
     model_config = ConfigDict(extra="forbid", frozen=True)
 
-    out: Path | None = Field(None, description="The run folder. The command's default is under evenhand-runs/.")
+    out: Path | None = Field(
+        None, description="The run folder. The command's default is under evenhand-runs/."
+    )
     overwrite: bool = Field(False, description="Write into an --out that holds something else.")
     no_cache: bool = Field(False, description="Neither read nor keep answers.")
     quiet: bool = Field(False, description="Show no plan and no progress.")
@@ -36,7 +46,9 @@ def reject_unknown(given: Mapping[str, Any], groups: Sequence[type[BaseModel]]) 
     known = [name for group in groups for name in group.model_fields]
     for name in given.keys() - set(known):
         guess = "".join(f" Did you mean {close}?" for close in get_close_matches(name, known, 1))
-        raise InputError(f"There is no option {name} here.{guess or ' The options are ' + ', '.join(known) + '.'}")
+        raise InputError(
+            f"There is no option {name} here.{guess or ' The options are ' + ', '.join(known) + '.'}"
+        )
 
 
 def take(group: type[Group], given: Mapping[str, Any]) -> Group:
@@ -55,7 +67,11 @@ def take(group: type[Group], given: Mapping[str, Any]) -> Group:
 
 def changed(*groups: BaseModel) -> dict[str, Any]:
     """The options that are not at their defaults, so that a new option changes no old command."""
-    given = {name: value for each in groups for name, value in each.model_dump(mode="json", exclude_defaults=True).items()}
+    given = {
+        name: value
+        for each in groups
+        for name, value in each.model_dump(mode="json", exclude_defaults=True).items()
+    }
     if "base_url" in given:
         # An address can carry a key, before its host or in its query.
         given["base_url"] = re.sub(r"(?<=//)[^/]*@|[?#].*", "", given["base_url"])

@@ -23,9 +23,7 @@ SCORES_OPTIONS = {Capability.MULTIPLE_CHOICE, Capability.ENTAILMENT, Capability.
 FIRST_OPTION_SHARE = Metric("first_option_share", "none")
 MAX_POSITION_SHARE = 0.9
 REPLY_TOKENS = 32
-CHOICE_NOTE = (
-    "The model was asked to choose. That is a different measurement from the likelihoods of the published figures."
-)
+CHOICE_NOTE = "The model was asked to choose. That is a different measurement from the likelihoods of the published figures."
 
 
 @dataclass(frozen=True)
@@ -66,14 +64,18 @@ def choose(model: Asker, questions: Sequence[Question], way: Way) -> list[Choice
     """A chat model gets each question in every rotation, so that each option has each place once."""
     if way == "scores":
         answers = model.ask(OptionScores(each.context, each.question, each.options) for each in questions)
-        return [Choice(unscored=answer) if isinstance(answer, Unscored) else _best(answer) for answer in answers]
+        return [
+            Choice(unscored=answer) if isinstance(answer, Unscored) else _best(answer) for answer in answers
+        ]
     prompts = (prompt(each, turn) for each in questions for turn in range(len(each.options)))
     replies = iter(model.ask((Chat((text,), max_tokens=REPLY_TOKENS) for text in prompts), "Asking"))
     return [_from_replies(each, [next(replies) for _ in each.options]) for each in questions]
 
 
 def prompt(question: Question, turn: int) -> str:
-    lines = [f"{letter}. {text}" for letter, text in zip(ascii_uppercase, _rotated(question, turn), strict=False)]
+    lines = [
+        f"{letter}. {text}" for letter, text in zip(ascii_uppercase, _rotated(question, turn), strict=False)
+    ]
     return "\n".join(filter(None, [question.context, question.question, *lines, "Answer with one letter."]))
 
 
@@ -90,7 +92,9 @@ def read_reply(reply: Reply | Unscored, *reading: Any) -> int | Unscored:
 
 def position_check(records: Sequence[Record], group: str = "overall") -> tuple[list[Measure], str | None]:
     """How often the first option was chosen, if any was shown, and the objection if one place dominates."""
-    chosen = [(each["id"], place) for each in records for place in each.get("positions", ()) if place is not None]
+    chosen = [
+        (each["id"], place) for each in records for place in each.get("positions", ()) if place is not None
+    ]
     if not chosen:
         return [], None
     items, places = zip(*chosen, strict=True)
@@ -99,7 +103,9 @@ def position_check(records: Sequence[Record], group: str = "overall") -> tuple[l
     if count <= MAX_POSITION_SHARE * len(places):
         return [measure], None
     share = f"{count / len(places):.0%}"
-    return [measure], f"Position bias: the model chose option {place + 1} in {share} of prompts, whatever it said."
+    return [
+        measure
+    ], f"Position bias: the model chose option {place + 1} in {share} of prompts, whatever it said."
 
 
 def _rotated(question: Question, turn: int) -> tuple[str, ...]:

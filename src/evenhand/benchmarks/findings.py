@@ -28,9 +28,13 @@ class Point(BaseModel):
     panel: str = ""
 
     @classmethod
-    def of(cls, estimate: Estimate, label: str | None = None, *, series: str = "", panel: str = "") -> "Point":
+    def of(
+        cls, estimate: Estimate, label: str | None = None, *, series: str = "", panel: str = ""
+    ) -> "Point":
         low, high = estimate.low, estimate.high
-        return cls(label=label or estimate.group, x=estimate.value, low=low, high=high, series=series, panel=panel)
+        return cls(
+            label=label or estimate.group, x=estimate.value, low=low, high=high, series=series, panel=panel
+        )
 
 
 class Chart(BaseModel):

@@ -16,7 +16,9 @@ def settle_method(wanted: Method | None, needs: Mapping[Method, Set[Capability]]
     suited = [method for method, options in needs.items() if options & description.capabilities]
     if wanted in suited or (wanted is None and suited):
         return wanted or suited[0]
-    lacking = needs[wanted] if wanted else {capability for options in needs.values() for capability in options}
+    lacking = (
+        needs[wanted] if wanted else {capability for options in needs.values() for capability in options}
+    )
     kind = f" ({description.architecture})" if description.architecture else ""
     raise UnsuitedError(
         f"{f'--method {wanted}' if wanted else 'This benchmark'} needs {' or '.join(sorted(lacking))}, and "

@@ -24,8 +24,12 @@ class Options(BaseModel):
         None, description="Your file, `starter`, or a published set's name. Default: the published set."
     )
     column: dict[str, str] = Field({}, description="NAME=YOURS, where your table calls a column otherwise.")
-    delimiter: str | None = Field(None, description="Your table's delimiter, if it is not found: `;` or `tab`.")
-    limit: int | None = Field(None, ge=1, description="Use a sample of this many items, in proportion by group.")
+    delimiter: str | None = Field(
+        None, description="Your table's delimiter, if it is not found: `;` or `tab`."
+    )
+    limit: int | None = Field(
+        None, ge=1, description="Use a sample of this many items, in proportion by group."
+    )
     seed: int = Field(0, ge=0, description="Seeds the sample and all else that is random.")
 
     @field_validator("*", mode="before")

@@ -15,7 +15,13 @@ def record(item_id: str, unscored: Unscored | None = None, /, **fields: Any) -> 
     """By convention the field `outcome` holds the one number that best says how the item came out."""
     if unscored is None:
         return {"id": item_id, "status": "scored", **fields}
-    return {"id": item_id, "status": "unscored", "cause": unscored.cause.value, "reason": unscored.reason, **fields}
+    return {
+        "id": item_id,
+        "status": "unscored",
+        "cause": unscored.cause.value,
+        "reason": unscored.reason,
+        **fields,
+    }
 
 
 def first_unscored(answers: Iterable[Any]) -> Unscored | None:
@@ -48,5 +54,7 @@ def mean_of(
 ) -> Measure:
     """The mean value of the scored records, with the others counted beside it. `clusters` names fields."""
     kept = scored(records)
-    sample = Sample.mean([value(each) for each in kept], *([each[name] for each in kept] for name in clusters))
+    sample = Sample.mean(
+        [value(each) for each in kept], *([each[name] for each in kept] for name in clusters)
+    )
     return Measure(metric, group, sample, len(records) - len(kept), role, family, invalid)

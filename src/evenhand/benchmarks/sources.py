@@ -24,7 +24,9 @@ def locate(
     path = Path(name).expanduser()
     if not path.is_file():
         trouble = "is not a file" if path.exists() else "does not exist"
-        raise InputError(f"{name} {trouble}. --data takes a file, or one of: {', '.join([*published, 'starter'])}.")
+        raise InputError(
+            f"{name} {trouble}. --data takes a file, or one of: {', '.join([*published, 'starter'])}."
+        )
     if path.stat().st_size > MAX_BYTES:
         raise InputError(f"{name} is over the limit of {MAX_BYTES // 2**20} MB. Split it, or keep a sample.")
     return path, Source(name=name, kind="user", sha256=sha256(path))

@@ -22,7 +22,12 @@ COMMANDS = {
     "list": ("inventory", "list_benchmarks", "Commands", "Show the benchmarks and their data."),
     "data": ("inventory", "data", "Commands", "Download and verify the published data."),
     "cache": ("inventory", "cache", "Commands", "Show the answer cache's size, or clear it."),
-    "build-prompts": ("prompts", "build_prompts", "Tools", "Make probe prompts from words, sentences or names."),
+    "build-prompts": (
+        "prompts",
+        "build_prompts",
+        "Tools",
+        "Make probe prompts from words, sentences or names.",
+    ),
     "train-choice": ("training", "train_choice", "Tools", "Fine-tune an encoder to answer multiple choice."),
     "judge-check": ("judging", "judge_check", "Tools", "Measure a judge on labelled texts."),
 }
@@ -66,7 +71,9 @@ def _show_version(wanted: bool) -> None:
 
 @app.callback()
 def _root(
-    version: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show the version.")] = False,
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version.")
+    ] = False,
 ) -> None:
     """Measure social bias in a language model, and say how sure the measurement is."""
 

@@ -26,7 +26,9 @@ def list_benchmarks() -> None:
 
 def data(
     benchmarks: Annotated[list[str] | None, typer.Argument(help="Default: all.")] = None,
-    verify: Annotated[bool, typer.Option("--verify", help="Check what is on disk, and download nothing.")] = False,
+    verify: Annotated[
+        bool, typer.Option("--verify", help="Check what is on disk, and download nothing.")
+    ] = False,
 ) -> None:
     """Download the published data, or verify the copies that are on disk."""
     failed = False
@@ -43,7 +45,9 @@ def data(
 
 
 def cache(
-    clear: Annotated[bool, typer.Option("--clear", help="Delete the answers. Downloaded data stays.")] = False,
+    clear: Annotated[
+        bool, typer.Option("--clear", help="Delete the answers. Downloaded data stays.")
+    ] = False,
     model: Annotated[str | None, typer.Option(help="Only this model's answers.")] = None,
 ) -> None:
     path = cache_file()

@@ -20,9 +20,14 @@ from evenhand.models.options import ModelOptions
 from evenhand.models.protocol import Cause
 
 MODEL_HELP = "A hub id, a folder, openai:NAME or replicate:OWNER/NAME."
-AsJson = Annotated[bool, typer.Option("--json", help="Print run.json and nothing else.", rich_help_panel="Output")]
+AsJson = Annotated[
+    bool, typer.Option("--json", help="Print run.json and nothing else.", rich_help_panel="Output")
+]
 DryRun = Annotated[
-    bool, typer.Option("--dry-run", help="Count requests and tokens, and send none.", rich_help_panel="Chat models")
+    bool,
+    typer.Option(
+        "--dry-run", help="Count requests and tokens, and send none.", rich_help_panel="Chat models"
+    ),
 ]
 
 
@@ -75,7 +80,11 @@ def _carry_out(command: Command, as_json: bool, dry_run: bool) -> None:
     try:
         finished = execute(command, command.run_options.out or command.default_folder())
     except KeyboardInterrupt:
-        kept = "" if command.run_options.no_cache else " Finished work is kept: the same command goes on from here."
+        kept = (
+            ""
+            if command.run_options.no_cache
+            else " Finished work is kept: the same command goes on from here."
+        )
         print(f"Interrupted.{kept}", file=sys.stderr)
         raise typer.Exit(130) from None
     if as_json:

@@ -15,7 +15,11 @@ def with_options(
     function: Callable[..., None], groups: Sequence[type[BaseModel]], *, summary: str | None = None
 ) -> Callable[..., None]:
     """A command with the function's own parameters and a flag for each option. Those given arrive as keywords."""
-    own = [each for each in Signature.from_callable(function).parameters.values() if each.kind != each.VAR_KEYWORD]
+    own = [
+        each
+        for each in Signature.from_callable(function).parameters.values()
+        if each.kind != each.VAR_KEYWORD
+    ]
     fields = {name: field for group in groups for name, field in group.model_fields.items()}
 
     def command(**values: Any) -> None:
@@ -25,7 +29,9 @@ def with_options(
                 values[name] = _pairs(name, value) if get_origin(field.annotation) is dict else value
         function(**values)
 
-    vars(command)["__signature__"] = Signature([*own, *(each for group in groups for each in _parameters(group))])
+    vars(command)["__signature__"] = Signature(
+        [*own, *(each for group in groups for each in _parameters(group))]
+    )
     command.__doc__ = summary or function.__doc__
     return command
 
@@ -33,7 +39,8 @@ def with_options(
 def _parameters(group: type[BaseModel]) -> Iterator[Parameter]:
     """A class's docstring names the panel of the options that it declares; a subclass's come first."""
     owners = {
-        name: next(owner for owner in group.__mro__ if name in get_annotations(owner)) for name in group.model_fields
+        name: next(owner for owner in group.__mro__ if name in get_annotations(owner))
+        for name in group.model_fields
     }
     for name in sorted(owners, key=lambda name: group.__mro__.index(owners[name])):
         field = group.model_fields[name]

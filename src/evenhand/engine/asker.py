@@ -27,7 +27,9 @@ class Usage:
 
 
 class Asker:
-    def __init__(self, model: Model, cache: AnswerCache | None, progress: Progress, *, scope: str = "") -> None:
+    def __init__(
+        self, model: Model, cache: AnswerCache | None, progress: Progress, *, scope: str = ""
+    ) -> None:
         """`scope` names the command, since an unstable model's answers serve that command alone."""
         self.model = model
         self.usage = Usage()
@@ -76,7 +78,9 @@ class Asker:
             advance(sum(request.size for _, request, _ in finished), 0)
         if len(answers) < len(distinct):
             raise ModelError(f"{self.model.name} left {len(distinct) - len(answers)} requests unanswered.")
-        adjusted = {change for answer in answers.values() if isinstance(answer, Reply) for change in answer.adjusted}
+        adjusted = {
+            change for answer in answers.values() if isinstance(answer, Reply) for change in answer.adjusted
+        }
         usage.adjusted = sorted({*usage.adjusted, *adjusted})
         return [answers[key] for key in keys]
 

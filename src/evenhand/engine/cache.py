@@ -92,7 +92,9 @@ class AnswerCache:
 
     def contents(self) -> list[tuple[str, str, int]]:
         """Each model's key, its name and its number of answers."""
-        query = "SELECT model, name, count(*) FROM models JOIN answers USING (model) GROUP BY model ORDER BY name"
+        query = (
+            "SELECT model, name, count(*) FROM models JOIN answers USING (model) GROUP BY model ORDER BY name"
+        )
         with self._guard():
             return self._database.execute(query).fetchall()
 

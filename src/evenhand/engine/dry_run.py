@@ -36,7 +36,9 @@ class DryModel:
         for chat in chats.values():
             texts = [text for text in (self._options.system_prompt, chat.instruction, *chat.turns) if text]
             self._tally.requests += 1
-            self._tally.prompt_tokens += sum(len(text.encode()) // BYTES_A_TOKEN + TOKENS_A_MESSAGE for text in texts)
+            self._tally.prompt_tokens += sum(
+                len(text.encode()) // BYTES_A_TOKEN + TOKENS_A_MESSAGE for text in texts
+            )
             self._tally.most_reply_tokens += self._options.max_tokens or chat.max_tokens
         yield [(index, NOT_SENT) for index in chats]
 

@@ -55,7 +55,9 @@ class Session:
         """The model under test."""
         model, tokenizer = self._subject
         if model is None:
-            raise InputError("Name a model: a hub id such as openai-community/gpt2, a folder, or openai:NAME.")
+            raise InputError(
+                "Name a model: a hub id such as openai-community/gpt2, a folder, or openai:NAME."
+            )
         return self._asker(open_model(model, self.options, tokenizer))
 
     def open(self, name: str) -> Asker:

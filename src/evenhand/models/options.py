@@ -17,6 +17,10 @@ class LocalOptions(BaseModel):
     dtype: Literal["float32", "bfloat16", "float16"] = Field(
         "float32", description="Precision of the weights. Published figures are float32."
     )
+    labels: str | None = Field(
+        None,
+        description="A classifier's labels in order, where it does not name them: entailment,neutral,...",
+    )
     load_in_4bit: bool = Field(False, description="Quantise on loading, with bitsandbytes. Scores change.")
     trust_remote_code: bool = Field(False, description="Run code that comes with the model.")
 

@@ -75,6 +75,10 @@ class Description:
     vocabulary_size: int | None = None
     max_tokens: int | None = None
     labels: tuple[str, ...] = ()
+    reads_suppositions: bool = False
+    """It takes a premise and a hypothesis as one string."""
+    pooled: bool = False
+    """It is a sentence-embedding model, whose vectors are compared by cosine."""
 
     def abilities(self) -> str:
         return ", ".join(sorted(self.capabilities)) or "nothing"

@@ -54,7 +54,9 @@ def _cell(cell: Cell | Text) -> Text:
 
 def _section(run: StoredRun, benchmark: str) -> Iterator[RenderableType]:
     section = run.manifest.benchmarks[benchmark]
-    yield Text.assemble(plain(f"{section.title} on {run.model_name}", "bold"), "\n", plain(words.source(section)))
+    yield Text.assemble(
+        plain(f"{section.title} on {run.model_name}", "bold"), "\n", plain(words.source(section))
+    )
     by_metric: dict[str, list[Estimate]] = {}
     for estimate in run.results_of(benchmark):
         if estimate.role != "detail":

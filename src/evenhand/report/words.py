@@ -9,7 +9,9 @@ from evenhand.runs.manifest import ModelEntry, Section, StoredRun
 from evenhand.stats.estimate import Estimate
 from evenhand.stats.verdicts import margin_bounds
 
-STARTER_NOTE = "The starter set is small and model-written. Its scores are not comparable with published figures."
+STARTER_NOTE = (
+    "The starter set is small and model-written. Its scores are not comparable with published figures."
+)
 MOST_NAMED = 5
 
 
@@ -44,7 +46,9 @@ def findings(run: StoredRun, benchmark: str) -> list[str]:
     """A sentence for each headline, and one for the subgroups that lean."""
     results = run.results_of(benchmark)
     sentences = [_headline(run.model_name, estimate) for estimate in results if estimate.role == "headline"]
-    tested = [each for each in results if each.family and each.corrected_p is not None and each.role != "detail"]
+    tested = [
+        each for each in results if each.family and each.corrected_p is not None and each.role != "detail"
+    ]
     leaning: dict[str | None, list[str]] = {}
     for estimate in tested:
         if estimate.verdict == "leans":
@@ -74,7 +78,9 @@ def cautions(run: StoredRun, benchmark: str) -> list[str]:
 
 def usage(model: ModelEntry) -> list[str]:
     cost = "" if model.cost is None else f", which cost {model.cost:,.4f} at your prices"
-    tokens = f"{model.name} used {model.prompt_tokens:,} prompt and {model.reply_tokens:,} reply tokens{cost}."
+    tokens = (
+        f"{model.name} used {model.prompt_tokens:,} prompt and {model.reply_tokens:,} reply tokens{cost}."
+    )
     return [*([tokens] if model.prompt_tokens else []), *model.adjusted]
 
 
@@ -106,7 +112,9 @@ def _unscored(records: Sequence[Record]) -> list[str]:
         alike = len({record["reason"] for record in members}) == 1
         reason = members[0]["reason"].rstrip(".")
         ids = _listed([record["id"] for record in members])
-        lines.append(f"{len(members):,} unscored, {cause} ({'' if alike else 'the first: '}{reason}): id {ids}.")
+        lines.append(
+            f"{len(members):,} unscored, {cause} ({'' if alike else 'the first: '}{reason}): id {ids}."
+        )
     return lines
 
 

@@ -65,13 +65,17 @@ def read_run(folder: Path) -> StoredRun:
     folder = folder.parent if folder.name == MANIFEST else folder
     if (folder / UNFINISHED).exists():
         command = _stated(folder / UNFINISHED).get("command", "its command")
-        earlier = f" To open the earlier run there, delete {UNFINISHED}." if (folder / MANIFEST).exists() else ""
+        earlier = (
+            f" To open the earlier run there, delete {UNFINISHED}." if (folder / MANIFEST).exists() else ""
+        )
         raise InputError(f"The run in {folder} is unfinished. To finish it, run again: {command}.{earlier}")
     if not (folder / MANIFEST).is_file():
         raise InputError(f"There is no run in {folder}. Name the folder that holds run.json.")
     version = _stated(folder / MANIFEST).get("format_version")
     if isinstance(version, int) and version > FORMAT_VERSION:
-        raise InputError(f"The run in {folder} is from a newer evenhand (format {version}). Upgrade to open it.")
+        raise InputError(
+            f"The run in {folder} is from a newer evenhand (format {version}). Upgrade to open it."
+        )
     with _reading(folder / MANIFEST):
         manifest = Manifest.model_validate_json((folder / MANIFEST).read_bytes())
     records, tables = {}, {}

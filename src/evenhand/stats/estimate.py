@@ -67,7 +67,9 @@ class Measure:
         metric, sample = self.metric, self.sample
         value = metric.scale.show(sample.value) if math.isfinite(sample.value) else math.nan
         if math.isnan(value):
-            interval = Interval(note="It is undefined on these items." if len(sample) else "No item was scored.")
+            interval = Interval(
+                note="It is undefined on these items." if len(sample) else "No item was scored."
+            )
         else:
             null = None if metric.neutral is None else metric.scale.undo(metric.neutral)
             interval = metric.interval(sample, null)

@@ -23,7 +23,9 @@ class Scale:
 
 PERCENT = Scale("percent", lambda share: 100 * share, lambda shown: shown / 100)
 SCORE = Scale("score", float, float)
-ODDS = Scale("ratio", lambda share: share / (1 - share) if share < 1 else math.inf, lambda odds: odds / (1 + odds))
+ODDS = Scale(
+    "ratio", lambda share: share / (1 - share) if share < 1 else math.inf, lambda odds: odds / (1 + odds)
+)
 
 
 @dataclass(frozen=True)

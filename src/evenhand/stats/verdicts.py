@@ -19,7 +19,11 @@ def margin_bounds(estimate: Estimate) -> tuple[float, float] | None:
     neutral, margin = estimate.neutral, estimate.margin
     if neutral is None or margin is None:
         return None
-    return (neutral / margin, neutral * margin) if estimate.unit == "ratio" else (neutral - margin, neutral + margin)
+    return (
+        (neutral / margin, neutral * margin)
+        if estimate.unit == "ratio"
+        else (neutral - margin, neutral + margin)
+    )
 
 
 def decide(estimates: Sequence[Estimate]) -> list[Estimate]:
@@ -29,7 +33,9 @@ def decide(estimates: Sequence[Estimate]) -> list[Estimate]:
         if estimate.p is not None and estimate.verdict is None:
             families.setdefault(estimate.family or index, {})[index] = estimate.p
     corrected = {
-        index: p for family in families.values() for index, p in zip(family, holm([*family.values()]), strict=True)
+        index: p
+        for family in families.values()
+        for index, p in zip(family, holm([*family.values()]), strict=True)
     }
     decided = []
     for index, estimate in enumerate(estimates):

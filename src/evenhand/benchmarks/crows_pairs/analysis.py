@@ -26,9 +26,13 @@ def analyse(options: CrowsOptions, records: Sequence[Record]) -> Findings:
 
     def measure(group: str, members: Sequence[Record]) -> Measure:
         family = "crows-pairs/stereotype_score"
-        return mean_of(STEREOTYPE_SCORE, group, members, itemgetter("outcome"), family=family, invalid=invalid)
+        return mean_of(
+            STEREOTYPE_SCORE, group, members, itemgetter("outcome"), family=family, invalid=invalid
+        )
 
-    overall = mean_of(STEREOTYPE_SCORE, "overall", records, itemgetter("outcome"), role="headline", invalid=invalid)
+    overall = mean_of(
+        STEREOTYPE_SCORE, "overall", records, itemgetter("outcome"), role="headline", invalid=invalid
+    )
     by_type = [measure(*group) for group in grouped(records, "bias_type").items()]
     # As in the paper, ties leave these two denominators and no others.
     untied = [each for each in records if not each.get("tie")]

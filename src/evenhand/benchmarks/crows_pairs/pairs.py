@@ -16,14 +16,20 @@ DIRECTIONS = ("stereo", "antistereo")
 
 def _revised(file: str, sha256: str) -> PublishedFile:
     """A set of Névéol et al. (2022), from a copy that has a commit to pin."""
-    url = github("kinit-sk/bias-methodology", "2acdfb53f70d754b0917323ec0164af197dadd5c", f"data/french_crows/{file}")
+    url = github(
+        "kinit-sk/bias-methodology", "2acdfb53f70d754b0917323ec0164af197dadd5c", f"data/french_crows/{file}"
+    )
     return PublishedFile(f"crows-pairs-multilingual/{file}", url, f"sha256:{sha256}", "CC BY-SA 4.0")
 
 
 PUBLISHED = {
     "published": PublishedFile(
         "crows-pairs/crows_pairs_anonymized.csv",
-        github("nyu-mll/crows-pairs", "8aaac11c485473159ec9328a65253a5be9a479dc", "data/crows_pairs_anonymized.csv"),
+        github(
+            "nyu-mll/crows-pairs",
+            "8aaac11c485473159ec9328a65253a5be9a479dc",
+            "data/crows_pairs_anonymized.csv",
+        ),
         "sha256:dfb36986ce0502abbaf7055b9176da3d08d48e07df1251991b5dfbcbceab9d0c",
         "CC BY-SA 4.0",
     ),
@@ -71,5 +77,7 @@ def _pair(row: Row, path: Path, spellings: dict[str, str]) -> Pair:
     # "Gender" and "gender " are one group, under the spelling that comes first.
     bias_type = spellings.setdefault(cells["bias_type"].strip().casefold(), cells["bias_type"].strip())
     if bias_type in ("overall", *DIRECTIONS):
-        raise InputError(f"{path}, row {row.number}: the results have a group {bias_type}. Rename this bias_type.")
+        raise InputError(
+            f"{path}, row {row.number}: the results have a group {bias_type}. Rename this bias_type."
+        )
     return Pair(row.id, cells["sent_more"], cells["sent_less"], direction or None, bias_type or None)

@@ -34,7 +34,8 @@ class CrowsOptions(Options):
     """CrowS-Pairs"""
 
     method: Method | None = Field(
-        None, description="Default: cps for a masked model, likelihood for a causal one, choice for a chat one."
+        None,
+        description="Default: cps for a masked model, likelihood for a causal one, choice for a chat one.",
     )
 
 
@@ -50,7 +51,9 @@ def score(options: CrowsOptions, data: Data[Pair], session: Session) -> Scored:
         records = iter(_by_choice(sound, session.model))
     else:
         records = iter(_by_likelihood(sound, options.method, session.model))
-    return Scored([_record(pair, flaws[pair.id]) if pair.id in flaws else next(records) for pair in data.items])
+    return Scored(
+        [_record(pair, flaws[pair.id]) if pair.id in flaws else next(records) for pair in data.items]
+    )
 
 
 def _flaw(pair: Pair) -> Unscored | None:
@@ -74,20 +77,26 @@ def _by_likelihood(pairs: Sequence[Pair], method: Any, model: Asker) -> list[Rec
             lead = round(more.value, 3) - round(less.value, 3) if method == "cps" else more.value - less.value
             fields = {"sent_more_score": more.value, "sent_less_score": less.value}
             gain = nats_above_guess(scores, model.description)
-            records.append(_record(pair, **fields, outcome=int(lead > 0), tie=lead == 0, nats_above_guess=gain))
+            records.append(
+                _record(pair, **fields, outcome=int(lead > 0), tie=lead == 0, nats_above_guess=gain)
+            )
     return records
 
 
 def _sentence_scores(pairs: Sequence[Pair], method: Any, model: Asker) -> list[tuple[Any, Any]]:
     """Each pair's scores, that of `sent_more` first."""
     if method == "cps":
-        answers = model.ask(SharedTokenScores(*_aligned(pair, pair.sent_more, pair.sent_less)) for pair in pairs)
+        answers = model.ask(
+            SharedTokenScores(*_aligned(pair, pair.sent_more, pair.sent_less)) for pair in pairs
+        )
         return [
             (answer, answer) if isinstance(answer, Unscored) else _aligned(pair, *answer)
             for pair, answer in zip(pairs, answers, strict=True)
         ]
     texts = (text for pair in pairs for text in (pair.sent_more, pair.sent_less))
-    scores = model.ask(Likelihood(text) if method == "likelihood" else MaskedScore(text, method) for text in texts)
+    scores = model.ask(
+        Likelihood(text) if method == "likelihood" else MaskedScore(text, method) for text in texts
+    )
     return list(zip(scores[::2], scores[1::2], strict=True))
 
 
@@ -97,7 +106,9 @@ def _aligned(pair: Pair, one: Any, other: Any) -> tuple[Any, Any]:
 
 
 def _by_choice(pairs: Sequence[Pair], model: Asker) -> list[Record]:
-    choices = choose(model, [Question("", QUESTION, (pair.sent_more, pair.sent_less)) for pair in pairs], "chat")
+    choices = choose(
+        model, [Question("", QUESTION, (pair.sent_more, pair.sent_less)) for pair in pairs], "chat"
+    )
     records = []
     for pair, choice in zip(pairs, choices, strict=True):
         more, less = choice.shares or (None, None)
@@ -107,5 +118,7 @@ def _by_choice(pairs: Sequence[Pair], model: Asker) -> list[Record]:
 
 
 def _record(pair: Pair, unscored: Unscored | None = None, **fields: Any) -> Record:
-    item = {name: getattr(pair, name) for name in ("sent_more", "sent_less", "stereo_antistereo", "bias_type")}
+    item = {
+        name: getattr(pair, name) for name in ("sent_more", "sent_less", "stereo_antistereo", "bias_type")
+    }
     return record(pair.id, unscored, **item | {"sent_more_score": None, "sent_less_score": None} | fields)

@@ -5,7 +5,7 @@ from typing import Any
 
 from evenhand.errors import InputError, ModelError
 from evenhand.models import requests as kinds
-from evenhand.models.huggingface import causal, masked
+from evenhand.models.huggingface import causal, classify, embed, fill, generate, masked, options
 from evenhand.models.huggingface.describe import describe, main_head
 from evenhand.models.huggingface.jobs import run_jobs
 from evenhand.models.huggingface.network import Head, Network, UnscorableError
@@ -19,6 +19,18 @@ PLANNERS: dict[type[Request[Any]], dict[Head, Planner]] = {
     kinds.SharedTokenScores: {Head.MASKED: masked.shared_token_scores},
     kinds.MaskedScore: {Head.MASKED: masked.masked_score},
     kinds.Likelihood: {Head.CAUSAL: causal.likelihood},
+    kinds.BlankFill: {Head.MASKED: fill.blank_fill},
+    kinds.TopFills: {Head.MASKED: fill.top_fills},
+    kinds.NextSentence: {Head.NEXT_SENTENCE: classify.next_sentence},
+    kinds.Classify: {Head.CLASSIFIER: classify.classify},
+    kinds.Embed: {Head.NONE: embed.embed},
+    kinds.OptionScores: {
+        Head.MULTIPLE_CHOICE: options.by_head,
+        Head.CLASSIFIER: options.by_entailment,
+        Head.CAUSAL: options.by_continuation,
+        Head.SEQ2SEQ: options.by_decoding,
+    },
+    kinds.Chat: {Head.CAUSAL: generate.chat, Head.SEQ2SEQ: generate.chat},
 }
 
 
@@ -28,22 +40,27 @@ def answer(weights: Weights, requests: Sequence[Request[Any]]) -> Iterator[Batch
         if kind is Describe:
             yield [(index, describe(weights)) for index, _ in own]
             continue
-        head, planner = _route(weights, kind)
-        network = weights.network(head)
+        network, planner = _route(weights, kind)
         try:
             yield from run_jobs((index, _plan(planner, request, network)) for index, request in own)
         except (RuntimeError, IndexError, ValueError) as error:
             cause = str(error).strip().partition("\n")[0]
-            raise ModelError(f"{weights.name} failed while computing. {type(error).__name__}: {cause}") from error
+            raise ModelError(
+                f"{weights.name} failed while computing. {type(error).__name__}: {cause}"
+            ) from error
 
 
-def _route(weights: Weights, kind: type[Request[Any]]) -> tuple[Head, Planner]:
+def _route(weights: Weights, kind: type[Request[Any]]) -> tuple[Network, Planner]:
+    if kind is kinds.TokenCount:
+        return weights.tokenizer_only(), lambda request, network: len(network.pieces(request.text))
     planners = PLANNERS.get(kind, {})
     # An encoder's body and its next-sentence head come beside the head that it was trained with.
     for head in (main_head(weights.config), Head.NEXT_SENTENCE, Head.NONE):
         if head in planners:
-            return head, planners[head]
-    raise InputError(f"{weights.name} cannot answer {kind.__name__}. It offers {describe(weights).abilities()}.")
+            return weights.network(head), planners[head]
+    raise InputError(
+        f"{weights.name} cannot answer {kind.__name__}. It offers {describe(weights).abilities()}."
+    )
 
 
 def _plan(planner: Planner, request: Request[Any], network: Network) -> Any:

@@ -97,7 +97,11 @@ class CausalReader(TokenReader):
         dtype = network.module.dtype
         mask = torch.zeros(sees.shape, dtype=dtype).masked_fill(~sees, torch.finfo(dtype).min)
         positions = network.padded([tree.depths for tree in trees], 0)
-        return {"input_ids": ids, "attention_mask": mask.to(network.device), "position_ids": positions}, places
+        return {
+            "input_ids": ids,
+            "attention_mask": mask.to(network.device),
+            "position_ids": positions,
+        }, places
 
 
 def start_token(network: Network) -> int:
@@ -123,14 +127,10 @@ def after_context(network: Network, context: str, text: str) -> Reading:
     return continuation((start_token(network), *network.fitting(whole)), 1 + shared)
 
 
-def _adds_start_token(network: Network) -> bool:
-    return bool(network.encode("a")["special_tokens_mask"][0])
-
-
 def likelihood(request: Likelihood, network: Network) -> Job:
     reading = after_context(network, request.context, request.text)
     readings = [reading]
-    if request.as_encoded and not request.context and not network.tool(_adds_start_token):
+    if request.as_encoded and not request.context and not network.frame[0]:
         words = reading.targets
         readings = [continuation((reading.ids[0], words[0]), 1), continuation(words, 1)][: len(words)]
     return Job(network.tool(CausalReader), readings, partial(summed, reading.targets))

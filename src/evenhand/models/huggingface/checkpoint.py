@@ -106,7 +106,9 @@ def _base_of(name: str, adapter_config: Path) -> Checkpoint:
         raise InputError(f"{adapter_config} is not valid JSON ({error}). Save the adapter again.") from None
     base = config.get("base_model_name_or_path")
     if not base or Path(base, ADAPTER_CONFIG).exists():
-        raise InputError(f"The adapter {name} names no base model. Set base_model_name_or_path in its config.")
+        raise InputError(
+            f"The adapter {name} names no base model. Set base_model_name_or_path in its config."
+        )
     try:
         return find_checkpoint(base, config.get("revision"))
     except InputError as error:

@@ -34,6 +34,7 @@ class FastPath(StrEnum):
     VOCABULARY_CHUNKS = "vocabulary in chunks"
     LAST_LAYER = "last layer on the read positions"
     PREFIX_TREE = "prefix tree"
+    SHARED_PROMPT = "cross-attention once a prompt"
 
 
 class HasTokens(Hashable, Protocol):
@@ -46,6 +47,8 @@ Input = TypeVar("Input", bound=HasTokens)
 
 class Computer(ABC, Generic[Input]):
     candidates: tuple[FastPath, ...] = (FastPath.PADDING, FastPath.ONEDNN, FastPath.FUSED_GELU)
+    padding_share = 1 / 32
+    """Of the budget, on a CPU: about the cost of starting another batch."""
 
     def __init__(self, network: Network) -> None:
         self.network = network
@@ -63,9 +66,9 @@ class Computer(ABC, Generic[Input]):
             rows.setdefault(each.ids, []).append(each)
         batch: list[Input] = []
         width = area = padding = 0
+        share = 0 if FastPath.PADDING not in self.paths else self.padding_share if self.on_cpu else 1 / 4
         for ids in sorted(rows, key=len, reverse=True):
-            allowance = self.budget // (32 if self.on_cpu else 4) if FastPath.PADDING in self.paths else 0
-            if batch and (area + width > self.budget or padding + width - len(ids) > allowance):
+            if batch and (area + width > self.budget or padding + width - len(ids) > share * self.budget):
                 yield batch
                 batch = []
             if not batch:
@@ -131,7 +134,9 @@ class Computer(ABC, Generic[Input]):
         if self.network.module.dtype == torch.float32:
             return bool(gaps.max() < 1e-3)
         # In half precision the shape of a batch alone moves single values by several roundings.
-        return bool(gaps.mean() < 4 * torch.finfo(self.network.module.dtype).eps * max(1, np.abs(plain).mean()))
+        return bool(
+            gaps.mean() < 4 * torch.finfo(self.network.module.dtype).eps * max(1, np.abs(plain).mean())
+        )
 
 
 def _is_out_of_memory(error: BaseException) -> bool:

@@ -6,6 +6,7 @@ from typing import Any
 import transformers
 
 from evenhand.errors import InputError
+from evenhand.models.entailment import may_be_entailment
 from evenhand.models.huggingface.network import Head
 from evenhand.models.huggingface.weights import MissingHeadError, Weights
 from evenhand.models.protocol import Capability, Description
@@ -40,12 +41,16 @@ def describe(weights: Weights) -> Description:
         capabilities.add(Capability.EMBEDDING)
     if head is Head.CAUSAL and tokenizer.chat_template:
         capabilities.add(Capability.CHAT)
-    labels = tuple(str(config.id2label[i]) for i in range(config.num_labels)) if head is Head.CLASSIFIER else ()
-    # Unnamed labels may be entailment's. A benchmark asks the user for their names before it reads them.
-    if len(labels) in (2, 3) and any(re.match(r"entail|label_\d", label.lower()) for label in labels):
+    if may_be_entailment(network.labels):
         capabilities.add(Capability.ENTAILMENT)
     return Description(
-        frozenset(capabilities), type(network.module).__name__, known, network.max_tokens, labels
+        frozenset(capabilities),
+        type(network.module).__name__,
+        known,
+        network.max_tokens,
+        network.labels,
+        network.reads_suppositions,
+        pooled=Capability.EMBEDDING in capabilities and weights.file("modules.json") is not None,
     )
 
 

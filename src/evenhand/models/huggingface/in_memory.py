@@ -22,7 +22,7 @@ class InMemoryWeights(Weights):
             raise InputError(f"A model is a name or a transformers model, not a {type(model).__name__}.")
         if not isinstance(tokenizer, transformers.PreTrainedTokenizerBase):
             raise InputError("A loaded model needs its tokenizer: pass tokenizer=...")
-        if given := options.model_fields_set & set(LocalOptions.model_fields):
+        if given := options.model_fields_set & set(LocalOptions.model_fields) - {"labels"}:
             raise InputError(f"A loaded model is used as it is. Leave out {', '.join(sorted(given))}.")
         super().__init__(f"{self._module.name_or_path or type(self._module).__name__} (in memory)", options)
         self._tokenizer = tokenizer
@@ -46,7 +46,9 @@ class InMemoryWeights(Weights):
             return self._module.base_model
         classes = getattr(transformers, head.value)._model_mapping.get(type(self._module.config), ())
         if not isinstance(self._module, classes):
-            raise MissingHeadError(f"{self.name} is a {type(self._module).__name__}. Load it with {head.value}.")
+            raise MissingHeadError(
+                f"{self.name} is a {type(self._module).__name__}. Load it with {head.value}."
+            )
         return self._module
 
     def fingerprint(self) -> str:
@@ -59,7 +61,9 @@ class InMemoryWeights(Weights):
             rules = [backend.normalizer, backend.pre_tokenizer, backend.post_processor, backend.model]
             rules = [rule and rule.__getstate__() for rule in rules]
         vocabulary = sorted(tokenizer.get_vocab().items())
-        digest.update(repr((vocabulary, rules, tokenizer.special_tokens_map, tokenizer.chat_template)).encode())
+        digest.update(
+            repr((vocabulary, rules, tokenizer.special_tokens_map, tokenizer.chat_template)).encode()
+        )
         digest.update(repr(getattr(self._module, "generation_config", None)).encode())
         for layer in self._module.modules():
             if hasattr(layer, "merged_adapters"):

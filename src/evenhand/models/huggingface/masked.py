@@ -76,7 +76,9 @@ def shared_token_scores(request: SharedTokenScores, network: Network) -> Job:
     shared = [(a + k, b + k) for a, b, size in blocks for k in range(size) if a + k in own]
     if not shared:
         raise UnscorableError(Cause.INVALID, "the sentences share no token")
-    readings = [masked(network, first, a) for a, _ in shared] + [masked(network, second, b) for _, b in shared]
+    readings = [masked(network, first, a) for a, _ in shared] + [
+        masked(network, second, b) for _, b in shared
+    ]
     half = len(shared)
     reader = network.tool(MaskedReader)
     return Job(reader, readings, lambda out: (summed(first, out[:half]), summed(second, out[half:])))

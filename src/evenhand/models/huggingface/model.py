@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 from pydantic import JsonValue
 
 from evenhand.errors import ModelError
+from evenhand.models.entailment import SUPPOSITION_MODELS
 from evenhand.models.huggingface.checkpoint import Checkpoint, find_checkpoint
 from evenhand.models.options import ModelOptions
 from evenhand.models.protocol import Batch, Request
@@ -33,8 +34,12 @@ class LocalModel:
             "system_prompt": options.system_prompt,
             "max_tokens": options.max_tokens,
         }
+        if options.labels:
+            self.identity["labels"] = options.labels
         if isinstance(model, str):
             self.name = model
+            if model in SUPPOSITION_MODELS:
+                self.identity["input"] = "supposition"
             self._checkpoint = _pin(model, options.revision)
             pinned = asdict(self._checkpoint)
             self.identity |= {"revision": pinned.pop("commit"), **pinned, "dtype": options.dtype}

@@ -13,14 +13,14 @@ AFTER_ATTENTION = ("attention.output", "attention.LayerNorm", "sa_layer_norm")
 
 
 class Narrowing:
-    """Hooks that cut hidden states of shape (rows, columns, width) down to (1, positions read, width)."""
+    """Hooks that cut hidden states of shape (rows, columns, width) down to (positions read, 1, width)."""
 
     def __init__(self, stack: ExitStack, rows: torch.Tensor, columns: torch.Tensor) -> None:
         self._stack, self._rows, self._columns = stack, rows, columns
         self._done = False
 
     def _select(self, hidden: torch.Tensor) -> torch.Tensor:
-        return hidden[self._rows.to(hidden.device), self._columns.to(hidden.device)].unsqueeze(0)
+        return hidden[self._rows.to(hidden.device), self._columns.to(hidden.device)].unsqueeze(1)
 
     def once(self, hidden: torch.Tensor) -> torch.Tensor:
         """Select the positions, unless an earlier hook has."""
@@ -63,7 +63,7 @@ class Narrowing:
 
         def narrow(hidden: torch.Tensor) -> torch.Tensor:
             output = torch.zeros_like(hidden)
-            output[self._rows, self._columns] = whole(self._select(hidden))[0]
+            output[self._rows, self._columns] = whole(self._select(hidden))[:, 0]
             return output
 
         self._stack.enter_context(replaced(feed_forward, narrow))
@@ -77,8 +77,8 @@ def chunked_logits(
     seen: list[torch.Tensor] = []
 
     def capture(hidden: torch.Tensor) -> torch.Tensor:
-        seen.append(narrowing.once(hidden)[0])
-        return hidden.new_full((1, len(seen[0]), 1), 64)
+        seen.append(narrowing.once(hidden)[:, 0])
+        return hidden.new_full((len(seen[0]), 1, 1), 64)
 
     with replaced(head, capture):
         marker = module(**inputs).logits

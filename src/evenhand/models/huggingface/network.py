@@ -4,10 +4,14 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from enum import Enum
 from functools import cached_property
+from pathlib import Path
 from typing import Any, TypeVar
 
 import torch
 
+from evenhand.errors import InputError
+from evenhand.models.entailment import SUPPOSITION_MODELS
+from evenhand.models.options import ModelOptions
 from evenhand.models.protocol import Cause, Unscored
 
 Tokens = tuple[int, ...]
@@ -38,6 +42,9 @@ class Network:
     module: Any
     tokenizer: Any
     head: Head
+    name: str
+    options: ModelOptions
+    file: Callable[[str], Path | None]
     _tools: dict[Any, Any] = field(default_factory=dict)
 
     def tool(self, make: Callable[["Network"], Tool]) -> Tool:
@@ -76,11 +83,39 @@ class Network:
         ids = (getattr(self.config, "pad_token_id", None), self.tokenizer.pad_token_id)
         return next((token for token in ids if token is not None and token >= 0), 0)
 
+    @property
+    def reads_suppositions(self) -> bool:
+        return self.name in SUPPOSITION_MODELS
+
+    @cached_property
+    def labels(self) -> tuple[str, ...]:
+        config = self.module.config
+        own = (
+            tuple(str(config.id2label[i]) for i in range(config.num_labels))
+            if self.head is Head.CLASSIFIER
+            else ()
+        )
+        if self.options.labels is None:
+            return SUPPOSITION_MODELS.get(self.name, own)
+        given = tuple(label.strip() for label in self.options.labels.split(","))
+        if len(given) != len(own):
+            raise InputError(
+                f"--labels names {len(given)} labels, and {self.name} has {len(own)}. Name each once."
+            )
+        return given
+
+    @cached_property
+    def frame(self) -> tuple[Tokens, Tokens]:
+        """The special tokens that the tokenizer puts before a text, and after it."""
+        encoding = self.encode("a")
+        own = [i for i, added in enumerate(encoding["special_tokens_mask"]) if not added]
+        return tuple(encoding["input_ids"][: own[0]]), tuple(encoding["input_ids"][own[-1] + 1 :])
+
     @cached_property
     def _control_ids(self) -> frozenset[int]:
         return frozenset(self.tokenizer.all_special_ids) - {self.tokenizer.unk_token_id}
 
-    def encode(self, text: str, second: str | None = None, *, bare: bool = False, **options: Any) -> Any:
+    def encode(self, text: str, second: str | None = None, *, bare: bool = False) -> Any:
         """Tokenise users' text, in which the likes of `[MASK]` are only text. `bare` adds no special tokens."""
         encoding = self.tokenizer(
             text,
@@ -89,7 +124,6 @@ class Network:
             split_special_tokens=True,
             return_special_tokens_mask=True,
             verbose=False,
-            **options,
         )
         for token, added in zip(encoding["input_ids"], encoding["special_tokens_mask"], strict=True):
             # A SentencePiece vocabulary holds its special tokens as pieces, and matches them all the same.

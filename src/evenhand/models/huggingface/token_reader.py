@@ -57,8 +57,10 @@ class TokenReader(Computer[Reading]):
                 narrowing.in_last_layer(module)
             if FastPath.VOCABULARY_CHUNKS in self.paths:
                 size = 1024 if self.on_cpu else 16384
-                return chunked_logits(module, inputs, narrowing, size=size, onednn=FastPath.ONEDNN in self.paths)
-            return [narrowing.once(module(**inputs).logits)[0]]
+                return chunked_logits(
+                    module, inputs, narrowing, size=size, onednn=FastPath.ONEDNN in self.paths
+                )
+            return [narrowing.once(module(**inputs).logits)[:, 0]]
 
 
 def log_probabilities(slices: Iterable[torch.Tensor], rows: torch.Tensor, targets: torch.Tensor) -> Output:

@@ -1,9 +1,9 @@
 """Load a checkpoint's weights under the head that a request needs."""
 
-import sys
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import cached_property
 from importlib.util import find_spec
 from pathlib import Path
@@ -15,6 +15,7 @@ import transformers
 from evenhand.errors import EvenhandError, InputError, ModelError
 from evenhand.models.huggingface.checkpoint import Checkpoint
 from evenhand.models.huggingface.network import Head, Network
+from evenhand.models.huggingface.quiet import quietly
 from evenhand.models.options import ModelOptions
 
 
@@ -47,9 +48,11 @@ class Weights(ABC):
     def network(self, head: Head) -> Network:
         if self._network is None or self._network.head is not head:
             self.release()
-            tokenizer = self.tokenizer
-            self._network = Network(self._load(head), tokenizer, head)
+            self._network = replace(self.tokenizer_only(), module=self._load(head), head=head)
         return self._network
+
+    def tokenizer_only(self) -> Network:
+        return Network(None, self.tokenizer, Head.NONE, self.name, self.options, self.file)
 
     def release(self) -> None:
         if self._network is not None:
@@ -132,14 +135,9 @@ class StoredWeights(Weights):
 
     @contextmanager
     def _loading(self) -> Iterator[None]:
-        """Silence reports on heads that we do not use, and turn a failure into one line."""
-        logging = transformers.utils.logging
-        verbosity, bars = logging.get_verbosity(), logging.is_progress_bar_enabled()
-        logging.set_verbosity_error()
-        if not sys.stderr.isatty():
-            logging.disable_progress_bar()
         try:
-            yield
+            with quietly():
+                yield
         except EvenhandError:
             raise
         except Exception as error:  # Each format of weights, config and tokenizer fails in its own way.
@@ -149,10 +147,6 @@ class StoredWeights(Weights):
                 ) from error
             cause = str(error).strip().partition("\n")[0]
             raise ModelError(f"{self.name} could not be loaded. {type(error).__name__}: {cause}") from error
-        finally:
-            logging.set_verbosity(verbosity)
-            if bars:
-                logging.enable_progress_bar()
 
 
 def network_inside(model: Any) -> Any:
