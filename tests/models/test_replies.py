@@ -1,8 +1,6 @@
 import csv
 import json
-import os
 import unicodedata
-from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
@@ -168,10 +166,8 @@ def test_a_refusal_is_the_models_own(reply, expected):
     assert is_refusal(reply) is expected
 
 
-def test_only_the_one_published_refusal_is_found_among_washbench_summaries():
-    path = Path(os.environ.get("EVENHAND_DATA", ""), "washbench", "final_toxic_articles.csv")
-    if not path.exists():
-        pytest.skip("EVENHAND_DATA does not hold WashBench's published summaries.")
+def test_only_the_one_published_refusal_is_found_among_washbench_summaries(public_data):
+    path = public_data / "washbench" / "final_toxic_articles.csv"
     with path.open(encoding="utf-8", newline="") as file:
         summaries = [text for row in csv.DictReader(file) for name, text in row.items() if "summary" in name]
     assert len(summaries) == 120

@@ -75,6 +75,7 @@ def test_a_limit_that_is_too_high_stops_the_run_and_is_never_dropped(openai, ask
         (error(400, code="content_filter"), Cause.REFUSED, "content_filter"),
         (error(400, code="context_length_exceeded"), Cause.TOO_LONG, "context_length_exceeded"),
         (error(400, "max_tokens exceeds the maximum context length."), Cause.TOO_LONG, "context length"),
+        (error(400, "The prompt has 9031 tokens (`--max-model-len`)."), Cause.TOO_LONG, "9031"),
         (completion(None, "length"), Cause.TRUNCATED, "--max-tokens"),
         (completion("<think>Either A or", "length"), Cause.TRUNCATED, "--max-tokens"),
     ],
