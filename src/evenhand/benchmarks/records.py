@@ -1,6 +1,7 @@
 """A record is one item's line in the run folder: its id, status, texts and scores."""
 
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from typing import Any
 
 from evenhand.models.protocol import Unscored
@@ -57,4 +58,5 @@ def mean_of(
     sample = Sample.mean(
         [value(each) for each in kept], *([each[name] for each in kept] for name in clusters)
     )
+    sample = replace(sample, ids=[each["id"] for each in kept])
     return Measure(metric, group, sample, len(records) - len(kept), role, family, invalid)

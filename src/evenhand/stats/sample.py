@@ -26,6 +26,8 @@ class Sample:
     terms: Numbers
     factors: Sequence[Sequence[Hashable]] = ()
     formula: Callable[[Numbers], Numbers] = quotient
+    ids: Sequence[Hashable] = ()
+    """Of the rows. Two runs are paired on them where the model's answers decide which items have a row."""
 
     @classmethod
     def mean(cls, values: ArrayLike, *factors: Sequence[Hashable], weights: ArrayLike = 1.0) -> "Sample":
