@@ -26,7 +26,7 @@ def with_options(
         for name, field in fields.items():
             value = values.pop(name)
             if value is not None and value != field.default:
-                values[name] = _pairs(name, value) if get_origin(field.annotation) is dict else value
+                values[name] = named_values(name, value) if get_origin(field.annotation) is dict else value
         function(**values)
 
     vars(command)["__signature__"] = Signature(
@@ -51,7 +51,7 @@ def _parameters(group: type[BaseModel]) -> Iterator[Parameter]:
         yield Parameter(name, Parameter.KEYWORD_ONLY, default=default, annotation=Annotated[kind, option])
 
 
-def _pairs(name: str, typed: Sequence[str]) -> Mapping[str, str]:
+def named_values(name: str, typed: Sequence[str]) -> Mapping[str, str]:
     for each in typed:
         if "=" not in each:
             raise InputError(f"{flag(name)} takes NAME=VALUE, and {each} has no equals sign.")
