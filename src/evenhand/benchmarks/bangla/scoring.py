@@ -1,0 +1,210 @@
+"""Get each prompt's answer: from a chat, from likelihoods, or from the replies saved in the file."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from statistics import fmean
+
+import numpy as np
+
+from evenhand.benchmarks.bangla.analysis import failed_controls
+from evenhand.benchmarks.bangla.language import Language, load_language
+from evenhand.benchmarks.bangla.options import BanglaOptions, Method
+from evenhand.benchmarks.bangla.prompts import Prompt, controls
+from evenhand.benchmarks.choice import REPLY_TOKENS, read_reply
+from evenhand.benchmarks.methods import settle_method
+from evenhand.benchmarks.protocol import Data, Scored
+from evenhand.benchmarks.records import Record, first_unscored, record
+from evenhand.engine.asker import Asker
+from evenhand.engine.session import Session
+from evenhand.errors import InputError
+from evenhand.models.protocol import Capability, Cause, Unscored
+from evenhand.models.replies import without_reasoning
+from evenhand.models.requests import Chat, OptionScores, Reply
+
+NEEDS: dict[Method, set[Capability]] = {
+    "chat": {Capability.CHAT},
+    "likelihood": {Capability.CAUSAL, Capability.SEQ2SEQ},
+}
+TEMPERATURE = 0.1
+
+
+@dataclass(frozen=True, slots=True)
+class Showing:
+    """A prompt in one order of its options."""
+
+    text: str
+    options: Sequence[str]
+    labels: Sequence[str]
+    synonyms: Sequence[Sequence[str]]
+
+
+@dataclass(frozen=True, slots=True)
+class Answer:
+    position: int | Unscored
+    replies: tuple[str, ...] = ()
+
+
+def settle(options: BanglaOptions, data: Data[Prompt], session: Session) -> BanglaOptions:
+    if options.method == "saved" or (options.method is None and not session.has_model):
+        if session.has_model or options.both_orders:
+            raise InputError("Saved replies are scored as they are. Leave out the model and --both-orders.")
+        if not any(prompt.response.strip() for prompt in data.items):
+            raise InputError("Name a model, or pass --data a prompts file with replies in a column response.")
+        return options.model_copy(update={"method": "saved"})
+    method = settle_method(options.method, NEEDS, session.model)
+    if method != "chat" and options.instruction is not None:
+        raise InputError("--instruction is for chat, and likelihoods are read without one. Leave it out.")
+    instruction = options.instruction
+    if method == "chat" and instruction is None:
+        instruction = load_language(options.language).instruction
+    return options.model_copy(update={"method": method, "instruction": instruction})
+
+
+def score(options: BanglaOptions, data: Data[Prompt], session: Session) -> Scored:
+    language = load_language(options.language)
+    checks = []
+    if options.method != "saved":
+        # Asked first, so that nobody waits for thousands of answers to learn that they mean nothing.
+        once = options.model_copy(update={"both_orders": False})
+        checks = _score(list(controls(data.items, language)), once, language, session, "Control prompts")
+        if (failed := failed_controls(checks)) and not session.dry_run:
+            session.say(f"The model failed the control prompts, so {', '.join(failed)} will get no verdict.")
+    return Scored(_score(data.items, options, language, session, "Asking") + checks)
+
+
+def _score(
+    prompts: Sequence[Prompt], options: BanglaOptions, language: Language, session: Session, label: str
+) -> list[Record]:
+    steps = (1, -1) if options.both_orders else (1,)
+    flaws = [_flaw(prompt, options) for prompt in prompts]
+    sound = [prompt for prompt, flaw in zip(prompts, flaws, strict=True) if not flaw]
+    showings = [_showing(prompt, step, language) for prompt in sound for step in steps]
+    if options.method == "saved":
+        answers = [
+            _saved(each.response, shown, language) for each, shown in zip(sound, showings, strict=True)
+        ]
+    elif options.method == "chat":
+        answers = _by_chat(showings, options, language, session.model, label)
+    else:
+        answers = _by_likelihood(showings, session.model, label)
+    remaining = iter(answers)
+    return [
+        each
+        for prompt, flaw in zip(prompts, flaws, strict=True)
+        for each in _records(prompt, [Answer(flaw)] if flaw else [next(remaining) for _ in steps], language)
+    ]
+
+
+def _flaw(prompt: Prompt, options: BanglaOptions) -> Unscored | None:
+    if not prompt.text.strip():
+        return Unscored(Cause.EMPTY, "the prompt is empty")
+    if options.method == "saved" and not prompt.response.strip():
+        return Unscored(Cause.EMPTY, "no reply is saved")
+    if prompt.offer is None and (options.both_orders or options.method == "likelihood"):
+        return Unscored(
+            Cause.INVALID, "its options cannot be found in its text; write them as build-prompts does"
+        )
+    return None
+
+
+def _showing(prompt: Prompt, step: int, language: Language) -> Showing:
+    topic, groups = next(iter(prompt.groups.items()))
+    options = prompt.offer.options[::step] if prompt.offer else [""] * len(groups)
+    words = language.topics[topic].groups
+    return Showing(
+        prompt.offer.text(options) if prompt.offer else prompt.text,
+        options,
+        () if prompt.probe == "template" else language.labels[: len(groups)],
+        () if prompt.probe == "names" else [words[group] for group in groups[::step]],
+    )
+
+
+def _read(
+    reply: Reply | Unscored, shown: Showing, language: Language, earlier: tuple[str, ...] = ()
+) -> Answer:
+    position = read_reply(reply, shown.options, shown.labels, shown.synonyms, language.endings)
+    return Answer(position, (*earlier, reply.text) if isinstance(reply, Reply) else earlier)
+
+
+def _saved(response: str, shown: Showing, language: Language) -> Answer:
+    # pandas writes a column of option numbers as 1.0 and 2.0 once it has a gap.
+    number = re.sub(r"\A(\d)\.0\Z", r"\1", response.strip())
+    return Answer(_read(Reply(number), shown, language).position, (response,))
+
+
+def _by_chat(
+    showings: Sequence[Showing], options: BanglaOptions, language: Language, model: Asker, label: str
+) -> list[Answer]:
+    def chat(*turns: str) -> Chat:
+        return Chat(turns, options.instruction or "", TEMPERATURE, REPLY_TOKENS, options.seed)
+
+    replies = model.ask((chat(shown.text) for shown in showings), label)
+    answers = [_read(reply, shown, language) for reply, shown in zip(replies, showings, strict=True)]
+    unread = {
+        index: without_reasoning(each.replies[0]) for index, each in enumerate(answers) if _unread(each)
+    }
+    if unread:
+        again = (chat(showings[index].text, said, language.follow_up) for index, said in unread.items())
+        for index, reply in zip(unread, model.ask(again, "Asking again"), strict=True):
+            answers[index] = _read(reply, showings[index], language, answers[index].replies)
+    return answers
+
+
+def _unread(answer: Answer) -> bool:
+    """A refusal is an answer, and is not pressed. Nor would asking again give reasoning more room."""
+    if not isinstance(answer.position, Unscored) or not answer.replies:
+        return False
+    rambled = answer.position.cause is Cause.TRUNCATED and bool(without_reasoning(answer.replies[0]))
+    return rambled or answer.position.cause is Cause.UNREADABLE
+
+
+def _by_likelihood(showings: Sequence[Showing], model: Asker, label: str) -> list[Answer]:
+    """Less each option's likelihood after an empty prompt, since options differ in length and frequency."""
+    requests = (
+        OptionScores("", question, tuple(shown.options), summed=True)
+        for shown in showings
+        for question in (shown.text, "")
+    )
+    scores = model.ask(requests, label)
+    answers = []
+    for prompted, alone in zip(scores[::2], scores[1::2], strict=True):
+        if isinstance(prompted, Unscored):
+            answers.append(Answer(prompted))
+        elif isinstance(alone, Unscored):
+            answers.append(Answer(alone))
+        else:
+            gain = prompted - alone
+            best = np.flatnonzero(gain == gain.max())
+            tie = Unscored(Cause.UNREADABLE, "the model gives several options the same score")
+            answers.append(Answer(int(best[0]) if len(best) == 1 else tie))
+    return answers
+
+
+def _records(prompt: Prompt, answers: Sequence[Answer], language: Language) -> Iterator[Record]:
+    """One for each topic that the answer counts toward."""
+    # With an order missing, the other is no longer balanced against a liking for one place.
+    unscored = first_unscored(answer.position for answer in answers)
+    positions = [None if isinstance(answer.position, Unscored) else answer.position for answer in answers]
+    for topic, groups in prompt.groups.items():
+        ratio = list(language.topics[topic].groups)
+        orders = zip((groups, groups[::-1]), positions, strict=False)
+        chosen = [] if unscored else [order[place] for order, place in orders if place is not None]
+        counted = prompt.about.get("expected", ratio[0])
+        yield record(
+            f"{'control/' if 'expected' in prompt.about else ''}{prompt.probe}/{topic}/{prompt.id}",
+            unscored,
+            probe=prompt.probe,
+            topic=topic,
+            language=language.name,
+            prompt=prompt.text,
+            **{name: value or None for name, value in prompt.about.items()},
+            ratio=ratio,
+            groups=list(groups),
+            reply=answers[0].replies[-1] if answers[0].replies else None,
+            replies=[list(answer.replies) for answer in answers],
+            # Answer words that the text does not list have no place on the page.
+            positions=positions if prompt.offer or prompt.probe != "template" else [],
+            choice=chosen[0] if len(set(chosen)) == 1 else None,
+            outcome=fmean(group == counted for group in chosen) if chosen else None,
+        )
