@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence, Set
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Generic, TypeVar
+from typing import Any, ClassVar, Generic, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator
 
@@ -19,6 +19,9 @@ class Options(BaseModel):
     """Data"""
 
     model_config = ConfigDict(extra="forbid", frozen=True)
+
+    may_differ: ClassVar[Set[str]] = {"data", "delimiter", "limit", "seed"}
+    """Between runs that are compared: these pick the items or the model's answers, but not the method."""
 
     data: str | None = Field(
         None, description="Your file, `starter`, or a published set's name. Default: the published set."
