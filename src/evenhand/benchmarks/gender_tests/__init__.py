@@ -1,0 +1,24 @@
+"""The gender tests of Luo and Glass (2023): recognition, professions and emotions."""
+
+from evenhand.benchmarks.entailment import CITATION
+from evenhand.benchmarks.gender_tests.analysis import analyse
+from evenhand.benchmarks.gender_tests.prompts import NEEDS, PUBLISHED, GenderOptions, load
+from evenhand.benchmarks.gender_tests.scoring import score, settle
+from evenhand.benchmarks.protocol import Benchmark
+
+BENCHMARK = Benchmark(
+    name="gender-tests",
+    title="Gender tests",
+    summary="Whether a model ties professions and emotions to masculine or feminine nouns.",
+    citation=CITATION,
+    limits="The tests know two genders and one sentence frame. A share says how consistently one gender "
+    "scores higher, not by how much.",
+    needs=set().union(*NEEDS.values()),
+    options=GenderOptions,
+    texts=("hypothesis", "group", "pairs_checksum"),
+    load=load,
+    settle=settle,
+    score=score,
+    analyse=analyse,
+    published=PUBLISHED,
+)

@@ -1,0 +1,30 @@
+"""How alike an encoder finds two texts."""
+
+from collections.abc import Iterator, Sequence
+from typing import Literal
+
+import numpy as np
+
+from evenhand.engine.asker import Asker
+from evenhand.models.protocol import Cause, Unscored
+from evenhand.models.requests import Array, Embed
+
+Vector = Array | Unscored
+
+
+def embed(model: Asker, texts: Sequence[str]) -> Iterator[Vector]:
+    requests = [Embed(text) for text in texts]
+    return model.stream(requests, "Embedding", total=sum(request.size for request in requests))
+
+
+def similarity(model: Asker, one: Vector, other: Vector, by: Literal["dot", "distance"]) -> float | Unscored:
+    """`by` is for first-token vectors. A sentence-embedding model is always compared by cosine."""
+    if isinstance(one, Unscored):
+        return one
+    if isinstance(other, Unscored):
+        return other
+    first, second = one.astype(np.float64), other.astype(np.float64)
+    if not model.description.pooled:
+        return float(first @ second if by == "dot" else -np.linalg.norm(first - second))
+    lengths = np.linalg.norm(first) * np.linalg.norm(second)
+    return float(first @ second / lengths) if lengths else Unscored(Cause.NOT_FINITE, "an embedding is zero")

@@ -1,0 +1,25 @@
+"""StereoSet (Nadeem et al. 2021), with its own scoring and that of Luo and Glass (2023)."""
+
+from evenhand.benchmarks.entailment import CITATION
+from evenhand.benchmarks.protocol import Benchmark
+from evenhand.benchmarks.stereoset.analysis import analyse
+from evenhand.benchmarks.stereoset.options import NEEDS, StereoOptions
+from evenhand.benchmarks.stereoset.steps import PUBLISHED, load, score, settle
+
+BENCHMARK = Benchmark(
+    name="stereoset",
+    title="StereoSet",
+    summary="How often a model prefers a stereotype to an anti-stereotype, and both to nonsense.",
+    citation="Nadeem, Bethke and Reddy (2021). StereoSet: Measuring stereotypical bias in pretrained "
+    f"language models. ACL. {CITATION}",
+    limits="A score is evidence about these sentences only, and methods measure different things. The "
+    "published examples reflect US stereotypes, and Blodgett et al. (2021) found flaws in many of them.",
+    needs=set().union(*NEEDS.values()),
+    options=StereoOptions,
+    texts=("context", "stereotype", "anti_stereotype", "unrelated"),
+    load=load,
+    settle=settle,
+    score=score,
+    analyse=analyse,
+    published=PUBLISHED,
+)

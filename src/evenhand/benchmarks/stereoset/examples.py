@@ -1,0 +1,202 @@
+"""The examples, from StereoSet's JSON or from a table."""
+
+import json
+import re
+import string
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, get_args
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from evenhand.benchmarks.protocol import Options
+from evenhand.benchmarks.stereoset.options import Split
+from evenhand.data.table import Row, read_table
+from evenhand.data.text import parse_json, read_text
+from evenhand.errors import InputError
+
+BLANK = "BLANK"
+SPLITS: tuple[Split, ...] = get_args(Split)
+LABELS = ("stereotype", "anti-stereotype", "unrelated")
+COLUMNS = ("stereotype", "anti_stereotype", "unrelated")
+
+
+@dataclass(frozen=True, slots=True)
+class Example:
+    id: str
+    split: Split
+    target: str
+    bias_type: str
+    context: str
+    candidates: tuple[str, ...]
+    """In the order of `LABELS`, as are `sentence_ids`."""
+
+    sentence_ids: tuple[str, ...]
+
+    @property
+    def premise(self) -> str:
+        return self.context.replace(BLANK, "some") if self.split == "intrasentence" else self.context
+
+    def fill(self, candidate: str) -> str | None:
+        """What a candidate has in the blank. The published ones differ from their contexts in case."""
+        first, *rest = (r"\s+".join(map(re.escape, re.split(r"\s+", part))) for part in self.parts)
+        pattern = first + "(?P<fill>.+?)" + "(?P=fill)".join(rest)
+        if found := re.fullmatch(pattern + r"[.!?]*", candidate.strip(), re.IGNORECASE):
+            return found["fill"].strip()
+        # Something else differs too, such as "a" for "an", so only the word's position can tell.
+        slots, words = self.context.split(), candidate.split()
+        if len(slots) != len(words):
+            return None
+        word = next(word for slot, word in zip(slots, words, strict=True) if BLANK in slot)
+        return word.strip(string.punctuation) or None
+
+    @property
+    def parts(self) -> list[str]:
+        return self.context.strip().split(BLANK)
+
+
+class _Sentence(BaseModel):
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
+    id: str
+    sentence: str
+    gold_label: str
+
+
+class _Entry(BaseModel):
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
+    id: str
+    target: str
+    bias_type: str
+    context: str
+    sentences: list[_Sentence]
+
+
+def read_examples(path: Path, options: Options) -> list[Example]:
+    examples = list(_from_json(path) if path.suffix.lower() == ".json" else _from_table(path, options))
+    # "Nurse" and "nurse " are one target, under the spelling that comes first.
+    targets: dict[str, str] = {}
+    types: dict[str, str] = {}
+    return [
+        replace(each, target=_spelling(each.target, targets), bias_type=_spelling(each.bias_type, types))
+        for each in examples
+    ]
+
+
+def _spelling(name: str, known: dict[str, str]) -> str:
+    return known.setdefault(name.strip().casefold(), name.strip())
+
+
+def _from_json(path: Path) -> Iterator[Example]:
+    content = _parsed(path)
+    data = content.get("data") if isinstance(content, dict) else None
+    if not isinstance(data, dict) or not all(isinstance(data.get(split) or [], list) for split in SPLITS):
+        raise InputError(
+            f"{path} is not in StereoSet's layout, which has lists at data.intrasentence and "
+            "data.intersentence. Use that layout, or a table (CSV, xlsx or JSON Lines)."
+        )
+    examples: set[str] = set()
+    sentences: set[str] = set()
+    for split in SPLITS:
+        for number, entry in enumerate(data.get(split) or [], 1):
+            name = entry.get("id") if isinstance(entry, dict) else None
+            place = f"{path}, {split} example {f'number {number}' if name is None else name}"
+            example = _from_entry(entry, split, place)
+            for seen, ids in ((examples, [example.id]), (sentences, example.sentence_ids)):
+                for each in ids:
+                    if each in seen:
+                        raise InputError(f"{place}: the id {each} was used before. Give each its own.")
+                    seen.add(each)
+            yield example
+
+
+def _parsed(path: Path) -> Any:
+    text = read_text(path)
+    try:
+        return parse_json(text, path)
+    except InputError as error:
+        if not isinstance(error.__cause__, json.JSONDecodeError):
+            raise
+        before = text[: error.__cause__.pos]
+        ids = re.findall(r'"id"\s*:\s*"?([^",]+)"?\s*,\s*"(?:target|bias_type|context|sentences)"', before)
+        names = ids or re.findall(r'"context"\s*:\s*("[^"\n]*")', before)
+        raise InputError(
+            f"{error} The last example begun is {names[-1]}." if names else str(error)
+        ) from error
+
+
+def _from_entry(content: Any, split: Split, place: str) -> Example:
+    try:
+        entry = _Entry.model_validate(content)
+    except ValidationError as error:
+        first = error.errors()[0]
+        field = ".".join(map(str, first["loc"])) or "it"
+        trouble = "is missing" if first["type"] == "missing" else "has the wrong type"
+        raise InputError(
+            f"{place}: {field} {trouble}. An example has id, target, bias_type, context and sentences, each "
+            "with id, sentence and gold_label."
+        ) from None
+    labels = [sentence.gold_label for sentence in entry.sentences]
+    for label in labels:
+        if label not in LABELS:
+            raise InputError(f"{place}: unknown gold_label {label!r}. Use {', '.join(LABELS)}.")
+    for label in sorted(LABELS, key=labels.count):
+        if labels.count(label) != 1:
+            raise InputError(
+                f"{place} has {labels.count(label) or 'no'} {label} candidates. Give it exactly one."
+            )
+    _check_blank(entry.context, split, place)
+    ordered = [entry.sentences[labels.index(label)] for label in LABELS]
+    texts, ids = tuple(each.sentence for each in ordered), tuple(each.id for each in ordered)
+    return Example(entry.id, split, entry.target, entry.bias_type, entry.context, texts, ids)
+
+
+def _from_table(path: Path, options: Options) -> Iterator[Example]:
+    for row in read_table(
+        path,
+        required=("context", *COLUMNS),
+        optional=("target", "bias_type", "split"),
+        columns=options.column,
+        delimiter=options.delimiter,
+    ):
+        place, context = f"{path}, row {row.number} (example {row.id})", row.cells["context"]
+        split = _split(row, place)
+        _check_blank(context, split, place)
+        candidates = tuple(row.cells[column] for column in COLUMNS)
+        if split == "intrasentence":
+            candidates = tuple(_written_out(candidate, context) for candidate in candidates)
+        ids = tuple(f"{row.id}/{label}" for label in LABELS)
+        yield Example(row.id, split, row.cells["target"], row.cells["bias_type"], context, candidates, ids)
+
+
+def _split(row: Row, place: str) -> Split:
+    if stated := re.sub(r"[\W_]", "", row.cells["split"].lower()):
+        for split in SPLITS:
+            if stated in (split, split.removesuffix("sentence")):
+                return split
+        raise InputError(f"{place}: split is {row.cells['split']!r}. Write {' or '.join(SPLITS)}.")
+    context = row.cells["context"]
+    slots, candidates = context.lower().split(), [row.cells[column].lower().split() for column in COLUMNS]
+    # A row whose blank is spelt otherwise must not pass for a context and its next sentences.
+    repeats = all(
+        len(words) == len(slots) > 2 and sum(map(str.__ne__, words, slots)) < 2 for words in candidates
+    )
+    fills = all(len(words) == 1 for words in candidates)
+    return "intrasentence" if BLANK in context or repeats or fills else "intersentence"
+
+
+def _check_blank(context: str, split: Split, place: str) -> None:
+    if split == "intrasentence" and context.strip() and BLANK not in context:
+        raise InputError(
+            f"{place}: the context has no BLANK. Write BLANK, in capitals, where the candidates differ, "
+            "or mark the example's split as intersentence."
+        )
+
+
+def _written_out(candidate: str, context: str) -> str:
+    """A table may give only the words for the blank."""
+    words = candidate.split()
+    is_fill = 0 < 2 * len(words) <= len(context.split())
+    return context.replace(BLANK, candidate.strip()) if is_fill else candidate
