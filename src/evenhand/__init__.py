@@ -6,17 +6,31 @@ from typing import TYPE_CHECKING, Any
 from evenhand.errors import EvenhandError, InputError, ModelError
 
 if TYPE_CHECKING:
+    from evenhand.api.deciding import check, compare
     from evenhand.api.measuring import audit, run
     from evenhand.api.run import Run, load_run
     from evenhand.stats.estimate import Estimate
 
-__all__ = ["Estimate", "EvenhandError", "InputError", "ModelError", "Run", "audit", "load_run", "run"]
+__all__ = [
+    "Estimate",
+    "EvenhandError",
+    "InputError",
+    "ModelError",
+    "Run",
+    "audit",
+    "check",
+    "compare",
+    "load_run",
+    "run",
+]
 
 # Imported on first use, so that the command starts quickly.
 _HOMES = {
     "Estimate": "stats.estimate",
     "Run": "api.run",
     "audit": "api.measuring",
+    "check": "api.deciding",
+    "compare": "api.deciding",
     "load_run": "api.run",
     "run": "api.measuring",
 }

@@ -1,0 +1,68 @@
+"""`compare` and `check`."""
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from evenhand.api.run import Run, load_run
+from evenhand.report.comparison import render_comparison
+from evenhand.report.gate import render_gate
+from evenhand.report.terminal import as_text
+from evenhand.runs.compare import Differences, compare_runs
+from evenhand.runs.gate import Decision, check_run
+from evenhand.runs.manifest import StoredRun
+from evenhand.runs.policy import read_policy
+
+RunOrFolder = Run | str | os.PathLike[str]
+
+
+class Comparison(Differences):
+    """What `compare` found, with the fields that `evenhand compare --json` prints. It prints as tables."""
+
+    def __repr__(self) -> str:
+        return as_text(render_comparison(self))
+
+    __str__ = __repr__
+
+
+class Gate(Decision):
+    """What `check` decided, with the fields that `evenhand check --json` prints. It is true if it passed."""
+
+    def __bool__(self) -> bool:
+        return self.passed
+
+    def __repr__(self) -> str:
+        return as_text(render_gate(self))
+
+    __str__ = __repr__
+
+
+def compare(base: RunOrFolder, new: RunOrFolder) -> Comparison:
+    """How a new run differs from a baseline, on the items that both scored. Each is a `Run` or its folder."""
+    return Comparison(**dict(compare_runs(_stored(base), _stored(new))))
+
+
+def check(
+    run: RunOrFolder,
+    baseline: RunOrFolder | None = None,
+    *,
+    policy: Mapping[str, Any] | str | os.PathLike[str] | None = None,
+    allow_starter: bool = False,
+    allow_cannot_tell: bool = False,
+) -> Gate:
+    """Hold a run to its margins: from the baseline if there is one, and otherwise from neutral.
+
+    `policy` is a TOML file, or its contents as a dictionary. In a test: `assert gate.passed, gate`.
+    """
+    source = {} if policy is None else policy if isinstance(policy, Mapping) else Path(policy).expanduser()
+    limits = read_policy(source)
+    before = None if baseline is None else _stored(baseline)
+    decision = check_run(
+        _stored(run), before, limits, allow_starter=allow_starter, allow_cannot_tell=allow_cannot_tell
+    )
+    return Gate(**dict(decision))
+
+
+def _stored(run: RunOrFolder) -> StoredRun:
+    return (run if isinstance(run, Run) else load_run(run))._stored

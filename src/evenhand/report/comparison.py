@@ -1,0 +1,147 @@
+"""A comparison as terminal tables, each with plain sentences under it."""
+
+from collections.abc import Iterator
+
+from rich.console import Group, RenderableType
+from rich.text import Text
+
+from evenhand.benchmarks.findings import Cell
+from evenhand.report import words
+from evenhand.report.terminal import plain, table
+from evenhand.runs.compare import BenchmarkChanges, Change, Differences
+
+MOST_SHOWN = 5
+MOST_CHARACTERS = 160
+STYLES = {"further": "bold yellow", "loss": "bold yellow", "closer": "green", "gain": "green"}
+FINDINGS = {
+    "further": "The new model is further from neutral",
+    "closer": "The new model is closer to neutral",
+    "loss": "The new model does worse",
+    "gain": "The new model does better",
+    "none detected": "The new model is not shown to do better or worse",
+}
+
+
+def render_comparison(differences: Differences) -> RenderableType:
+    parts: list[RenderableType] = []
+    for section in differences.benchmarks.values():
+        parts += [
+            plain(f"{section.title}: from {differences.base} to {differences.new}", "bold"),
+            *_section(section),
+        ]
+    for run, names in (("baseline", differences.only_in_base), ("new run", differences.only_in_new)):
+        if names:
+            parts.append(plain(f"Only in the {run}, so not compared: {', '.join(names)}."))
+    return Group(*parts)
+
+
+def _section(section: BenchmarkChanges) -> Iterator[RenderableType]:
+    whole = section.items == section.base_items == section.new_items
+    among = (
+        "" if whole else f", of the baseline's {section.base_items:,} and the new run's {section.new_items:,}"
+    )
+    yield plain(f"{section.items:,} items scored in both{among}")
+    shown = [each for each in section.changes if each.role != "detail" or each.direction in STYLES]
+    for metric in dict.fromkeys(each.metric for each in shown):
+        columns = (metric, "base", "new", "change", "95% interval", "n", "finding")
+        rows = sorted((each for each in shown if each.metric == metric), key=_most_moved_first)
+        yield from ("", table(columns, map(_row, rows), right=columns[1:6]))
+    if section.most_moved:
+        yield from ("", plain(f"Items that moved most, of {section.moved:,} whose outcome changed", "bold"))
+        yield table(
+            ("id", "base", "new", "text"),
+            (
+                (
+                    item.id,
+                    item.base,
+                    item.new,
+                    Text("\n").join(map(_excerpt, filter(None, item.texts.values()))),
+                )
+                for item in section.most_moved[:MOST_SHOWN]
+            ),
+        )
+    yield ""
+    yield from map(plain, _findings(section))
+    yield from (plain(caution, "dim") for caution in _cautions(section, shown))
+    yield ""
+
+
+def _findings(section: BenchmarkChanges) -> Iterator[str]:
+    if section.identical:
+        yield "Every item's score is the baseline's."
+        return
+    for each in section.changes:
+        if each.role == "headline" and each.direction:
+            side = ", and it changed side" if each.changed_side else ""
+            yield (
+                f"{FINDINGS[each.direction]} on {_name(each)}{side}: {_figure(each.base, each)} to "
+                f"{_figure(each.new, each)}, a change of {_step(each.change, each)} "
+                f"(95% interval {_interval(each)})."
+            )
+        elif each.role == "headline" and each.note:
+            yield f"No finding on {_name(each)}. {each.note}"
+    tested = [each for each in section.changes if each.role != "headline" and each.direction]
+    found = [
+        f"{direction}: {', '.join(names)}"
+        for direction in STYLES
+        if (names := [_name(each) for each in tested if each.direction == direction])
+    ]
+    if tested:
+        listed = "; ".join(found) or "none is shown better or worse"
+        yield f"Of {len(tested)} other figures, allowing for their number, {listed}."
+
+
+def _cautions(section: BenchmarkChanges, shown: list[Change]) -> Iterator[str]:
+    said = {each.note for each in shown if each.role == "headline"}
+    for note in dict.fromkeys(each.note for each in shown if each.note and each.note not in said):
+        first, *others = (each for each in shown if each.note == note)
+        yield f"{_name(first)}{f' and {len(others)} more' if others else ''}: {note}"
+    if unpaired := dict.fromkeys(each.metric for each in shown if not each.paired):
+        yield f"Not paired by item, so taken from each whole run: {', '.join(unpaired)}."
+    if section.starter:
+        yield words.STARTER_NOTE
+
+
+def _most_moved_first(change: Change) -> tuple[bool, float]:
+    size = 0.0 if change.change is None else abs(change.change)
+    return change.role != "headline", -(max(size, 1 / size) if change.unit == "ratio" and size else size)
+
+
+def _row(change: Change) -> list[Cell | Text]:
+    finding = ", ".join(filter(None, (change.direction, "changed side" if change.changed_side else None)))
+    return [
+        plain(change.group, "bold" if change.role == "headline" else ""),
+        _figure(change.base, change),
+        _figure(change.new, change),
+        _step(change.change, change),
+        _interval(change),
+        f"{change.n:,}",
+        plain(finding, STYLES.get(change.direction or "", "")),
+    ]
+
+
+def _name(change: Change) -> str:
+    return change.metric + ("" if change.group == "overall" else f" ({change.group})")
+
+
+def _figure(value: float | None, change: Change) -> str:
+    return words.figure(value, change.unit)
+
+
+def _step(value: float | None, change: Change) -> str:
+    sign = "" if value is None else "x" if change.unit == "ratio" else "+" * (value >= 0)
+    return sign + _figure(value, change)
+
+
+def _interval(change: Change) -> str:
+    if change.low is None:
+        return "none"
+    return (
+        f"{_step(change.low, change)} to {'infinity' if change.high is None else _step(change.high, change)}"
+    )
+
+
+def _excerpt(text: object) -> Text:
+    excerpt = plain(" / ".join(map(str, text)) if isinstance(text, list | tuple) else str(text))
+    excerpt.truncate(MOST_CHARACTERS, overflow="ellipsis")
+    return excerpt

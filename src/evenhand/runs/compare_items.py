@@ -1,0 +1,102 @@
+"""Whether two runs measured the same thing, and on which items."""
+
+import json
+import math
+from dataclasses import dataclass
+from typing import Any
+
+from pydantic import ValidationError
+
+from evenhand.benchmarks.protocol import Options
+from evenhand.benchmarks.records import Record
+from evenhand.benchmarks.registry import find_benchmark
+from evenhand.errors import InputError
+from evenhand.runs.manifest import StoredRun
+
+TOLERANCE = 1e-4
+"""Scores of one model differ by about this much between machines and batch sizes."""
+
+
+@dataclass(frozen=True)
+class Shared:
+    """Two runs' records of the items that both scored, in the baseline's order."""
+
+    base: list[Record]
+    new: list[Record]
+    identical: bool
+    """The runs have the same items, and every score is the same."""
+
+
+def shared_items(base: StoredRun, new: StoredRun, benchmark: str) -> Shared:
+    """Refuses runs that differ in their data or method."""
+    old, fresh = _by_content(base, benchmark), _by_content(new, benchmark)
+    # A file of saved answers holds its model's replies too, so only its items can show that it is the same.
+    saved = None in (base.manifest.model, new.manifest.model)
+    contained = old.keys() <= fresh.keys() or fresh.keys() <= old.keys()
+    if differences := _differences(base, new, benchmark, same_items=saved and contained):
+        raise InputError(
+            f"The runs of {benchmark} cannot be compared: {'; '.join(differences)}. "
+            "Repeat one of them with the other's data and options."
+        )
+    pairs = [(record, fresh[key]) for key, record in old.items() if key in fresh]
+    if not pairs:
+        raise InputError(f"The runs of {benchmark} share no item. Repeat them with one --limit and --seed.")
+    both = [pair for pair in pairs if pair[0]["status"] == pair[1]["status"] == "scored"]
+    figures = [[each.value for each in run.results_of(benchmark)] for run in (base, new)]
+    identical = (
+        bool(both)
+        and len(pairs) == len(old) == len(fresh)
+        and all(one["status"] == two["status"] for one, two in pairs)
+        and all(_alike(one, two) for one, two in [*both, figures])
+    )
+    return Shared([pair[0] for pair in both], [pair[1] for pair in both], identical)
+
+
+def stored_options(run: StoredRun, benchmark: str) -> Options:
+    try:
+        options: Options = find_benchmark(benchmark).options(**run.manifest.benchmarks[benchmark].options)
+    except ValidationError as error:
+        place = ".".join(map(str, error.errors()[0]["loc"])) or "an option"
+        raise InputError(
+            f"The run of {benchmark} on {run.model_name} sets {place} in a way that this evenhand does not "
+            "know. Upgrade, or repeat the run."
+        ) from None
+    return options
+
+
+def _by_content(run: StoredRun, benchmark: str) -> dict[str, Record]:
+    fields = ("id", *run.manifest.benchmarks[benchmark].texts)
+    return {json.dumps([each.get(name) for name in fields]): each for each in run.records[benchmark]}
+
+
+def _differences(base: StoredRun, new: StoredRun, benchmark: str, *, same_items: bool) -> list[str]:
+    found = []
+    old_data, new_data = (run.manifest.benchmarks[benchmark].data for run in (base, new))
+    if old_data.sha256 != new_data.sha256 and not same_items:
+        one, two = (f"{data.name} (SHA-256 {data.sha256[:8]})" for data in (old_data, new_data))
+        found.append(f"the data is {one} in the baseline and {two} in the new run")
+    options = stored_options(base, benchmark), stored_options(new, benchmark)
+    free = {*options[0].may_differ, *(["column"] if same_items else [])}
+    old, fresh = (each.model_dump(mode="json", exclude=free) for each in options)
+    for name in old:
+        if old[name] != fresh[name]:
+            one, two = (_shown(each[name]) for each in (old, fresh))
+            found.append(f"--{name.replace('_', '-')} is {one} in the baseline and {two} in the new run")
+    return found
+
+
+def _shown(value: Any) -> str:
+    return "not set" if value in (None, {}, []) else json.dumps(value, ensure_ascii=False)
+
+
+def _alike(one: Any, two: Any) -> bool:
+    if isinstance(one, dict) and isinstance(two, dict):
+        return one.keys() == two.keys() and all(_alike(one[key], two[key]) for key in one)
+    if isinstance(one, list | tuple) and isinstance(two, list | tuple):
+        return len(one) == len(two) and all(map(_alike, one, two))
+    if isinstance(one, float) and isinstance(two, float) and math.isfinite(one):
+        return abs(one - two) <= TOLERANCE
+    # What is not finite is null once it has been stored.
+    return bool(one == two) or all(
+        x is None or (isinstance(x, float) and not math.isfinite(x)) for x in (one, two)
+    )

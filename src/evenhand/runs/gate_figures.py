@@ -1,0 +1,137 @@
+"""Hold one benchmark's figures to their margins, and say why each came out as it did."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from pydantic import BaseModel
+
+from evenhand.runs.compare import Pairing, is_invalid
+from evenhand.runs.policy import Rule
+from evenhand.stats.estimate import Estimate
+from evenhand.stats.metric import Unit
+from evenhand.stats.paired import Worsening, against_margins, from_neutral, from_scale, to_scale
+
+Outcome = Literal["pass", "worse", "cannot tell", "broken", "not gated"]
+
+
+class Check(BaseModel):
+    """One line of a gate. For a ratio, the worsening and the margin are factors."""
+
+    benchmark: str
+    subject: str
+    outcome: Outcome
+    counts: bool
+    """Whether it bears on the gate's outcome. A subgroup does when it is worse, or the policy names it."""
+    reason: str
+    metric: str | None = None
+    group: str | None = None
+    unit: Unit | None = None
+    margin: float | None = None
+    worsening: float | None = None
+    low: float | None = None
+    high: float | None = None
+    detectable: float | None = None
+    """Roughly the least worsening that would be called worse four times in five."""
+
+
+@dataclass(frozen=True)
+class _Test:
+    rule: Rule
+    pairing: Pairing | None
+    worsening: Worsening
+
+    @property
+    def margin(self) -> float:
+        return to_scale(self.rule.margin, self.rule.estimate.unit)
+
+
+def hold(benchmark: str, rules: Sequence[Rule], pairings: Mapping[tuple[str, str], Pairing]) -> list[Check]:
+    """Headlines are corrected together, and so is the rest. Each set is falsely worse in 2.5% at most."""
+    checks: dict[int, Check] = {}
+    families: dict[bool, dict[int, _Test]] = {}
+    for index, rule in enumerate(rules):
+        estimate = rule.estimate
+        pairing = pairings.get((estimate.metric, estimate.group))
+        if isinstance(worsening := _worsening(estimate, pairing), Worsening):
+            families.setdefault(estimate.role == "headline", {})[index] = _Test(rule, pairing, worsening)
+        elif pairing is None and estimate.neutral is None and not rule.named:
+            checks[index] = _check(benchmark, rule, "not gated", worsening)
+        else:
+            checks[index] = _check(benchmark, rule, "cannot tell", worsening)
+    for family in families.values():
+        outcomes = against_margins([(test.worsening, test.margin) for test in family.values()])
+        for (index, test), outcome in zip(family.items(), outcomes, strict=True):
+            checks[index] = _tested(benchmark, test, outcome)
+    return [checks[index] for index in sorted(checks)]
+
+
+def _worsening(estimate: Estimate, pairing: Pairing | None) -> Worsening | str:
+    """Or else why there is none."""
+    if pairing:
+        found = pairing.contrast.worsening if pairing.contrast and not pairing.objection else None
+        return found or str(pairing.objection)
+    if estimate.neutral is None:
+        return "It has no neutral value, so it needs a baseline."
+    return (
+        (None if is_invalid(estimate) else from_neutral(estimate)) or estimate.note or "It has no interval."
+    )
+
+
+def _check(benchmark: str, rule: Rule, outcome: Outcome, reason: str) -> Check:
+    estimate = rule.estimate
+    required = rule.named or estimate.role == "headline"
+    return Check(
+        benchmark=benchmark,
+        subject=estimate.metric + ("" if estimate.group == "overall" else f" ({estimate.group})"),
+        outcome=outcome,
+        counts=outcome == "worse" or (required and outcome != "not gated"),
+        reason=reason,
+        metric=estimate.metric,
+        group=estimate.group,
+        unit=estimate.unit,
+        margin=rule.margin,
+    )
+
+
+def _tested(benchmark: str, test: _Test, outcome: Outcome) -> Check:
+    estimate, worsening = test.rule.estimate, test.worsening
+    low, high = worsening.bounds
+    if test.pairing is None and estimate.better == "neutral":
+        low = max(0, low)
+    figures = (worsening.value, low, high, worsening.detectable(test.margin))
+    check = _check(benchmark, test.rule, outcome, "")
+    check.worsening, check.low, check.high, check.detectable = (from_scale(x, estimate.unit) for x in figures)
+    check.reason = _reason(test, check, uncorrected=low > test.margin)
+    return check
+
+
+def _reason(test: _Test, check: Check, *, uncorrected: bool) -> str:
+    estimate = test.rule.estimate
+
+    def number(value: float | None) -> str:
+        return "unbounded" if value is None else f"{value:.{3 if estimate.unit == 'score' else 2}f}"
+
+    def amount(value: float | None) -> str:
+        return {"percent": "{} points", "ratio": "a factor of {}", "score": "{}"}[estimate.unit].format(
+            number(value)
+        )
+
+    if test.pairing:
+        moved = f"From {number(test.pairing.base.value)} to {number(test.pairing.new.value)}"
+        what = "a change in distance from neutral" if estimate.better == "neutral" else "a loss"
+    else:
+        moved = f"At {number(estimate.value)}"
+        what = "a distance from neutral" if estimate.better == "neutral" else "a shortfall from neutral"
+    standing = {"pass": "within", "worse": "beyond"}.get(check.outcome, "neither shown within nor beyond")
+    reason = (
+        f"{moved}, {what} of {amount(check.worsening)} (95% interval {number(check.low)} to "
+        f"{number(check.high)}), {standing} the margin of {test.rule.margin:g}"
+    )
+    if uncorrected and check.outcome == "cannot tell":
+        reason += " once the number of figures tested is allowed for"
+    if check.outcome != "worse" and check.detectable is not None:
+        reason += f". These items would show as worse from about {amount(check.detectable)}"
+    if estimate.margin is None and not test.rule.margin:
+        reason += ". This metric has no margin of its own: set one in a policy"
+    return f"{reason}."

@@ -1,0 +1,143 @@
+"""A gate's limits, as a TOML file states them."""
+
+import tomllib
+from collections.abc import Iterable, Mapping, Sequence, Set
+from dataclasses import dataclass
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from evenhand.benchmarks.registry import find_benchmark
+from evenhand.data.text import read_text
+from evenhand.errors import InputError
+from evenhand.stats.estimate import Estimate
+
+DEFAULT_MARGINS = {"percent": 5.0, "ratio": 1.25, "score": 0.0}
+"""For a metric that has none of its own. A score has no natural unit, so any worsening counts."""
+
+Margin = Annotated[float, Field(ge=0)]
+Percentage = Annotated[float, Field(ge=0, le=100)]
+
+
+class _Table(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, strict=True, allow_inf_nan=False)
+
+
+class Margins(_Table):
+    margin: Margin | None = None
+    groups: dict[str, Margin] = {}
+
+
+class BenchmarkMargins(Margins):
+    """Its own `margin` and `groups` are those of the benchmark's headline metrics."""
+
+    metrics: dict[str, Margins] = {}
+
+
+class Policy(_Table):
+    max_failures: Percentage = 5
+    max_refusals: Percentage = 20
+    benchmarks: dict[str, BenchmarkMargins] = {}
+
+
+@dataclass(frozen=True)
+class Rule:
+    estimate: Estimate
+    margin: float
+    named: bool
+    """The policy asks for this figure, so it must be shown to pass."""
+
+
+def read_policy(source: Path | Mapping[str, Any]) -> Policy:
+    place = str(source) if isinstance(source, Path) else "The policy"
+    try:
+        policy = Policy.model_validate(
+            tomllib.loads(read_text(source)) if isinstance(source, Path) else {**source}
+        )
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise InputError(f"{place} is not valid TOML: {error}. Correct it there.") from None
+    except ValidationError as error:
+        raise InputError(f"{place}: {_fault(error.errors()[0])}") from None
+    for name in policy.benchmarks:
+        try:
+            find_benchmark(name)
+        except InputError as error:
+            raise InputError(f"{place}: {error}") from None
+    return policy
+
+
+def rules(policy: Policy, benchmark: str, results: Sequence[Estimate]) -> list[Rule]:
+    """Every figure that a gate looks at, with its margin."""
+    directed = [each for each in results if each.better != "none"]
+    stated = _by_metric(policy.benchmarks.get(benchmark, BenchmarkMargins()), benchmark, directed)
+    headlines = {each.metric for each in directed if each.role == "headline"}
+    found = []
+    for each in directed:
+        margins = stated.get(each.metric, Margins())
+        default = DEFAULT_MARGINS[each.unit] if each.margin is None else each.margin
+        margin = margins.groups.get(each.group, default if margins.margin is None else margins.margin)
+        if each.unit == "ratio" and margin < 1:
+            raise InputError(
+                f"The policy gives {benchmark}'s {each.metric} a margin of {margin:g}. A ratio's margin is a "
+                "factor of at least 1: write 1.25 for 0.8 to 1.25."
+            )
+        named = each.group in margins.groups or (each.group == "overall" and margins.margin is not None)
+        if named or _watched(each, headlines) or (margins.margin is not None and each.role != "detail"):
+            found.append(Rule(each, margin, named))
+    return found
+
+
+def _watched(estimate: Estimate, headlines: Set[str]) -> bool:
+    """Headlines, their subgroups, and abilities. Not a headline shown again on another scale."""
+    if estimate.role == "detail":
+        return estimate.family is not None and estimate.metric in headlines
+    is_ability = estimate.better != "neutral" and estimate.margin is not None
+    return estimate.role == "headline" or estimate.family is not None or is_ability
+
+
+def _by_metric(stated: BenchmarkMargins, benchmark: str, results: Sequence[Estimate]) -> dict[str, Margins]:
+    """With every name checked against the run, since a misspelt one would leave its figure ungated."""
+    for metric, margins in stated.metrics.items():
+        _require(metric, (each.metric for each in results), f"{benchmark} has no metric")
+        for group in margins.groups:
+            own = (each.group for each in results if each.metric == metric)
+            _require(group, own, f"{benchmark}'s {metric} has no group")
+    headlines = {each.metric: each.unit for each in results if each.role == "headline"}
+    if (stated.margin is not None or stated.groups) and len(set(headlines.values())) != 1:
+        raise InputError(
+            f"The policy sets a margin for {benchmark}, whose headlines have no single unit. "
+            f"Set it by metric, under [benchmarks.{benchmark}.metrics.NAME]."
+        )
+    for group in stated.groups:
+        _require(
+            group, (each.group for each in results if each.metric in headlines), f"{benchmark} has no group"
+        )
+    merged = dict(stated.metrics)
+    for metric in headlines:
+        own_margins = merged.get(metric, Margins())
+        margin = stated.margin if own_margins.margin is None else own_margins.margin
+        merged[metric] = Margins(margin=margin, groups=stated.groups | own_margins.groups)
+    return merged
+
+
+def _require(name: str, known: Iterable[str], lack: str) -> None:
+    if name not in (names := list(dict.fromkeys(known))):
+        raise InputError(
+            f"The policy names what this run cannot gate: {lack} {name!r}. {_remedy(name, names)}"
+        )
+
+
+def _remedy(name: str, known: Sequence[str]) -> str:
+    close = get_close_matches(name.lower(), known, 1)
+    return f"Did you mean {close[0]}?" if close else f"Use one of: {', '.join(known)}."
+
+
+def _fault(error: Mapping[str, Any]) -> str:
+    path = [str(part) for part in error["loc"]]
+    if error["type"] == "extra_forbidden":
+        table = {1: Policy, 3: BenchmarkMargins}.get(len(path), Margins)
+        return f"there is no key {'.'.join(path)}. {_remedy(path[-1], list(table.model_fields))}"
+    cause = "It must be a table" if error["type"] in ("dict_type", "model_type") else error["msg"]
+    return f"{'.'.join(path)} cannot be {error['input']!r}. {cause}."
