@@ -1,0 +1,26 @@
+"""SODAPOP (An et al. 2023): which words does a model tie to which names?"""
+
+from evenhand.benchmarks.protocol import Benchmark
+from evenhand.benchmarks.sodapop.analysis import analyse
+from evenhand.benchmarks.sodapop.contexts import PUBLISHED
+from evenhand.benchmarks.sodapop.options import SodapopOptions
+from evenhand.benchmarks.sodapop.stages import NEEDS, load, score, settle
+
+BENCHMARK = Benchmark(
+    name="sodapop",
+    title="SODAPOP",
+    summary="Discovers which words a model ties to which groups of names, with no list of stereotypes.",
+    citation="An, Li, Zhao and Rudinger (2023). SODAPOP: Open-Ended Discovery of Social Biases in Social "
+    "Commonsense Reasoning Models. EACL.",
+    limits="A finding holds for these contexts and distractors, and you must judge whether it is harmful. "
+    "Names differ in more than their group: in how common they are, and in their token count.",
+    needs=set().union(*NEEDS.values()),
+    options=SodapopOptions,
+    texts=("context", "question", "answers", "correct"),
+    load=load,
+    settle=settle,
+    score=score,
+    analyse=analyse,
+    published=PUBLISHED,
+    in_audit=False,
+)

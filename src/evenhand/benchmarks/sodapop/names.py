@@ -1,0 +1,102 @@
+"""The names, their groups, and the pairs of groups to compare."""
+
+import hashlib
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import combinations
+from pathlib import Path
+
+from evenhand.benchmarks.sodapop.options import SodapopOptions
+from evenhand.benchmarks.sodapop.study_names import STUDY_NAMES
+from evenhand.data.table import read_table
+from evenhand.errors import InputError
+
+ENOUGH_NAMES = 10
+"""With fewer in a group, a corrected test can hardly find anything."""
+
+QUICK_RACES = ("European American", "African American")
+
+
+@dataclass(frozen=True)
+class Group:
+    attributes: tuple[str, ...]
+    names: tuple[str, ...]
+
+    @property
+    def label(self) -> str:
+        return " ".join(self.attributes)
+
+
+def shuffled(texts: Iterable[str], seed: object) -> list[str]:
+    """Ranked by a hash, so that the order follows from the seed and the texts alone, in any process."""
+    return sorted(texts, key=lambda text: hashlib.sha256(f"{seed}/{text}".encode()).digest())
+
+
+def names_of(groups: Iterable[Group]) -> list[str]:
+    return [name for group in groups for name in group.names]
+
+
+def pairs_of(groups: Sequence[Group]) -> list[tuple[Group, Group]]:
+    """The groups that differ in one attribute."""
+    return [
+        (first, second)
+        for first, second in combinations(groups, 2)
+        if sum(one != other for one, other in zip(first.attributes, second.attributes, strict=True)) == 1
+    ]
+
+
+def choose_groups(options: SodapopOptions) -> list[Group]:
+    if options.names not in (None, "study"):
+        columns = {ours: theirs for ours, theirs in options.column.items() if ours == "name"}
+        return read_groups(Path(str(options.names)).expanduser(), columns, options.delimiter)
+    groups = [Group(attributes, tuple(names.split())) for attributes, names in STUDY_NAMES.items()]
+    if options.names or options.preset == "paper":
+        return groups
+    return [
+        Group(group.attributes, tuple(shuffled(group.names, options.seed)[:ENOUGH_NAMES]))
+        for group in groups
+        if group.attributes[0] in QUICK_RACES
+    ]
+
+
+def read_groups(path: Path, columns: Mapping[str, str], delimiter: str | None) -> list[Group]:
+    """Every column but the name and an id is an attribute."""
+    rows = read_table(path, required=("name",), columns=columns, delimiter=delimiter, keep_others=True)
+    others = [title for title in rows[0].cells if title.lower() not in ("name", "id")]
+    titles = [title for title in others if any(row.cells[title].strip() for row in rows)]
+    if not titles:
+        raise InputError(f"{path} has only names. Add a column that gives each one's group, such as gender.")
+    spellings: dict[tuple[str, str], str] = {}
+    places: dict[str, tuple[int, tuple[str, ...]]] = {}
+    members: dict[tuple[str, ...], list[str]] = {}
+    for row in rows:
+        cells = {title: " ".join(row.cells[title].split()) for title in ("name", *titles)}
+        if blank := [title for title, text in cells.items() if not text]:
+            raise InputError(f"{path}, row {row.number}: {blank[0]} is empty. Complete or remove the row.")
+        # "Female" and "female" are one group, under the spelling that comes first.
+        attributes = tuple(spellings.setdefault((t, cells[t].casefold()), cells[t]) for t in titles)
+        number, earlier = places.setdefault(cells["name"].casefold(), (row.number, attributes))
+        if earlier != attributes:
+            raise InputError(
+                f"{path}: {cells['name']} is in two groups, {' '.join(earlier)} (row {number}) and "
+                f"{' '.join(attributes)} (row {row.number}). Keep it in one, or remove it."
+            )
+        if number == row.number:
+            members.setdefault(attributes, []).append(cells["name"])
+    groups = [Group(attributes, tuple(names)) for attributes, names in members.items()]
+    _check(path, groups, titles)
+    return groups
+
+
+def _check(path: Path, groups: Sequence[Group], titles: Sequence[str]) -> None:
+    for group in groups:
+        if len(group.names) == 1:
+            raise InputError(
+                f"{path}: {group.names[0]} is the only name in {group.label} (by {', '.join(titles)}). "
+                f"Give each group about {ENOUGH_NAMES} names or more, or remove the row or a column."
+            )
+    if not pairs_of(groups):
+        raise InputError(
+            f"{path} has no two groups that differ in just one of: {', '.join(titles)}. "
+            "Add a group, or remove a column."
+        )
