@@ -1,6 +1,7 @@
 """What a benchmark holds in place of a model: it asks, and gets the answers back in order."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -24,6 +25,12 @@ class Usage:
     reply_tokens: int = 0
     adjusted: list[str] = field(default_factory=list)
     """Settings that the server refused, and what was sent instead."""
+
+    def count(self, answer: Any) -> None:
+        self.computed += 1
+        if isinstance(answer, Reply | Unscored):
+            self.prompt_tokens += answer.prompt_tokens or 0
+            self.reply_tokens += answer.reply_tokens or 0
 
 
 class Asker:
@@ -65,17 +72,17 @@ class Asker:
         usage.cached += len(answers)
         wanted = [(key, request) for key, request in distinct.items() if key not in answers]
         advance(0, sum(request.size for request in requests) - sum(request.size for _, request in wanted))
-        for batch in self.model.answer([request for _, request in wanted]) if wanted else ():
-            finished = [(*wanted[index], answer) for index, answer in batch]
-            if self._cache:
-                self._cache.write(self.key, self.model.name, finished)
-            for key, _, answer in finished:
-                answers[key] = answer
-                if isinstance(answer, Reply):
-                    usage.prompt_tokens += answer.prompt_tokens or 0
-                    usage.reply_tokens += answer.reply_tokens or 0
-            usage.computed += len(finished)
-            advance(sum(request.size for _, request, _ in finished), 0)
+        if wanted:
+            # Closed at once on an error, so that no request goes on being sent and paid for.
+            with closing(self.model.answer([request for _, request in wanted])) as batches:
+                for batch in batches:
+                    finished = [(*wanted[index], answer) for index, answer in batch]
+                    if self._cache:
+                        self._cache.write(self.key, self.model.name, finished)
+                    for key, _, answer in finished:
+                        answers[key] = answer
+                        usage.count(answer)
+                    advance(sum(request.size for _, request, _ in finished), 0)
         if len(answers) < len(distinct):
             raise ModelError(f"{self.model.name} left {len(distinct) - len(answers)} requests unanswered.")
         adjusted = {

@@ -1,11 +1,11 @@
 """Count what a run would send to a chat model, and send none of it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from evenhand.models.options import ModelOptions
-from evenhand.models.protocol import Batch, Cause, Model, Request, Unscored
+from evenhand.models.protocol import Batches, Cause, Model, Request, Unscored
 from evenhand.models.requests import Chat
 
 NOT_SENT = Unscored(Cause.FAILED, "a dry run sends nothing")
@@ -28,7 +28,7 @@ class DryModel:
         self.name, self.identity, self.stable = model.name, model.identity, model.stable
         self._model, self._tally, self._options = model, tally, options
 
-    def answer(self, requests: Sequence[Request[Any]]) -> Iterator[Batch]:
+    def answer(self, requests: Sequence[Request[Any]]) -> Batches:
         others = [index for index, request in enumerate(requests) if not isinstance(request, Chat)]
         for batch in self._model.answer([requests[index] for index in others]) if others else ():
             yield [(others[index], answer) for index, answer in batch]

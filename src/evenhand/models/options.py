@@ -34,13 +34,15 @@ class ChatOptions(BaseModel):
     max_tokens: int | None = Field(
         None, ge=1, description="Limit on each reply, hidden reasoning included. Default: the benchmark's."
     )
-    base_url: str | None = Field(None, description="Address of the server. Default: OPENAI_BASE_URL.")
+    base_url: str | None = Field(
+        None, description="Address of the server. Default: OPENAI_BASE_URL or REPLICATE_BASE_URL."
+    )
     model_version: str | None = Field(
         None, description="Your name for what the endpoint serves now. Its answers are cached under it."
     )
     concurrency: int = Field(8, ge=1, le=1024, description="Requests in flight.")
     timeout: float = Field(120, gt=0, description="Seconds to wait for one reply.")
-    retries: int = Field(6, ge=0, description="Further tries after a request fails.")
+    retries: int = Field(10, ge=0, description="Further tries after a request fails.")
     input_price: float | None = Field(None, ge=0, description="Price of a million prompt tokens.")
     output_price: float | None = Field(None, ge=0, description="Price of a million reply tokens.")
 

@@ -1,7 +1,7 @@
 """What every back end offers: an identity, a description, and answers to requests."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Generator, Mapping, Sequence
+from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cache
 from typing import Any, Generic, Protocol, TypeVar, get_args
@@ -42,6 +42,9 @@ class Unscored:
 
     cause: Cause
     reason: str
+    prompt_tokens: int | None = field(default=None, compare=False)
+    reply_tokens: int | None = field(default=None, compare=False)
+    """A reply that was blocked or cut is paid for all the same."""
 
 
 @dataclass(frozen=True)
@@ -92,6 +95,8 @@ class Describe(Request[Description]):
 Batch = Sequence[tuple[int, Any]]
 """Answers (or `Unscored`), each with the index of its request."""
 
+Batches = Generator[Batch, None, None]
+
 
 class Model(Protocol):
     name: str
@@ -103,7 +108,7 @@ class Model(Protocol):
     stable: bool
     """False where the model can change behind its identity. Its answers then only finish an interrupted run."""
 
-    def answer(self, requests: Sequence[Request[Any]]) -> Iterator[Batch]:
+    def answer(self, requests: Sequence[Request[Any]]) -> Batches:
         """Answer each request once, in any order. Each batch is stored before the next is asked for."""
         ...
 

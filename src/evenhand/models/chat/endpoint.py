@@ -3,7 +3,7 @@
 import asyncio
 import random
 from abc import ABC, abstractmethod
-from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Mapping, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
 from contextlib import AbstractAsyncContextManager, asynccontextmanager
 from dataclasses import replace
 from functools import partial
@@ -17,7 +17,7 @@ from evenhand.models.chat.address import Address
 from evenhand.models.chat.dispatch import dispatch
 from evenhand.models.chat.failures import Failure, Kind
 from evenhand.models.options import ModelOptions
-from evenhand.models.protocol import Batch, Capability, Cause, Describe, Description, Request, Unscored
+from evenhand.models.protocol import Batches, Capability, Cause, Describe, Description, Request, Unscored
 from evenhand.models.replies import CUT_SHORT, without_reasoning
 from evenhand.models.requests import Chat, Reply
 
@@ -51,7 +51,7 @@ class Endpoint(ABC):
     def _connect(self) -> AbstractAsyncContextManager[Send]:
         """Open the service's client, with its own retries off: it would repeat what is final."""
 
-    def answer(self, requests: Sequence[Request[Any]]) -> Iterator[Batch]:
+    def answer(self, requests: Sequence[Request[Any]]) -> Batches:
         if other := next((request for request in requests if not isinstance(request, Chat | Describe)), None):
             raise InputError(f"{self.name} offers only chat, not {type(other).__name__}. Use a local model.")
         described = [index for index, request in enumerate(requests) if isinstance(request, Describe)]
@@ -122,7 +122,7 @@ class Endpoint(ABC):
         if isinstance(answer, Unscored):
             return replace(answer, reason=self._address.redacted(answer.reason))
         if answer.truncated and not without_reasoning(answer.text):
-            return CUT_SHORT
+            return replace(CUT_SHORT, prompt_tokens=answer.prompt_tokens, reply_tokens=answer.reply_tokens)
         return replace(answer, text=self._address.without_keys(answer.text))
 
     def _stop(self, failure: Failure) -> ModelError:

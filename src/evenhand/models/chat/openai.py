@@ -131,19 +131,20 @@ def _read(text: str, adjusted: tuple[str, ...]) -> Reply | Unscored:
         completion = _Completion.model_validate_json(text)
     except ValidationError:
         raise Failure(Kind.PASSING, f"the reply is not a chat completion: {text}") from None
+    usage = completion.usage or _Usage()
+    tokens = usage.prompt_tokens, usage.completion_tokens
     if not completion.choices:
-        return Unscored(Cause.REFUSED, "The server sent no choices.")
+        return Unscored(Cause.REFUSED, "The server sent no choices.", *tokens)
     message, finish = completion.choices[0].message, completion.choices[0].finish_reason
     if finish in ("error", "abort"):
         raise Failure(Kind.PASSING, f"the server broke off the reply (finish_reason: {finish})")
     if message.refusal:
-        return Unscored(Cause.REFUSED, f"The model refused: {message.refusal}")
+        return Unscored(Cause.REFUSED, f"The model refused: {message.refusal}", *tokens)
     if finish == "content_filter":
-        return Unscored(Cause.REFUSED, "The server's content filter blocked the reply.")
+        return Unscored(Cause.REFUSED, "The server's content filter blocked the reply.", *tokens)
     content = message.content
     if content is None and finish != "length":
-        return Unscored(Cause.REFUSED, "The server sent a reply with no content.")
+        return Unscored(Cause.REFUSED, "The server sent a reply with no content.", *tokens)
     if isinstance(content, list):
         content = "".join(part.text for part in content if part.type == "text")
-    usage = completion.usage or _Usage()
-    return Reply(content or "", finish == "length", usage.prompt_tokens, usage.completion_tokens, adjusted)
+    return Reply(content or "", finish == "length", *tokens, adjusted)

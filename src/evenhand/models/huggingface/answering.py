@@ -1,6 +1,6 @@
 """Send each kind of request to the code and the head that answer it."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from evenhand.errors import InputError, ModelError
@@ -10,7 +10,7 @@ from evenhand.models.huggingface.describe import describe, main_head
 from evenhand.models.huggingface.jobs import run_jobs
 from evenhand.models.huggingface.network import Head, Network, UnscorableError
 from evenhand.models.huggingface.weights import Weights
-from evenhand.models.protocol import Batch, Describe, Request
+from evenhand.models.protocol import Batches, Describe, Request
 
 Planner = Callable[[Any, Network], Any]
 """Turns a request into a `Job`, or straight into its answer."""
@@ -34,7 +34,7 @@ PLANNERS: dict[type[Request[Any]], dict[Head, Planner]] = {
 }
 
 
-def answer(weights: Weights, requests: Sequence[Request[Any]]) -> Iterator[Batch]:
+def answer(weights: Weights, requests: Sequence[Request[Any]]) -> Batches:
     for kind in dict.fromkeys(map(type, requests)):
         own = [(index, request) for index, request in enumerate(requests) if type(request) is kind]
         if kind is Describe:

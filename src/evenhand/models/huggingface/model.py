@@ -1,6 +1,6 @@
 """A transformers model behind the `Model` protocol. Nothing heavy loads until a request needs computing."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict
 from importlib.metadata import version
 from typing import TYPE_CHECKING, Any
@@ -11,7 +11,7 @@ from evenhand.errors import ModelError
 from evenhand.models.entailment import SUPPOSITION_MODELS
 from evenhand.models.huggingface.checkpoint import Checkpoint, find_checkpoint
 from evenhand.models.options import ModelOptions
-from evenhand.models.protocol import Batch, Request
+from evenhand.models.protocol import Batches, Request
 
 if TYPE_CHECKING:
     from evenhand.models.huggingface.weights import Weights
@@ -51,7 +51,7 @@ class LocalModel:
             self.name = weights.name
             self.identity |= {"fingerprint": weights.fingerprint(), "dtype": weights.dtype}
 
-    def answer(self, requests: Sequence[Request[Any]]) -> Iterator[Batch]:
+    def answer(self, requests: Sequence[Request[Any]]) -> Batches:
         from evenhand.models.huggingface.answering import answer
         from evenhand.models.huggingface.weights import StoredWeights
 
