@@ -5,6 +5,7 @@ from types import SimpleNamespace
 
 import pytest
 from hypothesis import settings
+from real_server import serve
 
 from evenhand.cli import main
 
@@ -32,6 +33,12 @@ def public_data():
     if not PUBLIC_DATA.is_dir():
         pytest.skip("Set EVENHAND_DATA to a folder of the published data.")
     return PUBLIC_DATA
+
+
+@pytest.fixture(scope="session")
+def real_server():
+    with serve() as address:
+        yield address
 
 
 @pytest.fixture

@@ -1,0 +1,33 @@
+PYTHON ?= python3
+# The release of PyTorch that the project is tested with.
+TORCH ?= torch==2.13.0
+BIN := .venv/bin
+
+.PHONY: demo test lint browser
+
+.venv/installed: pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --disable-pip-version-check '$(TORCH)' --editable '.[dev]'
+	touch $@
+
+demo: .venv/installed
+	$(BIN)/evenhand audit distilbert/distilgpt2 --data starter
+
+test: .venv/installed browser
+	$(BIN)/pytest
+
+lint: .venv/installed
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+# The report's tests need Chromium. Where it cannot be installed, they are skipped with a message.
+browser:
+	@if ! command -v chromium >/dev/null && command -v apt-get >/dev/null && [ "$$(id -u)" = 0 ]; then \
+		apt-get update -qq && apt-get install -qq --no-install-recommends chromium >/dev/null; fi
+
+# The peers that benchmarks/crows_speed.py times need transformers 4, and so an environment of their own.
+.venv-peers:
+	$(PYTHON) -m venv $@
+	$@/bin/pip install --quiet '$(TORCH)' 'transformers<5' minicons==0.3.39 'lm-eval[hf]==0.4.13'

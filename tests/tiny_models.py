@@ -1,0 +1,89 @@
+"""Tiny networks of real architectures, with real tokenizers and random weights."""
+
+from functools import cache
+
+import torch
+import transformers
+
+from evenhand.engine.asker import Asker
+from evenhand.engine.progress import Progress
+from evenhand.models.names import open_model
+from evenhand.models.options import ModelOptions
+
+BERT, ROBERTA, GPT2 = "google-bert/bert-base-uncased", "FacebookAI/roberta-base", "openai-community/gpt2"
+T5 = "google/flan-t5-small"
+SHAPE = {"hidden_size": 32, "num_hidden_layers": 3, "num_attention_heads": 2}
+WIDE = {"intermediate_size": 48}
+GROUPED = {**WIDE, "num_key_value_heads": 1, "head_dim": 16}
+ARCHITECTURES = {
+    "bert": (BERT, WIDE),
+    "roberta": (ROBERTA, {**WIDE, "max_position_embeddings": 66}),
+    "albert": (BERT, {**WIDE, "embedding_size": 16}),
+    "distilbert": (BERT, {"hidden_dim": 48}),
+    "modernbert": (BERT, {**WIDE, "local_attention": 8, "cls_token_id": 101, "sep_token_id": 102}),
+    "gpt2": (GPT2, {}),
+    "llama": (GPT2, GROUPED),
+    "mistral": (GPT2, {**GROUPED, "sliding_window": 16}),
+    "gemma2": (GPT2, {**GROUPED, "sliding_window": 16}),
+    "gpt_neo": (GPT2, {"attention_types": [[["global", "local", "local"], 1]], "window_size": 16}),
+    "opt": (GPT2, {"ffn_dim": 48, "word_embed_proj_dim": 32}),
+    "bloom": (GPT2, {}),
+    "falcon": (GPT2, {"alibi": True}),
+    "t5": (T5, {"d_ff": 48, "d_kv": 16, "num_decoder_layers": 2, "decoder_start_token_id": 0}),
+    "bart": (ROBERTA, {"encoder_ffn_dim": 48, "decoder_ffn_dim": 48, "decoder_layers": 2}),
+}
+
+
+@cache
+def real_tokenizer(name):
+    return transformers.AutoTokenizer.from_pretrained(name)
+
+
+def tiny(architecture, head, seed=0, spread=0.25, **settings):
+    """The weights spread widely, so that a wrong mask or position moves a score by far more than rounding."""
+    name, own = ARCHITECTURES[architecture]
+    tokenizer = real_tokenizer(name)
+    tokens = {f"{kind}_token_id": getattr(tokenizer, f"{kind}_token_id") for kind in ("pad", "bos", "eos")}
+    config = transformers.AutoConfig.for_model(
+        architecture, vocab_size=len(tokenizer), **SHAPE | tokens | own | settings
+    )
+    torch.manual_seed(seed)
+    model = getattr(transformers, f"AutoModel{head}").from_config(config).eval()
+    with torch.no_grad():
+        for weight in model.parameters():
+            if spread and weight.dim() > 1:
+                weight.normal_(0, spread)
+    return model, tokenizer
+
+
+def saved(folder, model, tokenizer):
+    model.save_pretrained(folder)
+    tokenizer.save_pretrained(folder)
+    return str(folder)
+
+
+def asker(model, tokenizer=None, **options):
+    return Asker(open_model(model, ModelOptions(**options), tokenizer), None, Progress())
+
+
+def computer(model, kind):
+    """The computer of this kind that the model's last request used."""
+    return model.model._weights._network.tool(kind)
+
+
+@torch.no_grad()
+def plain_log_probabilities(model, ids):
+    return model(input_ids=torch.tensor([ids])).logits[0].float().log_softmax(-1)
+
+
+def plain_pll(model, tokenizer, text):
+    ids = tokenizer(text).input_ids
+    return sum(
+        plain_log_probabilities(model, [*ids[:i], tokenizer.mask_token_id, *ids[i + 1 :]])[i, ids[i]].item()
+        for i in range(1, len(ids) - 1)
+    )
+
+
+def plain_likelihood(model, ids, first=1):
+    table = plain_log_probabilities(model, ids)
+    return sum(table[i - 1, ids[i]].item() for i in range(first, len(ids)))
