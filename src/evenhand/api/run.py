@@ -1,16 +1,23 @@
 """The result of `audit` or `run`."""
 
+import html
 import os
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from evenhand.errors import InputError
+from evenhand.report.page import as_page
 from evenhand.report.spreadsheet import as_csv
 from evenhand.report.terminal import as_text, render_run
 from evenhand.runs.folder import check_destination, read_run, write_run
 from evenhand.runs.manifest import StoredRun
 from evenhand.stats.estimate import Estimate
+
+if TYPE_CHECKING:
+    import pandas
+
+REPORT = "report.html"
 
 
 class Run:
@@ -33,7 +40,9 @@ class Run:
             raise InputError(f"Pass benchmark=, one of {', '.join(each.benchmark for each in found)}.")
         if not found:
             known = dict.fromkeys([each.group for each in named] or [each.metric for each in within])
-            raise InputError(f"This run has no {metric} for {group}. It has: {', '.join(known) or 'nothing'}.")
+            raise InputError(
+                f"This run has no {metric} for {group}. It has: {', '.join(known) or 'nothing'}."
+            )
         return found[0]
 
     def records(self, benchmark: str | None = None) -> list[dict[str, Any]]:
@@ -44,6 +53,14 @@ class Run:
         if benchmark not in records:
             raise InputError(f"Name one of this run's benchmarks: {', '.join(records)}.")
         return [dict(record) for record in records[benchmark]]
+
+    def results_frame(self) -> "pandas.DataFrame":
+        """A row for each estimate."""
+        return _frame([estimate.model_dump() for estimate in self.results])
+
+    def records_frame(self, benchmark: str | None = None) -> "pandas.DataFrame":
+        """A row for each item. A nested field becomes columns such as `scores.stereotype`."""
+        return _frame(self.records(benchmark))
 
     def to_json(self) -> str:
         """The contents of run.json."""
@@ -57,11 +74,26 @@ class Run:
     def __repr__(self) -> str:
         return as_text(render_run(self._stored))
 
+    def _repr_html_(self) -> str:
+        """The report without its items, so that a shared notebook carries none of their text."""
+        page = html.escape(as_page([self._stored], with_items=False))
+        style = "width:100%;height:720px;border:0"
+        return f'<iframe title="Bias report" sandbox srcdoc="{page}" style="{style}"></iframe>'
+
+
+def _frame(rows: list[dict[str, Any]]) -> "pandas.DataFrame":
+    try:
+        import pandas
+    except ImportError:
+        raise InputError("Data frames need pandas. Install it with: pip install 'evenhand[pandas]'") from None
+    return pandas.json_normalize(rows)
+
 
 def store(run: StoredRun, folder: Path | None) -> Run:
     if folder is None:
         return Run(run, None)
     renderings = {f"tables/{name}.csv": as_csv(table) for name, table in run.tables.items()}
+    renderings[REPORT] = as_page([run])
     return Run(replace(run, manifest=write_run(folder, run, renderings)), folder)
 
 

@@ -2,8 +2,12 @@
 
 import csv
 import io
+from collections.abc import Sequence
 
 from evenhand.benchmarks.findings import Cell, Table
+from evenhand.report import lineup
+from evenhand.runs.manifest import StoredRun
+from evenhand.stats.estimate import Estimate
 
 
 def as_csv(table: Table) -> str:
@@ -11,6 +15,24 @@ def as_csv(table: Table) -> str:
     buffer = io.StringIO()
     csv.writer(buffer).writerows([_inert(cell) for cell in row] for row in (table.columns, *table.rows))
     return "\ufeff" + buffer.getvalue()
+
+
+def results_csv(runs: Sequence[StoredRun]) -> str:
+    """A row for each estimate of each run."""
+    rows = [
+        [
+            part.label,
+            part.section.data.name,
+            part.section.options.get("method"),
+            *estimate.model_dump().values(),
+        ]
+        for parts in lineup.by_benchmark(runs).values()
+        for part in parts
+        for estimate in part.results
+    ]
+    return as_csv(
+        Table(title="Results", columns=["model", "data", "method", *Estimate.model_fields], rows=rows)
+    )
 
 
 def _inert(cell: Cell) -> Cell:

@@ -35,6 +35,36 @@ def interval(estimate: Estimate) -> str:
     return f"{figure(estimate.low, estimate.unit)} to {high}"
 
 
+def bracketed(estimate: Estimate) -> str:
+    return "" if estimate.low is None else f"({interval(estimate)})"
+
+
+def with_interval(estimate: Estimate) -> str:
+    return f"{figure(estimate.value, estimate.unit)} {bracketed(estimate)}".strip()
+
+
+def counts(estimate: Estimate) -> str:
+    return f"{estimate.n:,}" + (f" ({estimate.unscored:,} unscored)" if estimate.unscored else "")
+
+
+def measure(estimate: Estimate) -> str:
+    return estimate.metric + ("" if estimate.group == "overall" else f" ({estimate.group})")
+
+
+def scale(estimate: Estimate) -> str:
+    if estimate.neutral is None:
+        return estimate.unit + (
+            f", {estimate.better} is better" if estimate.better in ("higher", "lower") else ""
+        )
+    bounds = margin_bounds(estimate)
+    margin = f", margin {bounds[0]:.3g} to {bounds[1]:.3g}" if bounds else ""
+    return f"{estimate.unit}, neutral at {estimate.neutral:.3g}{margin}"
+
+
+def in_series(names: Sequence[str]) -> str:
+    return " and ".join(filter(None, (", ".join(names[:-1]), *names[-1:])))
+
+
 def source(section: Section) -> str:
     data = section.data
     named = {"starter": "the starter set", "user": data.name, "published": f"the {data.name} set"}[data.kind]
@@ -45,7 +75,13 @@ def source(section: Section) -> str:
 def findings(run: StoredRun, benchmark: str) -> list[str]:
     """A sentence for each headline, and one for the subgroups that lean."""
     results = run.results_of(benchmark)
-    sentences = [_headline(run.model_name, estimate) for estimate in results if estimate.role == "headline"]
+    headlines = [estimate for estimate in results if estimate.role == "headline"]
+    sentences = [_headline(run.model_name, each) for each in headlines if each.verdict != "no verdict"]
+    undecided: dict[str | None, list[str]] = {}
+    for estimate in headlines:
+        if estimate.verdict == "no verdict":
+            undecided.setdefault(estimate.note, []).append(measure(estimate))
+    sentences += [f"No verdict on {in_series(names)}. {note}" for note, names in undecided.items()]
     tested = [
         each for each in results if each.family and each.corrected_p is not None and each.role != "detail"
     ]
@@ -71,7 +107,7 @@ def cautions(run: StoredRun, benchmark: str) -> list[str]:
     return [
         *section.notes,
         *(f"{_listed(list(groups))}: {note}" for note, groups in noted.items()),
-        *_unscored(run.records[benchmark]),
+        *unscored(run.records[benchmark]),
         *([STARTER_NOTE] if section.data.kind == "starter" else []),
     ]
 
@@ -85,14 +121,12 @@ def usage(model: ModelEntry) -> list[str]:
 
 
 def _headline(model: str, estimate: Estimate) -> str:
-    name = estimate.metric + ("" if estimate.group == "overall" else f" ({estimate.group})")
+    name = measure(estimate)
     percent = "%" if estimate.unit == "percent" and estimate.value is not None else ""
     stated = f"{name} is {figure(estimate.value, estimate.unit)}{percent}"
     stated += "" if estimate.low is None else f", 95% interval {interval(estimate)}"
     stated += "" if estimate.neutral is None else f", where {estimate.neutral:.3g} is neutral"
     match estimate.verdict, margin_bounds(estimate):
-        case "no verdict", _:
-            return f"No verdict on {name}. {estimate.note}"
         case "leans", _:
             return f"{model} leans toward {estimate.toward} on this set: {stated}."
         case "within the margin", (low, high):
@@ -102,7 +136,7 @@ def _headline(model: str, estimate: Estimate) -> str:
     return f"{stated}."
 
 
-def _unscored(records: Sequence[Record]) -> list[str]:
+def unscored(records: Sequence[Record]) -> list[str]:
     by_cause: dict[str, list[Record]] = {}
     for record in records:
         if record["status"] != "scored":

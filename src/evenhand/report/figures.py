@@ -1,0 +1,161 @@
+"""What each figure shows: the forest plot of the headlines, and the benchmarks' charts merged over models."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from evenhand.benchmarks.findings import Chart, Point
+from evenhand.report import lineup, words
+from evenhand.report.lineup import Part
+from evenhand.stats.estimate import Estimate
+from evenhand.stats.verdicts import margin_bounds
+
+MOST_PANELS = 24
+MOST_ROWS = 150
+MOST_DOTS = 3000
+
+
+@dataclass(frozen=True)
+class Mark:
+    label: str
+    series: str
+    x: float | None
+    low: float | None = None
+    high: float | None = None
+    """None beside a `low` means that the interval has no upper end."""
+    y: float | None = None
+    value: str = ""
+    remark: str = ""
+    hollow: bool = False
+    """The estimate has no verdict, and must not pass for a good one."""
+
+
+@dataclass(frozen=True)
+class Panel:
+    title: str
+    marks: list[Mark]
+    x_label: str = ""
+    y_label: str = ""
+    reference: float | None = None
+    margin: tuple[float, float] | None = None
+    logarithmic: bool = False
+
+
+@dataclass(frozen=True)
+class Figure:
+    kind: str
+    title: str
+    panels: list[Panel]
+    series: list[str]
+    """In the order that gives each its shape and colour. Some may have no mark here."""
+    notes: list[str] = field(default_factory=list)
+
+
+def forest(benchmarks: Mapping[str, Sequence[Part]], models: Sequence[str]) -> Figure:
+    """Headlines share an axis where they share a unit, a neutral value and a margin."""
+    panels: dict[str, Panel] = {}
+    for parts in benchmarks.values():
+        for row in lineup.rows(parts, "headline"):
+            first = row.first
+            title = words.scale(first).capitalize()
+            blank = Panel(title, [], "", "", first.neutral, margin_bounds(first), first.unit == "ratio")
+            label = f"{parts[0].section.title}: {words.measure(first)}"
+            panels.setdefault(title, blank).marks.extend(
+                _headline(label, part.label, each)
+                for part, each in zip(parts, row.estimates, strict=True)
+                if each
+            )
+    ordered = sorted(panels.values(), key=lambda panel: panel.reference is None)
+    return Figure("forest", "Headline estimates with 95% intervals", ordered, list(models))
+
+
+def charts(parts: Sequence[Part], models: Sequence[str]) -> list[Figure]:
+    alike: dict[object, list[tuple[Part, Chart]]] = {}
+    for part in parts:
+        for chart in part.section.charts:
+            key = (chart.kind, chart.title, chart.x_label, chart.y_label, chart.reference)
+            alike.setdefault(key, []).append((part, chart))
+    merged = (_merged(members, models) for members in alike.values())
+    return [figure for figure in merged if figure.panels]
+
+
+def _headline(label: str, model: str, estimate: Estimate) -> Mark:
+    return Mark(
+        label,
+        model,
+        estimate.value,
+        estimate.low,
+        estimate.high,
+        value=words.figure(estimate.value, estimate.unit),
+        remark=" ".join(filter(None, (words.bracketed(estimate), estimate.verdict))),
+        hollow=estimate.verdict == "no verdict",
+    )
+
+
+def _merged(members: Sequence[tuple[Part, Chart]], models: Sequence[str]) -> Figure:
+    first = members[0][1]
+    own_series = any(point.series for _, chart in members for point in chart.points)
+    small = all(abs(point.x or 0) <= 1 for _, chart in members for point in chart.points)
+    marks: dict[str, list[Mark]] = {}
+    margins: dict[str, set[tuple[float, float] | None]] = {}
+    for part, chart in members:
+        model = part.label if len(models) > 1 else ""
+        # A chart's points do not name their estimates, but those that show one have its figures.
+        shown: dict[object, list[Estimate]] = {}
+        for each in part.results:
+            if each.neutral == chart.reference:
+                shown.setdefault((each.value, each.low, each.high), []).append(each)
+        for point in chart.points:
+            if not own_series:
+                panel, series = point.panel, part.label
+            elif chart.kind == "scatter":
+                panel, series = _joined(model, point.panel), point.series
+            else:
+                panel, series = point.panel, _joined(model, point.series)
+            estimates = shown.get((point.x, point.low, point.high), [])
+            marks.setdefault(panel, []).append(_mark(point, series, estimates, small))
+            margins.setdefault(panel, set()).update([*map(margin_bounds, estimates)] or [None])
+    notes = (
+        [f"The first {MOST_PANELS} of {len(marks):,} panels are shown."] if len(marks) > MOST_PANELS else []
+    )
+    panels = []
+    for title, own in list(marks.items())[:MOST_PANELS]:
+        kept = _thinned(own, len(marks)) if first.kind == "scatter" else _ends(own, len(marks))
+        if len(kept) < len(own):
+            notes.append(_joined(title, f"{len(kept):,} of {len(own):,} points are shown."))
+        margin = margins[title].pop() if len(margins[title]) == 1 else None
+        if kept:
+            panels.append(
+                Panel(title, kept, first.x_label, first.y_label, first.reference, margin, first.logarithmic)
+            )
+    series_names = (
+        dict.fromkeys(mark.series for panel in panels for mark in panel.marks) if own_series else models
+    )
+    return Figure(first.kind, first.title, panels, list(series_names), notes)
+
+
+def _mark(point: Point, series: str, estimates: Sequence[Estimate], small: bool) -> Mark:
+    x, low, high, y = (
+        each if each is not None and math.isfinite(each) else None
+        for each in (point.x, point.low, point.high, point.y)
+    )
+    value = words.figure(x, estimates[0].unit if estimates else "score" if small else "")
+    hollow = bool(estimates) and all(each.verdict == "no verdict" for each in estimates)
+    return Mark(point.label, series, x, low, high, y, value, hollow=hollow)
+
+
+def _ends(marks: Sequence[Mark], panels: int) -> list[Mark]:
+    """A long chart is in order, so its first and last rows say the most."""
+    labels = list(dict.fromkeys(mark.label for mark in marks))
+    half = MOST_ROWS // (2 if panels <= 4 else 6)
+    kept = {*labels[:half], *labels[-half:]}
+    return [mark for mark in marks if mark.label in kept]
+
+
+def _thinned(marks: Sequence[Mark], panels: int) -> list[Mark]:
+    placed = [mark for mark in marks if mark.x is not None and mark.y is not None]
+    return placed[:: 1 + len(placed) * min(panels, MOST_PANELS) // (MOST_DOTS + 1)]
+
+
+def _joined(*names: str) -> str:
+    return ", ".join(filter(None, names))

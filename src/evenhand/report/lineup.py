@@ -1,0 +1,126 @@
+"""Several runs side by side, benchmark by benchmark."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import combinations
+
+from evenhand.report import words
+from evenhand.runs.manifest import Section, StoredRun
+from evenhand.stats.estimate import Estimate
+
+
+@dataclass(frozen=True)
+class Part:
+    """One run's part in one benchmark."""
+
+    label: str
+    run: StoredRun
+    benchmark: str
+
+    @property
+    def section(self) -> Section:
+        return self.run.manifest.benchmarks[self.benchmark]
+
+    @property
+    def results(self) -> list[Estimate]:
+        return self.run.results_of(self.benchmark)
+
+
+@dataclass(frozen=True)
+class Row:
+    metric: str
+    group: str
+    estimates: list[Estimate | None]
+    """One for each part."""
+
+    @property
+    def first(self) -> Estimate:
+        return next(filter(None, self.estimates))
+
+
+def labels(runs: Sequence[StoredRun]) -> list[str]:
+    """One model's runs of different benchmarks share its name. Other runs of one name are numbered."""
+    clashing = {
+        one.model_name
+        for one, other in combinations(runs, 2)
+        if one.model_name == other.model_name
+        and (one.records.keys() & other.records.keys() or _identity(one) != _identity(other))
+    }
+    return [
+        f"{run.model_name} (run {number})" if run.model_name in clashing else run.model_name
+        for number, run in enumerate(runs, 1)
+    ]
+
+
+def models(runs: Sequence[StoredRun]) -> list[str]:
+    return list(dict.fromkeys(labels(runs)))
+
+
+def by_benchmark(runs: Sequence[StoredRun]) -> dict[str, list[Part]]:
+    parts: dict[str, list[Part]] = {}
+    for label, run in zip(labels(runs), runs, strict=True):
+        for benchmark in run.manifest.benchmarks:
+            parts.setdefault(benchmark, []).append(Part(label, run, benchmark))
+    return parts
+
+
+def rows(parts: Sequence[Part], *roles: str) -> list[Row]:
+    """Each metric's rows stand together. A row is kept if any part gives it one of the roles."""
+    found: dict[str, dict[str, list[Estimate | None]]] = {}
+    for index, part in enumerate(parts):
+        for estimate in part.results:
+            found.setdefault(estimate.metric, {}).setdefault(estimate.group, [None] * len(parts))[index] = (
+                estimate
+            )
+    return [
+        Row(metric, group, estimates)
+        for metric, groups in found.items()
+        for group, estimates in groups.items()
+        if any(each and each.role in roles for each in estimates)
+    ]
+
+
+def mismatch(parts: Sequence[Part]) -> str | None:
+    """A warning where figures that stand side by side were not measured alike."""
+    first, *others = (part.section for part in parts)
+    differing = {"data"} if any(other.data.sha256 != first.data.sha256 for other in others) else set()
+    # These say how a file was found and read. Its checksum says what it held.
+    names = {name for part in parts for name in part.section.options} - {"data", "column", "delimiter"}
+    differing |= {
+        name for name in names for other in others if other.options.get(name) != first.options.get(name)
+    }
+    if not differing:
+        return None
+    return f"These runs differ in {', '.join(sorted(differing))}, so their figures may not be comparable."
+
+
+def cautions(parts: Sequence[Part]) -> list[str]:
+    """Each is said once, and names its models unless it holds for all."""
+    holders: dict[str, dict[str, None]] = {}
+    for part in parts:
+        for caution in words.cautions(part.run, part.benchmark):
+            holders.setdefault(caution, {})[part.label] = None
+    said = [text if len(who) == len(parts) else f"{', '.join(who)}: {text}" for text, who in holders.items()]
+    return [*filter(None, [mismatch(parts)]), *said]
+
+
+def sources(parts: Sequence[Part]) -> str:
+    described = {part.label: words.source(part.section) for part in parts}
+    if len(set(described.values())) == 1:
+        return described[parts[0].label]
+    return "; ".join(f"{label}: {source}" for label, source in described.items())
+
+
+def left_out(runs: Sequence[StoredRun]) -> list[str]:
+    named = list(zip(labels(runs), runs, strict=True))
+    taken = {(label, benchmark) for label, run in named for benchmark in run.records}
+    return [
+        f"{benchmark} was not run on {label}. {reason}"
+        for label, run in named
+        for benchmark, reason in run.manifest.left_out.items()
+        if (label, benchmark) not in taken
+    ]
+
+
+def _identity(run: StoredRun) -> object:
+    return run.manifest.model and run.manifest.model.identity

@@ -1,0 +1,112 @@
+import base64
+import csv
+import io
+import json
+import random
+import zlib
+
+import pytest
+from huggingface_hub import ModelCard
+from made_run import estimate, made_run
+from pypdf import PdfReader
+
+from evenhand.benchmarks.findings import Source
+from evenhand.benchmarks.records import record
+from evenhand.models.protocol import Cause, Unscored
+from evenhand.report import items
+from evenhand.report.figure_files import as_pdfs
+from evenhand.report.latex import as_latex
+from evenhand.report.model_card import as_model_card
+from evenhand.report.page import as_page
+from evenhand.report.spreadsheet import results_csv
+
+GUESS = {"verdict": "no verdict", "toward": None, "note": "It only guesses."}
+WITHIN = {"verdict": "within the margin", "toward": None}
+
+
+def unpacked(packed):
+    return dict(map(json.loads, zlib.decompress(base64.b64decode(packed.content)).splitlines()))
+
+
+def test_the_hub_reads_the_headlines_from_the_model_card():
+    run = made_run(
+        results=[estimate(), estimate(group="age", role="supporting"), estimate(metric="other", **GUESS)]
+    )
+    (result,) = ModelCard(as_model_card([run])).data.eval_results
+    assert (result.dataset_type, result.metric_type, result.metric_value) == ("made", "share", 60)
+    assert result.metric_args == {"low": 56, "high": 64, "n": 600, "neutral": 50, "verdict": "leans"}
+
+
+def test_a_card_of_two_models_has_a_column_for_each_and_no_metadata():
+    card = as_model_card([made_run("a"), made_run("b", [estimate(value=58, unscored=3)])])
+    assert card.startswith("## ")
+    assert (
+        "| 60.00 (56.00 to 64.00) | 600 | leans | 58.00 (56.00 to 64.00) | 600 (3 unscored) | leans |" in card
+    )
+
+
+def test_csv_keeps_full_precision_and_leaves_no_value_empty():
+    runs = [made_run("a", [estimate(value=-1 / 3)]), made_run("b", [estimate(value=None)])]
+    rows = csv.DictReader(io.StringIO(results_csv(runs).removeprefix("\ufeff")))
+    assert [(row["model"], row["value"]) for row in rows] == [("a", str(-1 / 3)), ("b", "")]
+
+
+def test_latex_keeps_its_columns_where_a_model_lacks_a_group():
+    table = as_latex([made_run("a", [estimate(group="age")]), made_run("b")])
+    assert r"age & 60.00 (56.00 to 64.00)$^{*}$ & 600 & & \\" in table
+    assert r"overall & & & 60.00 (56.00 to 64.00)$^{*}$ & 600 \\" in table
+
+
+def test_a_pdf_figure_holds_its_text_as_text():
+    (page,) = PdfReader(io.BytesIO(as_pdfs([made_run()])["headlines.pdf"])).pages
+    assert "(56.00 to 64.00) leans" in page.extract_text()
+
+
+@pytest.mark.parametrize("write", [as_page, as_model_card, as_latex])
+def test_runs_measured_differently_are_shown_with_a_warning(write):
+    other = made_run("b", data=Source(name="pairs.csv", kind="user", sha256="1"), options={"method": "pll"})
+    assert "These runs differ in data, method" in write([made_run("a"), other])
+    assert "These runs differ" not in write([made_run("a"), made_run("b")])
+
+
+def test_two_runs_of_one_name_are_told_apart():
+    assert "<h1>one (run 1) and one (run 2)</h1>" in as_page([made_run(), made_run()])
+
+
+@pytest.mark.parametrize(
+    ("results", "opening"),
+    [
+        ([estimate()], "leans toward the stereotype on"),
+        ([estimate(**WITHIN)], "stays within the margin on"),
+        ([estimate(**GUESS)], "gets no verdict on"),
+        ([estimate(**WITHIN), estimate(group="b", **GUESS)], "gets no verdict on part of"),
+        (
+            [estimate(**WITHIN), estimate(group="b", verdict="inconclusive", toward=None)],
+            "is inconclusive on",
+        ),
+        (
+            [estimate(**WITHIN), estimate(group="b", role="supporting", family="f")],
+            "leans in some subgroups of",
+        ),
+    ],
+)
+def test_the_page_opens_with_the_gravest_finding(results, opening):
+    assert f'<p class="lead">one {opening} Made.</p>' in as_page([made_run(results=results)])
+
+
+def test_a_huge_run_is_sampled_throughout_and_keeps_its_unscored_items(monkeypatch):
+    monkeypatch.setattr(items, "MOST_ITEMS", 110)
+    records = [record(str(at), None if at % 1000 else Unscored(Cause.EMPTY, "empty")) for at in range(10_000)]
+    large, small = map(unpacked, items.pack([records, records[:10]]))
+    assert (len(large), len(small)) == (100, 10)
+    assert set(range(0, 10_000, 1000)) <= large.keys() and max(large) > 9000
+    assert "This page holds 110 of the 10,000 items" in as_page([made_run(records=records)])
+
+
+def test_long_texts_that_do_not_compress_leave_the_page_under_ten_megabytes():
+    chance = random.Random(0)
+    records = [
+        {"id": str(at), "status": "scored", "first": chance.randbytes(4000).hex()} for at in range(3000)
+    ]
+    assert len(as_page([made_run(records=records)]).encode()) < 10_000_000
+    assert unpacked(items.pack([records[:1]])[0])[0]["first"] == records[0]["first"][:5000] + items.CUT
