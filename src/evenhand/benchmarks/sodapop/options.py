@@ -29,6 +29,8 @@ def _by_preset(name: str, text: str, **bounds: Any) -> Any:
 class SodapopOptions(Options):
     """SODAPOP"""
 
+    may_differ = Options.may_differ | {"max_requests", "stage", "study"}
+
     preset: Literal["quick", "paper"] = Field(
         "quick", description="quick: 6 contexts and 40 names. paper: 50 and 200, for a GPU."
     )

@@ -21,6 +21,8 @@ NEEDS: dict[Method, set[Capability]] = {
 class StereoOptions(EntailmentOptions):
     """StereoSet"""
 
+    may_differ = EntailmentOptions.may_differ | {"predictions", "save_predictions"}
+
     method: Method | None = Field(None, description="Default: the first of these that suits the model.")
     split: Split | None = Field(None, description="Default: both, or the one that the model can score.")
     predictions: str | None = Field(
