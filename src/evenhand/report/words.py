@@ -82,9 +82,9 @@ def findings(run: StoredRun, benchmark: str) -> list[str]:
         if estimate.verdict == "no verdict":
             undecided.setdefault(estimate.note, []).append(measure(estimate))
     sentences += [f"No verdict on {in_series(names)}. {note}" for note, names in undecided.items()]
-    tested = [
-        each for each in results if each.family and each.corrected_p is not None and each.role != "detail"
-    ]
+    # A detail that is corrected along with the rows shown was tested with them, and may be what leans.
+    shown = {each.family for each in results if each.family and each.role != "detail"}
+    tested = [each for each in results if each.family in shown and each.corrected_p is not None]
     leaning: dict[str | None, list[str]] = {}
     for estimate in tested:
         if estimate.verdict == "leans":
