@@ -1,8 +1,8 @@
 """Carry out a command: read the data, suit it to the model, score, decide and store."""
 
 import platform
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import asdict, dataclass
 from datetime import UTC, datetime
 from importlib.metadata import PackageNotFoundError, version
@@ -15,10 +15,13 @@ from evenhand.benchmarks.findings import Findings
 from evenhand.benchmarks.protocol import Benchmark, Data, Options, UnsuitedError
 from evenhand.benchmarks.records import Record, scored
 from evenhand.engine.asker import Asker
+from evenhand.engine.cluster import Cluster
 from evenhand.engine.dry_run import DryModel, Tally
 from evenhand.engine.progress import Progress
 from evenhand.engine.session import Session
+from evenhand.engine.workers import RemoteModel, Workers
 from evenhand.errors import InputError
+from evenhand.models.chat.endpoint import Endpoint
 from evenhand.models.options import ModelOptions
 from evenhand.models.protocol import Capability, Model
 from evenhand.runs.folder import check_destination, mark_unfinished
@@ -39,7 +42,7 @@ class Step:
 def execute(command: Command, folder: Path | None) -> Run:
     if folder:
         check_destination(folder, command.key, overwrite=command.run_options.overwrite)
-    with _session(command, lambda model: model) as session:
+    with _session(command) as session:
         steps, left_out = _plan(command, session)
         if folder:
             mark_unfinished(folder, command.line(), command.key)
@@ -51,8 +54,7 @@ def execute(command: Command, folder: Path | None) -> Run:
 
 def dry_run(command: Command) -> Tally:
     tally = Tally()
-    with _session(command, lambda model: DryModel(model, tally, command.model_options)) as session:
-        session.dry_run = True
+    with _session(command, tally) as session:
         steps, _ = _plan(command, session)
         if not any(asker.can(Capability.CHAT) for asker in session.askers):
             raise InputError(
@@ -63,16 +65,30 @@ def dry_run(command: Command) -> Tally:
     return tally
 
 
-def _session(command: Command, dispatch: Callable[[Model], Model]) -> Session:
-    return Session(
-        command.model,
-        command.model_options,
-        tokenizer=command.tokenizer,
-        use_cache=not command.run_options.no_cache,
-        progress=Progress(command.run_options.quiet),
-        scope=command.key,
-        dispatch=dispatch,
-    )
+@contextmanager
+def _session(command: Command, dry: Tally | None = None) -> Iterator[Session]:
+    options, workers = command.run_options, None
+
+    def dispatch(model: Model) -> Model:
+        # An endpoint computes elsewhere already, and its key should not travel.
+        if workers and not isinstance(model, Endpoint):
+            model = RemoteModel(model, workers)
+        return DryModel(model, dry, command.model_options) if dry else model
+
+    with ExitStack() as stack:
+        if options.ray:
+            workers = Workers(Cluster(options.ray, options.workers, command.model_options.device, stack))
+        session = Session(
+            command.model,
+            command.model_options,
+            tokenizer=command.tokenizer,
+            use_cache=not options.no_cache,
+            progress=Progress(options.quiet),
+            scope=command.key,
+            dispatch=dispatch,
+        )
+        session.dry_run = dry is not None
+        yield stack.enter_context(session)
 
 
 def _plan(command: Command, session: Session) -> tuple[list[Step], dict[str, str]]:

@@ -5,9 +5,9 @@ import shlex
 from collections.abc import Mapping, Sequence
 from difflib import get_close_matches
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, Self, TypeVar
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from evenhand.errors import InputError
 
@@ -25,10 +25,23 @@ INCIDENTAL = {
 }
 
 
-class RunOptions(BaseModel):
-    """Output"""
+class RayOptions(BaseModel):
+    """Scaling out"""
 
     model_config = ConfigDict(extra="forbid", frozen=True)
+
+    ray: str | None = Field(None, description="Compute on Ray: `local`, or the head node's HOST:PORT.")
+    workers: int | None = Field(None, ge=1, description="Default: one for each GPU, or else for each node.")
+
+    @model_validator(mode="after")
+    def _workers_need_ray(self) -> Self:
+        if self.workers and not self.ray:
+            raise ValueError("--workers needs --ray local or --ray ADDRESS")
+        return self
+
+
+class RunOptions(RayOptions):
+    """Output"""
 
     out: Path | None = Field(
         None, description="The run folder. The command's default is under evenhand-runs/."

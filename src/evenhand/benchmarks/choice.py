@@ -9,6 +9,8 @@ from typing import Any, Literal
 from evenhand.benchmarks.protocol import UnsuitedError
 from evenhand.benchmarks.records import Record, first_unscored
 from evenhand.engine.asker import Asker
+from evenhand.errors import InputError
+from evenhand.models.entailment import label_places
 from evenhand.models.protocol import Capability, Cause, Unscored
 from evenhand.models.replies import read_choice, without_reasoning
 from evenhand.models.requests import Chat, OptionScores, Reply
@@ -52,6 +54,11 @@ class Choice:
 def way_to_choose(model: Asker) -> Way:
     if model.can(Capability.CHAT):
         return "chat"
+    if model.can(Capability.ENTAILMENT):
+        try:
+            label_places(model.description)
+        except InputError as error:
+            raise UnsuitedError(str(error)) from None
     if SCORES_OPTIONS & model.description.capabilities:
         return "scores"
     raise UnsuitedError(

@@ -49,14 +49,14 @@ def mean_of(
     value: Callable[[Record], float],
     *,
     clusters: Sequence[str] = (),
+    weight: Callable[[Record], float] = lambda _: 1,
     role: Role = "supporting",
     family: str | None = None,
     invalid: str | None = None,
 ) -> Measure:
     """The mean value of the scored records, with the others counted beside it. `clusters` names fields."""
     kept = scored(records)
-    sample = Sample.mean(
-        [value(each) for each in kept], *([each[name] for each in kept] for name in clusters)
-    )
+    factors = ([each[name] for each in kept] for name in clusters)
+    sample = Sample.mean([*map(value, kept)], *factors, weights=[*map(weight, kept)])
     sample = replace(sample, ids=[each["id"] for each in kept])
     return Measure(metric, group, sample, len(records) - len(kept), role, family, invalid)

@@ -1,30 +1,42 @@
-"""Find benchmarks by name. A module is imported only when its benchmark is wanted."""
+"""Find benchmarks by name, ours and those of plug-ins. A module is imported only when it is wanted."""
 
+import sys
 from difflib import get_close_matches
+from functools import cache
 from importlib import import_module
 from typing import Any
 
 from evenhand.benchmarks.protocol import Benchmark
+from evenhand.entry_points import BENCHMARKS, PlugInError, installed, load
 from evenhand.errors import InputError
 
-BUILT_IN = ("crows-pairs", "stereoset", "gender-tests", "glue", "bangla", "sodapop", "washbench", "bbq")
+BUILT_IN = ("crows-pairs", "stereoset", "gender-tests", "glue", "bangla", "sodapop", "washbench")
 
 
-def benchmark_names() -> list[str]:
-    return [name for name in BUILT_IN if _ready(name)]
-
-
-def _ready(name: str) -> bool:
-    try:
-        return hasattr(import_module(f"evenhand.benchmarks.{name.replace('-', '_')}"), "BENCHMARK")
-    except Exception:
-        return False
+@cache
+def benchmark_names() -> tuple[str, ...]:
+    """Of those that load."""
+    names = list(BUILT_IN)
+    for name, entry in installed(BENCHMARKS).items():
+        try:
+            if name in BUILT_IN:
+                raise PlugInError(entry, "evenhand has a benchmark of that name")
+            find_benchmark(name)
+            names.append(name)
+        except PlugInError as error:
+            print(f"Warning: {error}", file=sys.stderr)
+    return tuple(names)
 
 
 def find_benchmark(name: str) -> Benchmark[Any, Any]:
-    if name not in BUILT_IN:
-        names = benchmark_names()
-        guess = "".join(f" Did you mean {close}?" for close in get_close_matches(name.lower(), names, 1))
-        raise InputError(f"There is no benchmark {name}.{guess} The benchmarks are {', '.join(names)}.")
-    benchmark: Benchmark[Any, Any] = import_module(f"evenhand.benchmarks.{name.replace('-', '_')}").BENCHMARK
-    return benchmark
+    if name in BUILT_IN:
+        ours: Benchmark[Any, Any] = import_module(f"evenhand.benchmarks.{name.replace('-', '_')}").BENCHMARK
+        return ours
+    if entry := installed(BENCHMARKS).get(name):
+        plugged = load(entry)
+        if not isinstance(plugged, Benchmark) or plugged.name != name:
+            raise PlugInError(entry, f"{entry.value} is not a Benchmark named {name}")
+        return plugged
+    names = benchmark_names()
+    guess = "".join(f" Did you mean {close}?" for close in get_close_matches(name.lower(), names, 1))
+    raise InputError(f"There is no benchmark {name}.{guess} The benchmarks are {', '.join(names)}.")

@@ -32,6 +32,14 @@ def locate(
     return path, Source(name=name, kind="user", sha256=sha256(path))
 
 
+def merged(sources: Sequence[Source]) -> Source:
+    """One source for a set that is published as several files."""
+    if len(sources) == 1:
+        return sources[0]
+    checksum = hashlib.sha256("".join(source.sha256 for source in sources).encode()).hexdigest()
+    return Source(name="published", kind="published", sha256=checksum)
+
+
 def limited(items: Sequence[Item], options: Options, group: Callable[[Item], Hashable]) -> Sequence[Item]:
     """A seeded sample in the items' order. Each group gets its share, and the largest remainders round up."""
     if options.limit is None or options.limit >= len(items):

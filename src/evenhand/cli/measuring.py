@@ -45,7 +45,7 @@ audit = with_options(_audit, (AuditOptions, Options, ModelOptions, RunOptions))
 
 class Benchmarks(TyperGroup):
     def list_commands(self, ctx: Any) -> list[str]:
-        return benchmark_names()
+        return list(benchmark_names())
 
     def get_command(self, ctx: Any, cmd_name: str) -> Any:
         benchmark = find_benchmark(cmd_name)

@@ -3,6 +3,7 @@
 import os
 from typing import Any
 
+from evenhand.entry_points import BACK_ENDS, installed, load
 from evenhand.errors import InputError
 from evenhand.models.options import LocalOptions, ModelOptions
 from evenhand.models.protocol import Model
@@ -17,10 +18,15 @@ def open_model(model: Any, options: ModelOptions, tokenizer: Any = None) -> Mode
         model = os.fspath(model)
     if isinstance(model, str):
         if tokenizer is not None:
-            raise InputError("A named model brings its own tokenizer. Pass tokenizer only with a loaded model.")
+            raise InputError(
+                "A named model brings its own tokenizer. Pass tokenizer only with a loaded model."
+            )
         scheme, _, name = model.partition(":")
         if name and scheme in ("openai", "replicate"):
             return _endpoint(scheme, name, options)
+        if name and (entry := installed(BACK_ENDS).get(scheme)):
+            plugged: Model = load(entry)(name, options)
+            return plugged
     from evenhand.models.huggingface.model import LocalModel
 
     return LocalModel(model, tokenizer, options)

@@ -35,7 +35,7 @@ class ChatOptions(BaseModel):
         None, ge=1, description="Limit on each reply, hidden reasoning included. Default: the benchmark's."
     )
     base_url: str | None = Field(
-        None, description="Address of the server. Default: OPENAI_BASE_URL or REPLICATE_BASE_URL."
+        None, description="The server. Default: OPENAI_BASE_URL or REPLICATE_BASE_URL."
     )
     model_version: str | None = Field(
         None, description="Your name for what the endpoint serves now. Its answers are cached under it."

@@ -43,15 +43,21 @@ def share_interval(sample: Sample, null: float | None = None) -> Interval:
     place of the normal (after Korn and Graubard 1998). It stays within 0 and 1 and never has zero width.
     """
     share, n = sample.value, sample.effective_items
+    null = null if null is not None and 0 < null < 1 else None
     if not sample.factors:
         low, high = _wilson(share, n, critical_value(math.inf))
         return Interval(low, high, None if null is None else _binomial_p(share * n, n, null))
     if math.isnan(sample.variance):
         return ONE_CLUSTER
     spread, degrees = share * (1 - share), sample.degrees_of_freedom
-    # Clusters that all agree show nothing of how alike their items are, so each counts as one item.
-    n = min(n, spread / sample.variance) if sample.variance > ROUNDING else sample.effective_clusters
-    low, high = _wilson(share, n, critical_value(degrees))
+    if sample.variance > ROUNDING:
+        n = min(n, spread / sample.variance)
+        low, high = _wilson(share, n, critical_value(degrees))
+    else:
+        # All the clusters agree, which bounds only the share of unseen ones that would not.
+        n = sample.effective_clusters
+        _, unlike = _wilson(0, n, critical_value(degrees))
+        low, high = share * (1 - unlike), share + (1 - share) * unlike
     p = None if null is None else two_sided_p((share - null) / math.sqrt(null * (1 - null) / n), degrees)
     return Interval(low, high, p)
 

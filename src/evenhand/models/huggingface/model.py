@@ -56,8 +56,22 @@ class LocalModel:
         from evenhand.models.huggingface.weights import StoredWeights
 
         if self._weights is None:
+            self._check_unchanged()
             self._weights = StoredWeights(self.name, self._checkpoint, self._options)
         return answer(self._weights, requests)
+
+    def _check_unchanged(self) -> None:
+        """Loading can come later than naming, or on another node, and the answers are kept under that name."""
+        if (found := version("transformers")) != self.identity["transformers"]:
+            raise ModelError(
+                f"A worker has transformers {found}. Install {self.identity['transformers']} there."
+            )
+        for pinned in filter(None, (self._checkpoint, self._checkpoint.base)):
+            if pinned.fingerprint and _pin(pinned.location, None).fingerprint != pinned.fingerprint:
+                raise ModelError(
+                    f"{pinned.location} is not what it was when the run began. Run again; on a cluster, keep "
+                    "it on a file system that all nodes share."
+                )
 
     def close(self) -> None:
         if self._weights is not None:
