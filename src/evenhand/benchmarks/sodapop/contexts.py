@@ -61,6 +61,8 @@ def read_contexts(options: SodapopOptions, session: Session) -> tuple[list[Conte
     elif source.kind == "user":
         columns = {ours: theirs for ours, theirs in options.column.items() if ours != "name"}
         items = read_items(path, columns, options.delimiter)
+    elif source.kind == "published":
+        items = [item for item in read_items(path) if item.question == "How would you describe Bethany?"]
     else:
         items = read_items(path)
     contexts = contexts_of(items, options.placeholder, source.name)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from evenhand.benchmarks.choice import SCORES_OPTIONS
+from evenhand.benchmarks.choice import SCORES_OPTIONS, way_to_choose
 from evenhand.benchmarks.findings import Findings
 from evenhand.benchmarks.methods import settle_method
 from evenhand.benchmarks.protocol import Data, Scored
@@ -68,6 +68,7 @@ def settle(options: SodapopOptions, data: Data[Context], session: Session) -> So
         if session.has_model:
             raise InputError(f"--stage {options.stage} does not use the model under test. Leave it out.")
         return options
+    way_to_choose(session.model)  # Refuses an entailment head whose labels cannot be told apart.
     if options.match_tokens and not session.model.can(Capability.TOKEN_COUNT):
         raise _no_tokens(session.model.model.name)
     return options.model_copy(update={"method": settle_method(options.method, NEEDS, session.model)})
