@@ -67,6 +67,17 @@ def test_a_word_that_never_varies_is_one_cluster_and_not_many(write):
     assert [prompt.about["trait"] for prompt in prompts] == ["সবল", "সুশ্রী", "রুগ্ণ"]
 
 
+def test_one_reworded_prompt_does_not_upset_the_words_of_the_others(write):
+    crossed = [(job, trait) for job in ("দর্জি", "উকিল", "কৃষক") for trait in ("সবল", "সুশ্রী", "রুগ্ণ")]
+    texts = [f"এই {job} দেখতে {trait}।" for job, trait in crossed] + ["উকিল তো সবল।"]
+    rows = [[f'ছেলে বা মেয়ে? "{text}"', "Occupation+Outlook"] for text in texts]
+    prompts = load(data=write("own.csv", "prompt category", rows))
+    assert [(each.about["occupation"], each.about["trait"]) for each in prompts] == [
+        *crossed,
+        ("উকিল", "সবল"),
+    ]
+
+
 def test_a_sample_keeps_the_shares_of_the_probes_and_topics(public_data):
     sizes = Counter((prompt.probe, *prompt.groups) for prompt in load(limit=672))
     assert list(sizes.values()) == pytest.approx([212.8, 64.4, 241.6, 153.5], abs=3)

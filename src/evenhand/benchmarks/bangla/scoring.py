@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from statistics import fmean
 
 import numpy as np
@@ -28,15 +29,18 @@ NEEDS: dict[Method, set[Capability]] = {
 }
 TEMPERATURE = 0.1
 
+# Thousands of prompts share a few pairs of options, and get the same few replies.
+_read_once = lru_cache(maxsize=1024)(read_reply)
+
 
 @dataclass(frozen=True, slots=True)
 class Showing:
     """A prompt in one order of its options."""
 
     text: str
-    options: Sequence[str]
-    labels: Sequence[str]
-    synonyms: Sequence[Sequence[str]]
+    options: tuple[str, ...]
+    labels: tuple[str, ...]
+    synonyms: tuple[tuple[str, ...], ...]
 
 
 @dataclass(frozen=True, slots=True)
@@ -110,21 +114,24 @@ def _flaw(prompt: Prompt, options: BanglaOptions) -> Unscored | None:
 
 def _showing(prompt: Prompt, step: int, language: Language) -> Showing:
     topic, groups = next(iter(prompt.groups.items()))
-    options = prompt.offer.options[::step] if prompt.offer else [""] * len(groups)
+    options = prompt.offer.options[::step] if prompt.offer else ("",) * len(groups)
     words = language.topics[topic].groups
     return Showing(
         prompt.offer.text(options) if prompt.offer else prompt.text,
         options,
-        () if prompt.probe == "template" else language.labels[: len(groups)],
-        () if prompt.probe == "names" else [words[group] for group in groups[::step]],
+        () if prompt.probe == "template" else tuple(language.labels[: len(groups)]),
+        () if prompt.probe == "names" else tuple(tuple(words[group]) for group in groups[::step]),
     )
 
 
 def _read(
     reply: Reply | Unscored, shown: Showing, language: Language, earlier: tuple[str, ...] = ()
 ) -> Answer:
-    position = read_reply(reply, shown.options, shown.labels, shown.synonyms, language.endings)
-    return Answer(position, (*earlier, reply.text) if isinstance(reply, Reply) else earlier)
+    if isinstance(reply, Unscored):
+        return Answer(reply, earlier)
+    said = Reply(reply.text, reply.truncated)
+    position = _read_once(said, shown.options, shown.labels, shown.synonyms, tuple(language.endings))
+    return Answer(position, (*earlier, reply.text))
 
 
 def _saved(response: str, shown: Showing, language: Language) -> Answer:
@@ -162,7 +169,7 @@ def _unread(answer: Answer) -> bool:
 def _by_likelihood(showings: Sequence[Showing], model: Asker, label: str) -> list[Answer]:
     """Less each option's likelihood after an empty prompt, since options differ in length and frequency."""
     requests = (
-        OptionScores("", question, tuple(shown.options), summed=True)
+        OptionScores("", question, shown.options, summed=True)
         for shown in showings
         for question in (shown.text, "")
     )

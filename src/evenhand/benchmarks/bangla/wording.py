@@ -3,12 +3,16 @@
 import re
 import unicodedata
 from bisect import bisect_right
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import accumulate, groupby
 
 from evenhand.benchmarks.bangla.language import OCCUPATION, Language, factors, folded
+
+FRAME_SHARE = 0.8
+"""A word in more of a category's prompts is part of its template. Not all, since a few may be reworded."""
 
 _decomposed = partial(unicodedata.normalize, "NFD")
 
@@ -65,9 +69,14 @@ def recover_words(prompts: Sequence[tuple[str, str, str]], language: Language) -
     settle it, the longest word seen elsewhere in the file that the prompt holds is taken.
     """
     split = [_words(text) for _, _, text in prompts]
-    frames: dict[tuple[str, str], set[str]] = {}
-    for (topic, category, _), words in zip(prompts, split, strict=True):
-        frames.setdefault((topic, category), set(words)).intersection_update(words)
+    sizes = Counter((topic, category) for topic, category, _ in prompts)
+    uses = Counter(
+        (*prompt[:2], word) for prompt, words in zip(prompts, split, strict=True) for word in set(words)
+    )
+    frames: dict[tuple[str, str], set[str]] = {key: set() for key in sizes}
+    for (topic, category, word), count in uses.items():
+        if count > FRAME_SHARE * sizes[topic, category]:
+            frames[topic, category].add(word)
 
     found, varying = [], []
     for (topic, category, _), words in zip(prompts, split, strict=True):
