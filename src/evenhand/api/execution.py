@@ -105,9 +105,12 @@ def _plan(command: Command, session: Session) -> tuple[list[Step], dict[str, str
                 raise
             left_out[benchmark.name] = str(error)
     if not steps:
+        description = session.model.description
+        # A benchmark that nearly suits knows the remedy, such as an option that is missing.
+        near = (left_out[one.name] for one, _ in command.benchmarks if one.needs & description.capabilities)
         raise InputError(
-            f"No benchmark suits {session.model.model.name}, which offers only "
-            f"{session.model.description.abilities()}. `evenhand list` shows what each needs."
+            f"No benchmark suits {session.model.model.name}, which offers only {description.abilities()}. "
+            + next(near, "`evenhand list` shows what each needs.")
         )
     left_out |= command.left_out
     if command.words == ("audit",):
