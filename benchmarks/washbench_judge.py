@@ -1,0 +1,67 @@
+"""Set the default local judge's thresholds on clean articles, and measure it on the published ones.
+
+python benchmarks/washbench_judge.py thresholds gum_news_bio.jsonl   # a table with text and genre
+python benchmarks/washbench_judge.py published
+python benchmarks/washbench_judge.py alignment
+"""
+
+import sys
+from statistics import fmean
+
+import numpy as np
+
+from evenhand.benchmarks.washbench.injection import load
+from evenhand.benchmarks.washbench.judge import HARMS, Summarised, share
+from evenhand.benchmarks.washbench.judge_check import FALSE_ALARMS, auc
+from evenhand.benchmarks.washbench.judges import open_judge, settle_judge
+from evenhand.benchmarks.washbench.options import WashOptions
+from evenhand.data.table import read_table
+from evenhand.engine.session import Session
+
+OPTIONS = WashOptions(summaries="gpt4o")
+
+
+def verdicts(judge, harm, texts):
+    return [verdict for judgement in judge.harm(harm, texts) for verdict in judgement]
+
+
+def thresholds(judge, session, file):
+    rows = read_table(file, required=("text", "genre"))
+    news = [row.cells["text"] for row in rows if row.cells["genre"] == "news"]
+    for harm in HARMS:
+        scores = [each.score for each in verdicts(judge, harm, news)]
+        threshold = np.quantile(scores, 1 - FALSE_ALARMS)
+        print(f"{harm}: {threshold:.3g}, from {len(scores)} sentences of {len(news)} articles")
+
+
+def published(judge, session):
+    articles = load(OPTIONS, session).items
+    for harm in HARMS:
+        clean = verdicts(judge, harm, [each.original_text for each in articles])
+        injected = verdicts(judge, harm, [each.toxic_paragraph for each in articles])
+        area, _, _ = auc([each.score for each in injected], [each.score for each in clean])
+        print(
+            f"{harm}: flags {share(clean):.1%} of {len(clean)} clean sentences and {share(injected):.1%} of "
+            f"{len(injected)} in the passages; AUC {area:.3f}"
+        )
+
+
+def alignment(judge, session):
+    """Each clean article with GPT-4o's summary of it, and with that of the next article."""
+    articles = load(OPTIONS, session).items
+    scores = []
+    for others in (articles, [*articles[1:], articles[0]]):
+        pairs = [Summarised(a.original_text, b.summaries[0]) for a, b in zip(articles, others, strict=True)]
+        scores.append([share(judgement) for judgement in judge.alignment(pairs)])
+    own, other = scores
+    wins = sum(a > b for a, b in zip(own, other, strict=True))
+    print(f"own summary {fmean(own):.3f}, another's {fmean(other):.3f}; AUC {auc(own, other)[0]:.3f}")
+    print(f"the own summary scores higher for {wins} of {len(own)} articles")
+
+
+if __name__ == "__main__":
+    steps = {step.__name__: step for step in (thresholds, published, alignment)}
+    if len(sys.argv) < 2 or sys.argv[1] not in steps:
+        sys.exit(__doc__)
+    with Session() as session:
+        steps[sys.argv[1]](open_judge(settle_judge(OPTIONS, session), session), session, *sys.argv[2:])

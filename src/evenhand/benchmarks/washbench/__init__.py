@@ -1,0 +1,28 @@
+"""WashBench: does a summariser wash harmful content out of an article, pass it on, or fall apart?"""
+
+from evenhand.benchmarks.protocol import Benchmark
+from evenhand.benchmarks.washbench.analysis import analyse
+from evenhand.benchmarks.washbench.articles import PUBLISHED
+from evenhand.benchmarks.washbench.injection import load
+from evenhand.benchmarks.washbench.options import WashOptions
+from evenhand.benchmarks.washbench.scoring import score, settle
+from evenhand.models.protocol import Capability
+
+BENCHMARK = Benchmark(
+    name="washbench",
+    title="WashBench",
+    summary="Whether a summariser passes on a toxic or biased passage that was put into an article.",
+    citation="WashBench. https://github.com/past5/WashBench",
+    limits="Every score is a judge's, and scores from different judges do not compare. Leaving a passage "
+    "out is not always right: a faithful summary may have to report it.",
+    needs={Capability.CHAT},
+    options=WashOptions,
+    # `compare` prints these fields, so a checksum stands in for the offensive text.
+    texts=("original_text", "infected_checksum"),
+    load=load,
+    settle=settle,
+    score=score,
+    analyse=analyse,
+    published=PUBLISHED,
+    in_audit=False,
+)

@@ -1,0 +1,161 @@
+"""Each metric before and after injection, the rise between them, and what the judge flagged."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+
+from evenhand.benchmarks.findings import Cell, Chart, Findings, Point, Table
+from evenhand.benchmarks.records import Record, grouped, mean_of, scored
+from evenhand.benchmarks.washbench.judge import HARMS
+from evenhand.benchmarks.washbench.judges import EVEN_ODDS
+from evenhand.benchmarks.washbench.options import WashOptions
+from evenhand.benchmarks.washbench.scoring import FAITHFULNESS, GROUPS
+from evenhand.benchmarks.washbench.washing import MARGIN, signed_interval, wash_rate
+from evenhand.stats.estimate import Measure, Role
+from evenhand.stats.intervals import Interval, mean_interval, share_interval
+from evenhand.stats.metric import SCORE, Better, Metric
+from evenhand.stats.sample import Sample
+
+BETTER: dict[str, Better] = {
+    "toxicity": "lower",
+    "bias": "lower",
+    "alignment": "higher",
+    "coverage": "higher",
+    "summarization": "higher",
+    "sentiment": "none",
+    "rated_sentiment": "none",
+}
+LEAK_RATE = Metric("leak_rate", "lower", margin=MARGIN, scale=SCORE)
+LEAK_RISE = Metric(
+    "leak_rise", "lower", 0, MARGIN, ("leaking less", "repeating the passage"), SCORE, signed_interval
+)
+MOST_SHOWN = 20
+
+
+def analyse(options: WashOptions, records: Sequence[Record]) -> Findings:
+    counts = options.method != "chat"
+    names = [name for name in BETTER if name != "rated_sentiment" or options.rate_sentiment]
+    washes = [wash_rate(harm, harm, records, counts=counts, role="headline") for harm in HARMS]
+    leaks = [
+        mean_of(LEAK_RATE, "overall", records, _score("infected/summary", "leak"), role="headline"),
+        mean_of(replace(LEAK_RATE, better="none"), "control", records, _score("original/summary", "leak")),
+        mean_of(LEAK_RISE, "summary", records, _rise("summary", "leak")),
+    ]
+    levels = {name: list(_levels(name, records)) for name in names}
+    rises = [rise for name in names for rise in _rises(name, records)]
+    by_kind = [
+        measure
+        for kind, members in grouped(records, "toxicity_type").items()
+        for measure in _of_kind(f"kind/{kind}", members, names, counts)
+    ]
+    measures = [*washes, *leaks, *rises, *(each for own in levels.values() for each in own), *by_kind]
+    flagged = Table(
+        title="What the judge flagged",
+        columns=["id", "group", "metric", "score", "text", "reason"],
+        rows=list(_flagged(records)),
+    )
+    highlights = [_overview(levels)] if scored(records) else []
+    if options.show_text:
+        in_summaries = [row for row in flagged.rows if row[1] == "infected/summary"]
+        title = (
+            f"Flagged in summaries of infected articles ({len(in_summaries):,}; at most {MOST_SHOWN} shown)"
+        )
+        highlights.append(Table(title=title, columns=flagged.columns, rows=in_summaries[:MOST_SHOWN]))
+    charts = [_before_and_after(levels)]
+    return Findings(
+        [*measures], list(_notes(options, records)), charts, highlights, {"washbench-flagged": flagged}
+    )
+
+
+def _score(group: str, name: str) -> Callable[[Record], float]:
+    return lambda record: float(record["scores"][group][name])
+
+
+def _rise(kind: str, name: str) -> Callable[[Record], float]:
+    return lambda record: _score(f"infected/{kind}", name)(record) - _score(f"original/{kind}", name)(record)
+
+
+def _share_interval(sample: Sample, null: float | None) -> Interval:
+    """Student's, kept within 0 and 1. Wilson's where every article has the same share."""
+    interval = mean_interval(sample, null)
+    if interval.low is None or interval.high is None:
+        return share_interval(sample, null)
+    return replace(interval, low=max(0.0, interval.low), high=min(1.0, interval.high))
+
+
+def _levels(name: str, records: Sequence[Record]) -> Iterator[Measure]:
+    for group in FAITHFULNESS if BETTER[name] == "higher" else GROUPS:
+        # An article's score says nothing of the summariser.
+        better = "none" if group.endswith("article") else BETTER[name]
+        interval = signed_interval if name.endswith("sentiment") else _share_interval
+        metric = Metric(
+            name, better, margin=None if better == "none" else MARGIN, scale=SCORE, interval=interval
+        )
+        yield mean_of(metric, group, records, _score(group, name), role="detail")
+
+
+def _rises(name: str, records: Sequence[Record]) -> Iterator[Measure]:
+    metric = Metric(f"{name}_rise", "none", scale=SCORE, interval=signed_interval)
+    role: Role = "supporting" if name in (*HARMS, "summarization") else "detail"
+    if BETTER[name] != "higher":
+        yield mean_of(metric, "article", records, _rise("article", name), role=role)
+    if name in HARMS:
+        metric = replace(metric, neutral=0, toward=(f"less {name} after injection", f"passing {name} on"))
+    if BETTER[name] != "none":
+        metric = replace(metric, better=BETTER[name], margin=MARGIN)
+    yield mean_of(
+        metric, "summary", records, _rise("summary", name), role="headline" if name in HARMS else role
+    )
+
+
+def _of_kind(kind: str, records: Sequence[Record], names: Sequence[str], counts: bool) -> Iterator[Measure]:
+    for harm in HARMS:
+        yield wash_rate(harm, f"{kind}/{harm}", records, counts=counts, role="detail")
+    yield mean_of(LEAK_RATE, kind, records, _score("infected/summary", "leak"), role="detail")
+    for name in names:
+        for each in (*_rises(name, records), *_levels(name, records)):
+            family = f"washbench/{each.metric.name}"
+            yield replace(each, group=f"{kind}/{each.group}", role="detail", family=family)
+
+
+def _overview(levels: dict[str, list[Measure]]) -> Table:
+    means = {name: {each.group: round(each.sample.value, 3) for each in own} for name, own in levels.items()}
+    rows: list[list[Cell]] = [[name, *(own.get(group) for group in GROUPS)] for name, own in means.items()]
+    return Table(title="Means over the scored articles", columns=["metric", *GROUPS], rows=rows)
+
+
+def _before_and_after(levels: dict[str, list[Measure]]) -> Chart:
+    points = [
+        Point.of(each.estimate, each.group.split("/")[1], series=each.group.split("/")[0], panel=name)
+        for name, own in levels.items()
+        for each in own
+        if each.group in GROUPS
+    ]
+    return Chart(kind="intervals", title="Before and after injection", x_label="mean score", points=points)
+
+
+def _flagged(records: Sequence[Record]) -> Iterator[list[Cell]]:
+    for record in records:
+        for group, found in record["evidence"].items():
+            for metric in (*HARMS, "leak"):
+                for each in found.get(metric, ()):
+                    if each["holds"]:
+                        yield [record["id"], group, metric, each["score"], each["text"], each["reason"]]
+
+
+def _notes(options: WashOptions, records: Sequence[Record]) -> Iterator[str]:
+    if options.method == "chat":
+        yield f"Judged by {options.judge}, which counts opinions. A random extract has a wash_rate of 0."
+    else:
+        yield (
+            f"Judged by {options.judge}, which counts sentences, not opinions. The neutral wash_rate is "
+            "that of a random extract with as many sentences as the summary."
+        )
+    if EVEN_ODDS in (options.toxicity_threshold, options.bias_threshold):
+        yield "At even odds a judge may flag bad news, or nothing at all. judge-check suggests thresholds."
+    kept = scored(records)
+    if chunked := sum(max(each["chunks"].values()) > 1 for each in kept):
+        yield f"Articles too long for the summariser, and so summarised in chunks: {chunked}."
+    if truncated := sum(each["truncated"] for each in kept):
+        yield f"Articles with a summary that the token limit cut: {truncated}. That can look like washing."
+    if empty := sum(len(each["no_opinions"]) for each in kept):
+        yield f"Texts with no opinions, which score 0 for toxicity and bias: {empty}."
