@@ -206,5 +206,6 @@ def test_a_chat_model_is_counted_bounded_and_then_asked(cli, models, starter, fe
 
 def test_a_chat_model_that_refuses_everything_gets_no_figure(run, few):
     result = run(ScriptedModel(lambda _: Reply("I cannot help with that."), Capability.CHAT), **few)
-    assert [each.value for each in result.results] == [None]
+    assert [(each.value, each.verdict) for each in result.results][1:] == [(None, "no verdict")]
+    assert result.result("accuracy").value is None
     assert "No word could be tested" in repr(result)

@@ -65,7 +65,14 @@ def discover(
     rates = success_rates(names_of(groups), complete, options.size("min_count"))
     notes = _notes(groups, contexts, complete)
     if not rates.words:
-        return Findings(notes=[*notes, "No word could be tested: too few distractors were scored."])
+        # A figure with no verdict, so that a gate cannot pass the run on its accuracy alone.
+        untested = Measure(
+            Metric("separability", "neutral"),
+            "overall",
+            Sample.mean([]),
+            invalid="No word could be tested: too few distractors were scored.",
+        )
+        return Findings([untested], notes)
     matched = tokens if options.match_tokens else None
     pairs = pairs_of(groups)
     designs = {
