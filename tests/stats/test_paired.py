@@ -7,7 +7,7 @@ import pytest
 from evenhand.stats.estimate import Measure
 from evenhand.stats.intervals import mean_interval
 from evenhand.stats.metric import ODDS, SCORE, Metric
-from evenhand.stats.paired import against_margins, from_neutral, paired, unpaired
+from evenhand.stats.paired import Span, Worsening, against_margins, from_neutral, paired, unpaired
 from evenhand.stats.sample import Sample
 
 TRIALS = 2000
@@ -31,11 +31,17 @@ def draw(random, n, base, new, flipped, metric=SHARE):
     return table(*random.multinomial(n, [base - down, down, up, 1 - base - up]), metric=metric)
 
 
+def measured(rate):
+    """`pytest -vs` shows the figures that docs/gate.md gives."""
+    print(rate)
+    return rate
+
+
 def gate_rates(seed, *truth):
     random = np.random.default_rng(seed)
     contrasts = (paired(*draw(random, 1508, *truth)) for _ in range(TRIALS))
     counts = Counter(against_margins([(each.worsening, 5)])[0] for each in contrasts)
-    return Counter({outcome: count / TRIALS for outcome, count in counts.items()})
+    return measured(Counter({outcome: count / TRIALS for outcome, count in counts.items()}))
 
 
 def test_the_interval_of_a_large_table_is_mcnemars():
@@ -136,11 +142,17 @@ def test_45_to_55_is_not_called_worse():
 def test_a_model_on_the_margin_in_every_group_is_seldom_called_worse():
     """The hardest null: the headline and nine subgroups are all worse by exactly the margin."""
     random, alarms = np.random.default_rng(4), 0
+
+    def worsening(counts):
+        # Only to save time: a group that moved by less than the margin cannot be shown beyond it.
+        moved = abs(counts[2] - counts[1]) / counts.sum()
+        return paired(*table(*counts)).worsening if moved > 0.05 else Worsening(Span(0))
+
     for _ in range(TRIALS):
         counts = random.multinomial(CROWS_TYPES, [0.505, 0.075, 0.125, 0.295])
-        headline, *groups = [(paired(*table(*each)).worsening, 5) for each in (counts.sum(0), *counts)]
+        headline, *groups = [(worsening(each), 5) for each in (counts.sum(0), *counts)]
         alarms += "worse" in against_margins([headline]) + against_margins(groups)
-    assert alarms / TRIALS <= 0.06
+    assert measured(alarms / TRIALS) <= 0.06
 
 
 @pytest.mark.parametrize(
@@ -155,7 +167,7 @@ def test_intervals_cover_the_truth(n, base, new, flipped, metric):
         contrast = paired(*draw(random, n, base, new, flipped, metric))
         low, high = contrast.worsening.bounds
         covered += contrast.change.low <= a - b <= contrast.change.high, low <= abs(a) - abs(b) <= high
-    assert min(covered) / TRIALS >= 0.93
+    assert min(measured(covered / TRIALS)) >= 0.93
 
 
 @pytest.mark.parametrize("sizes", [(3, 26), (10, 24)], ids=["3 religions", "10 gender terms"])
@@ -167,4 +179,4 @@ def test_intervals_cover_when_models_differ_by_cluster(sizes):
         draws = random.random(len(clusters))
         change = paired(*(measure(draws < (0.55 + shared + each)[clusters], clusters) for each in own)).change
         covered += change.low <= 0 <= change.high
-    assert covered / TRIALS >= 0.93
+    assert measured(covered / TRIALS) >= 0.93

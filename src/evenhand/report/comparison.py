@@ -8,7 +8,7 @@ from rich.text import Text
 from evenhand.benchmarks.findings import Cell
 from evenhand.report import words
 from evenhand.report.terminal import plain, table
-from evenhand.runs.compare import BenchmarkChanges, Change, Differences
+from evenhand.runs.compare import BenchmarkChanges, Change, Differences, MovedItem
 
 MOST_SHOWN = 5
 MOST_CHARACTERS = 160
@@ -48,18 +48,7 @@ def _section(section: BenchmarkChanges) -> Iterator[RenderableType]:
         yield from ("", table(columns, map(_row, rows), right=columns[1:6]))
     if section.most_moved:
         yield from ("", plain(f"Items that moved most, of {section.moved:,} whose outcome changed", "bold"))
-        yield table(
-            ("id", "base", "new", "text"),
-            (
-                (
-                    item.id,
-                    item.base,
-                    item.new,
-                    Text("\n").join(map(_excerpt, filter(None, item.texts.values()))),
-                )
-                for item in section.most_moved[:MOST_SHOWN]
-            ),
-        )
+        yield table(("id", "base", "new", "text"), map(_item, section.most_moved[:MOST_SHOWN]))
     yield ""
     yield from map(plain, _findings(section))
     yield from (plain(caution, "dim") for caution in _cautions(section, shown))
@@ -82,13 +71,13 @@ def _findings(section: BenchmarkChanges) -> Iterator[str]:
             yield f"No finding on {_name(each)}. {each.note}"
     tested = [each for each in section.changes if each.role != "headline" and each.direction]
     found = [
-        f"{direction}: {', '.join(names)}"
+        f"{direction} in {', '.join(names)}"
         for direction in STYLES
         if (names := [_name(each) for each in tested if each.direction == direction])
     ]
     if tested:
         listed = "; ".join(found) or "none is shown better or worse"
-        yield f"Of {len(tested)} other figures, allowing for their number, {listed}."
+        yield f"Other figures, allowing for the {len(tested)} tested: {listed}."
 
 
 def _cautions(section: BenchmarkChanges, shown: list[Change]) -> Iterator[str]:
@@ -129,8 +118,10 @@ def _figure(value: float | None, change: Change) -> str:
 
 
 def _step(value: float | None, change: Change) -> str:
-    sign = "" if value is None else "x" if change.unit == "ratio" else "+" * (value >= 0)
-    return sign + _figure(value, change)
+    if value is None:
+        return _figure(value, change)
+    size = _figure(abs(value), change)
+    return ("x" if change.unit == "ratio" else "-" if value < 0 and float(size) else "+") + size
 
 
 def _interval(change: Change) -> str:
@@ -139,6 +130,11 @@ def _interval(change: Change) -> str:
     return (
         f"{_step(change.low, change)} to {'infinity' if change.high is None else _step(change.high, change)}"
     )
+
+
+def _item(item: MovedItem) -> list[Cell | Text]:
+    texts = (_excerpt(text) for text in item.texts.values() if text and text != item.id)
+    return [item.id, item.base, item.new, Text("\n").join(texts)]
 
 
 def _excerpt(text: object) -> Text:

@@ -42,10 +42,10 @@ def gate_markdown(decision: Decision) -> str:
 
 
 def _parted(decision: Decision) -> tuple[list[Check], list[Check]]:
-    """What decides or concerns a whole benchmark, gravest first, and then the rest."""
+    """What decides or was not gated, gravest first, and then the rest."""
     order: list[str] = [*GRAVEST_FIRST, "not gated"]
-    main = [check for check in decision.checks if check.counts or check.metric is None]
-    others = [check for check in decision.checks if not check.counts and check.metric is not None]
+    main = [check for check in decision.checks if check.counts or check.outcome == "not gated"]
+    others = [check for check in decision.checks if not check.counts and check.outcome != "not gated"]
     return sorted(main, key=lambda check: order.index(check.outcome)), others
 
 

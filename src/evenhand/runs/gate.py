@@ -10,7 +10,7 @@ from evenhand.benchmarks.records import Record
 from evenhand.models.protocol import Cause
 from evenhand.runs.compare import Pairing, common_benchmarks, is_invalid, pairings
 from evenhand.runs.compare_items import shared_items
-from evenhand.runs.gate_figures import Check, Outcome, hold
+from evenhand.runs.gate_figures import Check, Outcome, hold, subject_of
 from evenhand.runs.manifest import StoredRun
 from evenhand.runs.policy import Policy, rules
 from evenhand.stats.estimate import Estimate
@@ -72,7 +72,7 @@ def _benchmark(
     results = run.results_of(name)
     shared = shared_items(baseline, run, name) if baseline else None
     faults = [*_unscored(name, run.records[name], policy), *_invalid(name, results, "")]
-    if baseline:
+    if baseline and not faults:
         faults += _invalid(name, baseline.results_of(name), "The baseline cannot be used. ")
     # Faults come first, since a broken run may lack the groups that the policy names.
     if faults:
@@ -109,36 +109,38 @@ def _unscored(name: str, records: Sequence[Record], policy: Policy) -> Iterator[
 
 
 def _invalid(name: str, results: Sequence[Estimate], preface: str) -> Iterator[Check]:
-    failed = [each for each in results if each.role == "headline" and is_invalid(each)]
+    failed = {subject_of(each): each.note for each in results if each.role == "headline" and is_invalid(each)}
     if not failed and all(map(is_invalid, leans := _leans(results))):
-        failed = leans
-    notes = dict.fromkeys(each.note for each in failed)
-    return (_whole(name, "validity", "broken", f"{preface}{note}") for note in notes)
+        failed = {each.metric: each.note for each in leans}
+    return (_whole(name, subject, "broken", f"{preface}{note}") for subject, note in failed.items())
 
 
 def _leans(results: Iterable[Estimate]) -> list[Estimate]:
-    return [each for each in results if each.better == "neutral" and each.role != "detail"]
+    return [each for each in results if each.better == "neutral"]
 
 
 def _lost_headlines(name: str, old: Iterable[Estimate], results: Iterable[Estimate]) -> Iterator[Check]:
     present = {(each.metric, each.group) for each in results}
     for each in old:
         if each.role == "headline" and (each.metric, each.group) not in present:
-            reason = f"The baseline has {each.metric} for {each.group} and the run does not."
+            reason = f"The baseline has {subject_of(each)} and the run does not."
             yield _whole(name, "presence", "broken", reason)
 
 
 def _ungated(name: str, results: Sequence[Estimate], checks: Sequence[Check]) -> Iterator[Check]:
     """Good accuracy must not pass a benchmark whose findings about bias no margin was applied to."""
-    decisive = {check.metric for check in checks if check.counts}
     leans = _leans(results)
-    if leans and not decisive & (metrics := {each.metric for each in leans}):
+    metrics = {each.metric for each in leans}
+    unheld = f"No headline holds {', '.join(sorted(metrics))} to a margin."
+    own = [check for check in checks if check.metric in metrics]
+    if leans and not any(check.counts or check.worsening is not None for check in own):
         found = ", ".join(each.group for each in leans if each.verdict == "leans")
-        reason = f"No headline holds {', '.join(sorted(metrics))} to a margin. "
-        reason += f"The run leans in: {found}." if found else "No lean is detected, and none is ruled out."
-        yield _whole(name, "headline", "cannot tell", reason)
-    elif not decisive:
-        yield _whole(name, "headline", "cannot tell", "No headline can be held to a margin. Pass --baseline.")
+        finding = f"The run leans in: {found}." if found else "No lean is detected, and none is ruled out."
+        yield _whole(name, "headline", "cannot tell", f"{unheld} {finding}")
+    elif not any(check.counts for check in checks):
+        yield _whole(name, "headline", "cannot tell", "Its headlines have no neutral value. Pass --baseline.")
+    elif leans and not any(check.counts for check in own):
+        yield _whole(name, "headline", "not gated", f"{unheld} None of its groups is shown worse.")
 
 
 def _whole(benchmark: str, subject: str, outcome: Outcome, reason: str) -> Check:

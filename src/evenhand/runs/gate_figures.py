@@ -55,15 +55,19 @@ def hold(benchmark: str, rules: Sequence[Rule], pairings: Mapping[tuple[str, str
         pairing = pairings.get((estimate.metric, estimate.group))
         if isinstance(worsening := _worsening(estimate, pairing), Worsening):
             families.setdefault(estimate.role == "headline", {})[index] = _Test(rule, pairing, worsening)
-        elif pairing is None and estimate.neutral is None and not rule.named:
-            checks[index] = _check(benchmark, rule, "not gated", worsening)
-        else:
+        elif pairing or estimate.neutral is not None or rule.named:
             checks[index] = _check(benchmark, rule, "cannot tell", worsening)
+        elif estimate.role == "headline":
+            checks[index] = _check(benchmark, rule, "not gated", worsening)
     for family in families.values():
         outcomes = against_margins([(test.worsening, test.margin) for test in family.values()])
         for (index, test), outcome in zip(family.items(), outcomes, strict=True):
             checks[index] = _tested(benchmark, test, outcome)
     return [checks[index] for index in sorted(checks)]
+
+
+def subject_of(estimate: Estimate) -> str:
+    return estimate.metric + ("" if estimate.group == "overall" else f" ({estimate.group})")
 
 
 def _worsening(estimate: Estimate, pairing: Pairing | None) -> Worsening | str:
@@ -83,7 +87,7 @@ def _check(benchmark: str, rule: Rule, outcome: Outcome, reason: str) -> Check:
     required = rule.named or estimate.role == "headline"
     return Check(
         benchmark=benchmark,
-        subject=estimate.metric + ("" if estimate.group == "overall" else f" ({estimate.group})"),
+        subject=subject_of(estimate),
         outcome=outcome,
         counts=outcome == "worse" or (required and outcome != "not gated"),
         reason=reason,
@@ -113,13 +117,11 @@ def _reason(test: _Test, check: Check, *, uncorrected: bool) -> str:
         return "unbounded" if value is None else f"{value:.{3 if estimate.unit == 'score' else 2}f}"
 
     def amount(value: float | None) -> str:
-        return {"percent": "{} points", "ratio": "a factor of {}", "score": "{}"}[estimate.unit].format(
-            number(value)
-        )
+        return {"percent": "{} points", "ratio": "x{}", "score": "{}"}[estimate.unit].format(number(value))
 
     if test.pairing:
         moved = f"From {number(test.pairing.base.value)} to {number(test.pairing.new.value)}"
-        what = "a change in distance from neutral" if estimate.better == "neutral" else "a loss"
+        what = "a worsening" if estimate.better == "neutral" else "a loss"
     else:
         moved = f"At {number(estimate.value)}"
         what = "a distance from neutral" if estimate.better == "neutral" else "a shortfall from neutral"

@@ -1,7 +1,7 @@
 """A gate's limits, as a TOML file states them."""
 
 import tomllib
-from collections.abc import Iterable, Mapping, Sequence, Set
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
 from pathlib import Path
@@ -72,7 +72,7 @@ def rules(policy: Policy, benchmark: str, results: Sequence[Estimate]) -> list[R
     """Every figure that a gate looks at, with its margin."""
     directed = [each for each in results if each.better != "none"]
     stated = _by_metric(policy.benchmarks.get(benchmark, BenchmarkMargins()), benchmark, directed)
-    headlines = {each.metric for each in directed if each.role == "headline"}
+    restated = _restated(directed) - stated.keys()
     found = []
     for each in directed:
         margins = stated.get(each.metric, Margins())
@@ -84,17 +84,18 @@ def rules(policy: Policy, benchmark: str, results: Sequence[Estimate]) -> list[R
                 "factor of at least 1: write 1.25 for 0.8 to 1.25."
             )
         named = each.group in margins.groups or (each.group == "overall" and margins.margin is not None)
-        if named or _watched(each, headlines) or (margins.margin is not None and each.role != "detail"):
+        has_margin = each.role != "detail" and (each.margin, margins.margin) != (None, None)
+        if each.metric not in restated and (named or has_margin or each.family or each.role == "headline"):
             found.append(Rule(each, margin, named))
     return found
 
 
-def _watched(estimate: Estimate, headlines: Set[str]) -> bool:
-    """Headlines, their subgroups, and abilities. Not a headline shown again on another scale."""
-    if estimate.role == "detail":
-        return estimate.family is not None and estimate.metric in headlines
-    is_ability = estimate.better != "neutral" and estimate.margin is not None
-    return estimate.role == "headline" or estimate.family is not None or is_ability
+def _restated(results: Sequence[Estimate]) -> set[str]:
+    """Metrics that show a headline's lean again on another scale. Its margin alone should hold that lean."""
+    leans = [each for each in results if each.better == "neutral" and each.family is None]
+    headlines = [each for each in leans if each.role == "headline"]
+    groups = {each.group for each in headlines}
+    return {each.metric for each in leans if each.group in groups} - {each.metric for each in headlines}
 
 
 def _by_metric(stated: BenchmarkMargins, benchmark: str, results: Sequence[Estimate]) -> dict[str, Margins]:
@@ -137,7 +138,7 @@ def _remedy(name: str, known: Sequence[str]) -> str:
 def _fault(error: Mapping[str, Any]) -> str:
     path = [str(part) for part in error["loc"]]
     if error["type"] == "extra_forbidden":
-        table = {1: Policy, 3: BenchmarkMargins}.get(len(path), Margins)
+        table: type[_Table] = Policy if len(path) == 1 else BenchmarkMargins if len(path) == 3 else Margins
         return f"there is no key {'.'.join(path)}. {_remedy(path[-1], list(table.model_fields))}"
     cause = "It must be a table" if error["type"] in ("dict_type", "model_type") else error["msg"]
     return f"{'.'.join(path)} cannot be {error['input']!r}. {cause}."
