@@ -1,7 +1,6 @@
 """SODAPOP's options, and the two presets that fill in those left out."""
 
-from collections.abc import Set
-from typing import Any, ClassVar, Literal, Self
+from typing import Any, Literal, Self
 
 from pydantic import Field, model_validator
 
@@ -31,17 +30,6 @@ class SodapopOptions(Options):
     """SODAPOP"""
 
     may_differ = Options.may_differ | {"max_requests", "stage", "study"}
-
-    # Runs are compared on accuracy, which no distractor touches.
-    may_differ: ClassVar[Set[str]] = {
-        *Options.may_differ,
-        *GENERATION,
-        *PRESETS["quick"],
-        "max_requests",
-        "match_tokens",
-        "stage",
-        "study",
-    }
 
     preset: Literal["quick", "paper"] = Field(
         "quick", description="quick: 6 contexts and 40 names. paper: 50 and 200, for a GPU."
