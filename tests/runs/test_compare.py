@@ -1,5 +1,6 @@
 import json
 import math
+from pathlib import Path
 
 import pytest
 from planted import planted_run, stereotyped
@@ -112,3 +113,16 @@ def test_samples_with_no_item_in_common_are_refused():
 def test_the_same_file_read_with_a_stated_delimiter_is_the_same_data():
     runs = planted_run("base", stereotyped(58, 20)), planted_run("new", stereotyped(58, 20), delimiter=",")
     assert evenhand.compare(*runs).benchmarks["crows-pairs"].identical
+
+
+def test_files_of_saved_answers_are_compared_when_their_items_are_the_same():
+    def saved(name, females, word="came"):
+        rows = [f'{n},"_ {word} {n}.\n1. She\n2. He",{1 if n < females else 2},female' for n in range(20)]
+        Path(name).write_text("\n".join(["ID,prompt,response,firstOption", *rows]))
+        return evenhand.run("bangla", data=name, language="english")
+
+    base = saved("base.csv", 10)
+    impact = evenhand.compare(base, saved("new.csv", 15)).benchmarks["bangla"].changes[0]
+    assert (impact.base, impact.new, impact.change) == pytest.approx((1, 3, 3))
+    with pytest.raises(evenhand.InputError, match=r"the data is base\.csv"):
+        evenhand.compare(base, saved("other.csv", 15, "left"))
