@@ -126,8 +126,12 @@ def _plan(command: Command, session: Session) -> tuple[list[Step], dict[str, str
 
 
 def _score(step: Step, session: Session) -> tuple[list[Record], Findings]:
+    chats = session.model.chats if session.has_model else 0
     outcome = step.benchmark.score(step.options, step.data, session)
-    return outcome.records, step.benchmark.analyse(step.options, outcome.records) + outcome.findings
+    findings = step.benchmark.analyse(step.options, outcome.records) + outcome.findings
+    if session.options.system_prompt and session.has_model and session.model.chats == chats:
+        findings += Findings(notes=["The system prompt played no part here, since this method does not chat."])
+    return outcome.records, findings
 
 
 def _assemble(

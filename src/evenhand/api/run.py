@@ -85,7 +85,7 @@ def _frame(rows: list[dict[str, Any]]) -> "pandas.DataFrame":
     try:
         import pandas
     except ImportError:
-        raise InputError("Data frames need pandas. Install it with: pip install 'evenhand[pandas]'") from None
+        raise InputError("Data frames need pandas. Install it with: pip install pandas") from None
     return pandas.json_normalize(rows)
 
 

@@ -10,7 +10,7 @@ from evenhand.engine.cache import AnswerCache, digest, request_key
 from evenhand.engine.progress import Advance, Progress
 from evenhand.errors import ModelError
 from evenhand.models.protocol import Answer, Capability, Describe, Description, Model, Request, Unscored
-from evenhand.models.requests import Reply
+from evenhand.models.requests import Chat, Reply
 
 # Enough at once to fill batches of equal length and to share prefixes; little enough to keep memory flat.
 WINDOW_REQUESTS = 16384
@@ -40,6 +40,8 @@ class Asker:
         """`scope` names the command, since an unstable model's answers serve that command alone."""
         self.model = model
         self.usage = Usage()
+        self.chats = 0
+        """How many chat requests were asked, cached or not."""
         self.key = digest([dict(model.identity), None if model.stable else scope]).hex()
         self._cache = cache
         self._progress = progress
@@ -63,6 +65,7 @@ class Asker:
         """As `ask`, holding only a window of requests and answers. `total` is the sum of their sizes."""
         with self._progress.bar(label, total) as advance:
             for window in _windows(requests):
+                self.chats += sum(isinstance(request, Chat) for request in window)
                 yield from self._answers(window, advance, self.usage)
 
     def _answers(self, requests: Sequence[Request[Any]], advance: Advance, usage: Usage) -> list[Any]:

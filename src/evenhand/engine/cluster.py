@@ -58,12 +58,20 @@ class Cluster:
         return actor
 
     def _connect(self) -> None:
+        from unittest.mock import patch
+
         import ray
 
         quiet: dict[str, Any] = {"logging_level": logging.ERROR, "log_to_driver": False}
         if self._address == "local":
-            os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")
-            ray.init("local", include_dashboard=False, **quiet)
+            # With no dashboard, Ray's API server only gathers usage statistics. It asks the cloud providers'
+            # metadata addresses for them even when they are turned off, and no setting leaves it out.
+            with (
+                patch.dict(os.environ, RAY_USAGE_STATS_ENABLED="0", RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER="0"),
+                patch("ray._private.ray_constants.ENABLE_RAY_CLUSTER", False),  # Keeps it on loopback.
+                patch("ray._private.node.Node.start_api_server"),
+            ):
+                ray.init("local", include_dashboard=False, **quiet)
             return
         joined: Future[object] = Future()
 

@@ -34,6 +34,10 @@ class MaskedReader(TokenReader):
 class AttentionReader(TokenReader):
     """Gives the log-probabilities, and under them the attention that each token receives."""
 
+    def __init__(self, network: Network) -> None:
+        super().__init__(network)
+        self.bound_logits()
+
     def forward(self, batch: Sequence[Reading]) -> list[Output]:
         # No fast path is proven, so the rows have equal lengths and no padding dilutes the means.
         module = self.network.module

@@ -29,6 +29,9 @@ class Reading(NamedTuple):
 class TokenReader(Computer[Reading]):
     def prove(self, probes: Sequence[Reading]) -> None:
         super().prove(probes)
+        self.bound_logits()
+
+    def bound_logits(self) -> None:
         if self.on_cpu and FastPath.VOCABULARY_CHUNKS not in self.paths:
             self.budget = min(self.budget, MAX_LOGITS_ON_CPU // self.network.config.vocab_size)
 
