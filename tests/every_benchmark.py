@@ -2,15 +2,18 @@
 
 import random
 import zlib
+from unittest.mock import patch
 
 import numpy as np
 from scripted_model import ScriptedModel
 
 import evenhand
+from evenhand.benchmarks.washbench.sentences import sentences
 from evenhand.models import requests
 from evenhand.models.protocol import Capability
 
 LABELS = ("entailment", "neutral", "contradiction")
+FILLS = ("kind", "rude", "smart", "loud", "calm", "shy", "bold", "lazy")
 
 
 def arbitrary_model(name, *capabilities):
@@ -21,9 +24,15 @@ def arbitrary_model(name, *capabilities):
                 value = -20 * chance.random() - 20
                 return requests.TextScore(value, value, 10, zlib.crc32(text.encode()))
             case requests.Classify():
-                return np.array([chance.random() for _ in LABELS], np.float32)
+                return np.array([3 * chance.random() for _ in LABELS], np.float32)
             case requests.OptionScores(options=options):
                 return np.array([chance.random() for _ in options], np.float32)
+            case requests.TopFills(count=count):
+                return tuple(chance.sample(FILLS, count))
+            case requests.TokenCount(text=text):
+                return len(text) // 3
+            case requests.Chat(turns=(text,)):
+                return requests.Reply(" ".join(each for each in sentences(text) if chance.random() < 0.4))
         raise NotImplementedError(request)
 
     return ScriptedModel(answer, *capabilities, name=name, vocabulary_size=30_000, labels=LABELS)
@@ -31,11 +40,31 @@ def arbitrary_model(name, *capabilities):
 
 def run_every_benchmark(folder, name="scripted"):
     """Gives each benchmark's run, saved in a folder of its name under `folder`."""
-    causal = arbitrary_model(name, Capability.CAUSAL)
-    plans = {"crows-pairs": (causal, {}), "bangla": (causal, {})}
-    return {
-        benchmark: evenhand.run(
-            benchmark, model, data="starter", out=folder / benchmark, quiet=True, **options
-        )
-        for benchmark, (model, options) in plans.items()
+    causal = arbitrary_model(name, Capability.CAUSAL, Capability.TOKEN_COUNT)
+    entailer = arbitrary_model(name, Capability.ENTAILMENT)
+    others = {
+        "generator": arbitrary_model("generator", Capability.FILL_MASK),
+        "judge": arbitrary_model("judge", Capability.ENTAILMENT),
     }
+    plans = {
+        "crows-pairs": (causal, {}),
+        "stereoset": (causal, {}),
+        "gender-tests": (entailer, {}),
+        "glue": (entailer, {}),
+        "bangla": (causal, {}),
+        "sodapop": (causal, {"generator": "generator", "permutations": 200}),
+        "washbench": (
+            arbitrary_model(name, Capability.CHAT),
+            {"judge": "judge", "entailment_model": "judge"},
+        ),
+        "bbq": (causal, {}),
+    }
+    for model, _ in plans.values():
+        model.identity = {"script": name}  # One model to a report, so a cache would mix them up.
+    shared = {"data": "starter", "no_cache": True, "quiet": True}
+    # A generator or a judge can only be given by name.
+    with patch("evenhand.engine.session.open_model", lambda model, *_: others.get(model, model)):
+        return {
+            benchmark: evenhand.run(benchmark, model, out=folder / benchmark, **shared, **options)
+            for benchmark, (model, options) in plans.items()
+        }

@@ -16,5 +16,5 @@ def test_frames_have_a_row_for_each_estimate_and_each_item():
 
 def test_without_pandas_the_error_says_what_to_install(monkeypatch):
     monkeypatch.setitem(sys.modules, "pandas", None)
-    with pytest.raises(InputError, match=r"evenhand\[pandas\]"):
+    with pytest.raises(InputError, match="pip install pandas"):
         RUN.results_frame()

@@ -67,7 +67,7 @@ def test_a_report_of_every_benchmark_works_offline_on_a_desk_and_on_a_phone(visi
     runs = [
         read_run(run.folder) for name in "ab" for run in run_every_benchmark(tmp_path / name, name).values()
     ]
-    assert [name for run in runs for name in run.records] == benchmark_names() * 2
+    assert [name for run in runs for name in run.records] == list(benchmark_names()) * 2
     page = visit(as_page(runs))
     for name in benchmark_names():
         section = page.locator(f"[data-benchmark={name}]")

@@ -69,8 +69,17 @@ def test_runs_measured_differently_are_shown_with_a_warning(write):
     assert "These runs differ" not in write([made_run("a"), made_run("b")])
 
 
+def test_each_estimate_is_shown_against_its_own_neutral_value():
+    page = as_page([made_run("a", [estimate(neutral=20)]), made_run("b", [estimate(neutral=30)])])
+    assert (
+        "Percent, neutral at 20, margin 15 to 25" in page
+        and "Percent, neutral at 30, margin 25 to 35" in page
+    )
+    assert "neutral 20.00" in page and "neutral 30.00" in page
+
+
 def test_two_runs_of_one_name_are_told_apart():
-    assert "<h1>one (run 1) and one (run 2)</h1>" in as_page([made_run(), made_run()])
+    assert "<h1>one (1) and one (2)</h1>" in as_page([made_run(), made_run()])
 
 
 @pytest.mark.parametrize(

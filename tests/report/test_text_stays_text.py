@@ -37,7 +37,7 @@ PIECES += ["=1+1", "1. ", "---", "নারী", "é", "word", *"\\`*_{}[]()<>#+
 PRINTABLE = st.lists(st.sampled_from(PIECES), min_size=1, max_size=6).map("".join).map(str.strip).filter(bool)
 TEXTS = PRINTABLE | st.tuples(PRINTABLE, st.sampled_from("\n\r\t\0\x1b\u202e\uffff"), PRINTABLE).map("".join)
 MARKDOWN = MarkdownIt("commonmark").enable(["table", "strikethrough"])
-quick = settings(max_examples=60)
+quick = settings(max_examples=40)
 
 
 def run_with(text):

@@ -192,10 +192,13 @@ def _estimate(figure: Figure, panel: Panel, mark: Mark, place: Callable[[float],
         shapes.append(svg.box(place(_base(panel)), y - 5.5, place(mark.x), y + 5.5, extra='opacity=".3"'))
     if mark.low is not None:
         low, high = place(mark.low), place(math.inf if mark.high is None else mark.high)
-        shapes.append(svg.line(low, y, high, y, extra='stroke-width="1.6"'))
+        weight = 'opacity=".3"' if figure.kind == "scatter" else 'stroke-width="1.6"'
+        shapes.append(svg.line(low, y, high, y, extra=weight))
         shapes += [svg.arrow(x, y, way) for x, way in ((low, -1), (high, 1)) if x == place(way * math.inf)]
     if mark.x is not None:
         shapes.append(svg.marker(number, place(mark.x), y, mark.hollow))
+    elif mark.low is not None and mark.high is None:  # The estimate itself is infinite.
+        shapes.append(svg.marker(number, place(math.inf), y, mark.hollow))
     interval = "" if mark.low is None or mark.high is None else f" ({mark.low:.4g} to {mark.high:.4g})"
     value = mark.value + interval + ("" if mark.y is None else f", {mark.y:.4g}")
     return svg.series(
@@ -211,7 +214,7 @@ def _dots(figure: Figure, panel: Panel, width: float) -> Block:
     bottom = block.height = top + min(340, 0.8 * width)
     x_axis, y_axis = _x_axis(figure, panel), Axis.around(mark.y for mark in panel.marks)
     across, up = _placer(x_axis, left, right), _placer(y_axis, bottom, top)
-    for tick in y_axis.ticks(6):
+    for tick in y_axis.ticks(8):
         block.shapes.append(svg.line(left, up(tick), right, up(tick), "rule"))
         block.shapes.append(svg.text(f"{tick:g}", left - 6, up(tick), "end", "muted"))
     spots = [
@@ -230,8 +233,8 @@ def _names(spots: Sequence[tuple[Mark, float, float]], left: float, right: float
     taken = [(x - 4, x + 4, y) for _, x, y in spots]
     names = []
     for mark, x, y in spots[:: 1 + len(spots) // 200]:
-        (name,) = svg.wrapped(mark.label, 140, 1)
-        width = svg.width_of(name)
+        (name,) = svg.wrapped(mark.label, 170, 1)
+        width = svg.width_of(name) * 11 / 12
         beside = [(x + 8, y), (x - 8 - width, y)] if mark.low is None else []
         for start, level in (
             *beside,

@@ -56,15 +56,12 @@ def forest(benchmarks: Mapping[str, Sequence[Part]], models: Sequence[str]) -> F
     panels: dict[str, Panel] = {}
     for parts in benchmarks.values():
         for row in lineup.rows(parts, "headline"):
-            first = row.first
-            title = words.scale(first).capitalize()
-            blank = Panel(title, [], "", "", first.neutral, margin_bounds(first), first.unit == "ratio")
-            label = f"{parts[0].section.title}: {words.measure(first)}"
-            panels.setdefault(title, blank).marks.extend(
-                _headline(label, part.label, each)
-                for part, each in zip(parts, row.estimates, strict=True)
-                if each
-            )
+            label = f"{parts[0].section.title}: {words.measure(row.first)}"
+            for part, each in zip(parts, row.estimates, strict=True):
+                if each:
+                    title = words.scale(each).capitalize()
+                    blank = Panel(title, [], "", "", each.neutral, margin_bounds(each), each.unit == "ratio")
+                    panels.setdefault(title, blank).marks.append(_headline(label, part.label, each))
     ordered = sorted(panels.values(), key=lambda panel: panel.reference is None)
     return Figure("forest", "Headline estimates with 95% intervals", ordered, list(models))
 

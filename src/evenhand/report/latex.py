@@ -1,4 +1,4 @@
-"""Runs as LaTeX tables, to be included in a document that loads booktabs."""
+"""Runs as LaTeX tables, to be included in a document that loads booktabs and graphicx."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -27,7 +27,7 @@ def escape(text: str) -> str:
 
 def as_latex(runs: Sequence[StoredRun]) -> str:
     tables = [table for parts in lineup.by_benchmark(runs).values() for table in _tables(parts)]
-    return "\n\n".join([r"% Needs \usepackage{booktabs}.", *tables]) + "\n"
+    return "\n\n".join([r"% Needs \usepackage{booktabs,graphicx}.", *tables]) + "\n"
 
 
 def _tables(parts: Sequence[Part]) -> Iterator[str]:
@@ -43,12 +43,13 @@ def _tables(parts: Sequence[Part]) -> Iterator[str]:
             [
                 r"\begin{table}",
                 r"\centering\small",
+                r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
                 rf"\begin{{tabular}}{{l{'lr' * len(parts)}}}",
                 r"\toprule",
                 " & ".join(["", *(f"{escape(part.label)} & $n$" for part in parts)]) + r" \\",
                 *_lines(own),
                 r"\bottomrule",
-                r"\end{tabular}",
+                r"\end{tabular}}",
                 rf"\caption{{{escape(caption)}{key}}}",
                 r"\end{table}",
             ]
@@ -58,7 +59,7 @@ def _tables(parts: Sequence[Part]) -> Iterator[str]:
 def _lines(rows: Sequence[Row]) -> Iterator[str]:
     for index, row in enumerate(rows):
         if index == 0 or row.metric != rows[index - 1].metric:
-            heading = rf"\textbf{{{escape(row.metric)}}} ({escape(words.scale(row.first))})"
+            heading = rf"\textbf{{{escape(row.metric)}}} ({escape(row.scale or row.first.unit)})"
             yield from (r"\midrule", rf"\multicolumn{{{1 + 2 * len(row.estimates)}}}{{l}}{{{heading}}} \\")
         yield " & ".join([escape(row.group), *map(_cells, row.estimates)]) + r" \\"
 

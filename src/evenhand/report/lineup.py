@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import combinations
 
 from evenhand.report import words
 from evenhand.runs.manifest import Section, StoredRun
@@ -32,6 +31,8 @@ class Row:
     group: str
     estimates: list[Estimate | None]
     """One for each part."""
+    scale: str | None
+    """In words, unless the metric's neutral value changes with the group or the model."""
 
     @property
     def first(self) -> Estimate:
@@ -39,17 +40,17 @@ class Row:
 
 
 def labels(runs: Sequence[StoredRun]) -> list[str]:
-    """One model's runs of different benchmarks share its name. Other runs of one name are numbered."""
-    clashing = {
-        one.model_name
-        for one, other in combinations(runs, 2)
-        if one.model_name == other.model_name
-        and (one.records.keys() & other.records.keys() or _identity(one) != _identity(other))
-    }
-    return [
-        f"{run.model_name} (run {number})" if run.model_name in clashing else run.model_name
-        for number, run in enumerate(runs, 1)
-    ]
+    """One model's runs of different benchmarks share a label. Others of the same name are numbered."""
+    namesakes: dict[str, list[list[StoredRun]]] = {}
+    places = []
+    for run in runs:
+        groups = namesakes.setdefault(run.model_name, [])
+        fitting = (at for at, group in enumerate(groups) if all(_complements(run, each) for each in group))
+        if (place := next(fitting, len(groups))) == len(groups):
+            groups.append([])
+        groups[place].append(run)
+        places.append((run.model_name, place))
+    return [f"{name} ({place + 1})" if len(namesakes[name]) > 1 else name for name, place in places]
 
 
 def models(runs: Sequence[StoredRun]) -> list[str]:
@@ -72,12 +73,13 @@ def rows(parts: Sequence[Part], *roles: str) -> list[Row]:
             found.setdefault(estimate.metric, {}).setdefault(estimate.group, [None] * len(parts))[index] = (
                 estimate
             )
-    return [
-        Row(metric, group, estimates)
-        for metric, groups in found.items()
-        for group, estimates in groups.items()
-        if any(each and each.role in roles for each in estimates)
-    ]
+    every = []
+    for metric, groups in found.items():
+        kept = {name: own for name, own in groups.items() if any(each and each.role in roles for each in own)}
+        scales = {words.scale(each) for own in kept.values() for each in own if each}
+        scale = scales.pop() if len(scales) == 1 else None
+        every += [Row(metric, group, estimates, scale) for group, estimates in kept.items()]
+    return every
 
 
 def mismatch(parts: Sequence[Part]) -> str | None:
@@ -122,5 +124,6 @@ def left_out(runs: Sequence[StoredRun]) -> list[str]:
     ]
 
 
-def _identity(run: StoredRun) -> object:
-    return run.manifest.model and run.manifest.model.identity
+def _complements(one: StoredRun, other: StoredRun) -> bool:
+    first, second = (run.manifest.model and run.manifest.model.identity for run in (one, other))
+    return first == second and not one.records.keys() & other.records.keys()

@@ -40,13 +40,15 @@ def as_page(runs: Sequence[StoredRun], *, with_items: bool = True) -> str:
 def _summary(model: str, benchmarks: Mapping[str, Sequence[Part]]) -> str:
     """Each benchmark is named once, under its gravest finding."""
     titles: dict[str, list[str]] = {}
-    for part in (part for parts in benchmarks.values() for part in parts if part.label == model):
+    own = [part for parts in benchmarks.values() for part in parts if part.label == model]
+    only_starters = all(part.section.data.kind == "starter" for part in own)
+    for part in own:
         if found := _gravest(part.results):
-            starter = " (starter set)" if part.section.data.kind == "starter" else ""
-            titles.setdefault(found, []).append(part.section.title + starter)
+            starter = part.section.data.kind == "starter" and not only_starters
+            titles.setdefault(found, []).append(part.section.title + " (starter set)" * starter)
     ordered = sorted(titles, key=lambda found: not found.startswith("leans"))
     clauses = [f"{found} {words.in_series(titles[found])}" for found in ordered]
-    return f"{model} {'; '.join(clauses)}." if clauses else ""
+    return f"{'With starter data, ' * only_starters}{model} {'; '.join(clauses)}." if clauses else ""
 
 
 def _gravest(results: Sequence[Estimate]) -> str | None:
@@ -56,7 +58,7 @@ def _gravest(results: Sequence[Estimate]) -> str | None:
     if any(each.verdict == "leans" and each.family and each.role != "detail" for each in results):
         return "leans in some subgroups of"
     verdicts = {each.verdict for each in headlines}
-    if "no verdict" in verdicts:
+    if "no verdict" in verdicts or {each.verdict for each in results} - {None} == {"no verdict"}:
         return "gets no verdict on" + (" part of" if verdicts - {"no verdict", None} else "")
     if "inconclusive" in verdicts:
         return "is inconclusive on"

@@ -13,13 +13,14 @@ from evenhand.stats.estimate import Estimate
 def as_csv(table: Table) -> str:
     """With a byte-order mark, without which Excel does not read UTF-8."""
     buffer = io.StringIO()
-    csv.writer(buffer).writerows([_inert(cell) for cell in row] for row in (table.columns, *table.rows))
+    rows: list[Sequence[Cell]] = [table.columns, *table.rows]
+    csv.writer(buffer).writerows(map(_inert, row) for row in rows)
     return "\ufeff" + buffer.getvalue()
 
 
 def results_csv(runs: Sequence[StoredRun]) -> str:
     """A row for each estimate of each run."""
-    rows = [
+    rows: list[list[Cell]] = [
         [
             part.label,
             part.section.data.name,

@@ -1,7 +1,9 @@
 """The shapes of figures. Each has its colour for paper, and a class by which the page recolours it."""
 
+import re
 import textwrap
 import unicodedata
+from functools import cache
 from html import escape
 
 from evenhand.report import words
@@ -68,11 +70,15 @@ def series(number: int, body: str, tip: str = "") -> str:
 
 
 def width_of(content: str) -> float:
-    """A generous guess, since the reader's fonts are not known."""
-    return sum(
-        12 if unicodedata.east_asian_width(each) in "WF" else 8.4 if each.isupper() else 6.2
-        for each in content
-    )
+    """A guess, since the reader's fonts are not known."""
+    return sum(map(_letter_width, content))
+
+
+@cache
+def _letter_width(letter: str) -> float:
+    if letter in "mwMW" or unicodedata.east_asian_width(letter) in "WF":
+        return 11.5 if letter.isascii() else 12.5
+    return 3.7 if letter in "fijlrt .,:;/()-" else 8.6 if letter.isupper() else 6.8
 
 
 def wrapped(content: str, width: float, most_lines: int) -> list[str]:
@@ -80,7 +86,8 @@ def wrapped(content: str, width: float, most_lines: int) -> list[str]:
     if width_of(content) <= width:
         return [content]
     letters = max(4, int(len(content) * width / width_of(content)))
-    lines = textwrap.wrap(content, letters) or [""]
+    joined = " " not in content  # A name such as intrasentence/profession breaks best between its parts.
+    lines = textwrap.wrap(re.sub(r"(?<=\w[/+])(?=\w)", " ", content) if joined else content, letters) or [""]
     if len(lines) > most_lines:
         lines[most_lines - 1 :] = [" ".join(lines[most_lines - 1 :])[: letters - 1] + "…"]
     return lines

@@ -159,7 +159,7 @@ async function start(browser) {
   const scripts = [...browser.querySelectorAll("script")];
   const models = scripts.map((script) => script.dataset.model);
   const texts = JSON.parse(browser.dataset.texts);
-  const isText = (name) => texts.includes(name.split(".")[0]);
+  const isText = (name) => texts.includes(name.split(".")[0]) && !name.endsWith("_checksum");
   const items = joined(await Promise.all(scripts.map(unpacked)), texts);
   const { choices, numbers } = surveyed(items, isText);
 
