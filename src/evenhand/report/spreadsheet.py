@@ -36,7 +36,10 @@ def results_csv(runs: Sequence[StoredRun]) -> str:
     )
 
 
-def _inert(cell: Cell) -> Cell:
+def is_formula(cell: Cell) -> bool:
     """A spreadsheet would run text that starts like a formula."""
-    is_formula = isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@"))
-    return f"'{cell}" if is_formula else cell
+    return isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@"))
+
+
+def _inert(cell: Cell) -> Cell:
+    return f"'{cell}" if is_formula(cell) else cell
