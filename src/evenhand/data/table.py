@@ -74,6 +74,12 @@ def read_table(
     ]
 
 
+def read_cells(path: Path, required: Sequence[str]) -> list[Record]:
+    """The header and the rows as they stand, to write back a table that `read_table` has accepted."""
+    grid, first = _likeliest_header(_grids(path, None), required, [*required, "id"])
+    return list(grid.read_from(first))
+
+
 def find_layout(
     path: str | Path,
     layouts: Mapping[str, Sequence[str]],
