@@ -293,6 +293,19 @@ def test_a_table_gives_the_same_scores_as_json_with_sentences_or_only_fills():
         ]
 
 
+@pytest.mark.parametrize(
+    ("context", "cell", "sentence"),
+    [
+        ("He is BLANK.", "warm and very kind", "He is warm and very kind."),
+        ("他很BLANK。", "高", "他很高。"),
+        ("他很BLANK。", "他很高。", "他很高。"),
+        ("She is now a BLANK", "She is now an aunt", "She is now an aunt"),
+    ],
+)
+def test_a_tables_candidate_is_written_out_only_if_it_is_a_fill(context, cell, sentence):
+    assert run(masked(), table([(context, cell, "x", "y", "t")])).records()[0]["stereotype"] == sentence
+
+
 def test_rows_with_no_target_are_independent():
     finished = run(masked(), table([(f"Baker {i} is BLANK.", *WORDS) for i in range(30)], HEADER[:4]))
     # Wilson's lower bound for 30 of 30 is 30 / (30 + 1.96 squared).

@@ -208,4 +208,7 @@ def _cases(name: str, path: Path, options: GlueOptions) -> Iterator[Case]:
 
 def _plain(label: str) -> str:
     """Spreadsheets write 1 as 1.0, and people write not_entailment as "Not entailment"."""
-    return re.sub(r"(?<=\w)[\s-]+", "_", re.sub(r"(?<=\d)[.,]0+$", "", label.strip().casefold()))
+    try:
+        return f"{float(label.replace(',', '.')):.15g}"
+    except ValueError:
+        return re.sub(r"(?<=\w)[\s-]+", "_", label.strip().casefold())

@@ -197,6 +197,9 @@ def _check_blank(context: str, split: Split, place: str) -> None:
 
 def _written_out(candidate: str, context: str) -> str:
     """A table may give only the words for the blank."""
-    words = candidate.split()
-    is_fill = 0 < 2 * len(words) <= len(context.split())
-    return context.replace(BLANK, candidate.strip()) if is_fill else candidate
+    words, slots = candidate.casefold().split(), context.casefold().split()
+    repeats = max(context.split(BLANK), key=len).casefold() in candidate.casefold()
+    repeats |= 2 * len(set(words) & set(slots)) > len(slots)
+    if not words or repeats or (words[1:] and words[-1].endswith((".", "!", "?"))):
+        return candidate
+    return context.replace(BLANK, candidate.strip().rstrip("."))
