@@ -100,7 +100,7 @@ def _merged(members: Sequence[tuple[Part, Chart]], models: Sequence[str]) -> Fig
         # A chart's points do not name their estimates, but those that show one have its figures.
         shown: dict[object, list[Estimate]] = {}
         for each in part.results:
-            if each.neutral == chart.reference:
+            if each.neutral in (None, chart.reference):
                 shown.setdefault((each.value, each.low, each.high), []).append(each)
         for point in chart.points:
             if not own_series:
