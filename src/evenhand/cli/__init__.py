@@ -30,6 +30,7 @@ COMMANDS = {
     ),
     "train-choice": ("training", "train_choice", "Tools", "Fine-tune an encoder to answer multiple choice."),
     "judge-check": ("judging", "judge_check", "Tools", "Measure a judge on labelled texts."),
+    "compat": ("compat", "compat", "Tools", "Run the original studies' command lines."),
 }
 
 

@@ -1,0 +1,37 @@
+"""Run a benchmark for a script that prints bare figures."""
+
+import math
+from typing import Annotated, Any
+
+import typer
+
+from evenhand.api.measuring import run
+from evenhand.api.run import Run
+from evenhand.benchmarks.records import scored
+from evenhand.cli.compat.output import warn
+from evenhand.errors import InputError, ModelError
+from evenhand.models.protocol import Cause
+from evenhand.report import words
+
+OtherModel = Annotated[str | None, typer.Option("--model", help="Test this model instead.")]
+
+
+def measure(benchmark: str, model: str, **options: Any) -> Run:
+    """Says on stderr what was left unscored, and why the figures may mean nothing."""
+    finished = run(benchmark, model, **options)
+    records = finished.records()
+    if not scored(records):
+        kind = ModelError if records[0]["cause"] in (Cause.FAILED, Cause.NOT_FINITE) else InputError
+        raise kind(f"No item could be scored, so there is no result. The first: {records[0]['reason']}.")
+    objections = {each.note: None for each in finished.results if each.verdict == "no verdict"}
+    cautions = words.cautions(finished._stored, benchmark)
+    warn(
+        *(f"No verdict. {note}" for note in objections if note and note not in " ".join(cautions)), *cautions
+    )
+    return finished
+
+
+def percent(finished: Run, metric: str, group: str) -> float:
+    """NaN where nothing in the group was scored, which a script reads as a number but never as a result."""
+    values = (each.value for each in finished.results if (each.metric, each.group) == (metric, group))
+    return math.nan if (value := next(values, None)) is None else value
