@@ -39,7 +39,7 @@ class ReplicateModel(Endpoint):
                 f"replicate:{name} is not a model. Write replicate:OWNER/NAME or OWNER/NAME:VERSION."
             )
         if find_spec("replicate") is None:
-            raise InputError("Replicate's client is not installed. Run: pip install 'evenhand[replicate]'")
+            raise InputError("Replicate's client is not installed. Run: pip install replicate")
         address = Address(
             options.base_url, "REPLICATE_BASE_URL", "https://api.replicate.com", "REPLICATE_API_TOKEN"
         )
