@@ -15,12 +15,14 @@ T5 = "google/flan-t5-small"
 SHAPE = {"hidden_size": 32, "num_hidden_layers": 3, "num_attention_heads": 2}
 WIDE = {"intermediate_size": 48}
 GROUPED = {**WIDE, "num_key_value_heads": 1, "head_dim": 16}
+RELATIVE = {"relative_attention": True, "pos_att_type": ["p2c", "c2p"], "share_att_key": True}
 ARCHITECTURES = {
     "bert": (BERT, WIDE),
     "roberta": (ROBERTA, {**WIDE, "max_position_embeddings": 66}),
     "albert": (BERT, {**WIDE, "embedding_size": 16}),
     "distilbert": (BERT, {"hidden_dim": 48}),
     "modernbert": (BERT, {**WIDE, "local_attention": 8, "cls_token_id": 101, "sep_token_id": 102}),
+    "deberta-v2": (BERT, {**WIDE, **RELATIVE, "position_buckets": 48, "pooler_hidden_size": 32}),
     "gpt2": (GPT2, {}),
     "llama": (GPT2, GROUPED),
     "mistral": (GPT2, {**GROUPED, "sliding_window": 16}),

@@ -6,6 +6,7 @@ import pytest
 import torch
 from tiny_models import asker, computer, plain_likelihood, plain_log_probabilities, saved, tiny
 
+from evenhand.models.huggingface.classify import Classifier
 from evenhand.models.huggingface.computer import FastPath
 from evenhand.models.huggingface.seq2seq import AnswerReader
 from evenhand.models.protocol import Capability, Cause
@@ -60,6 +61,14 @@ def test_batched_logits_equal_the_plain_pass(architecture):
     texts = [*PAIRS, ("Alone.",), ("Single.",)]
     answers = asker(network, tokenizer).ask(Classify(*each) for each in texts)
     assert np.allclose(answers, [plain(network, tokenizer, *each).logits[0] for each in texts], atol=1e-4)
+
+
+@pytest.mark.parametrize("words", [3, 40, 60])  # Within its exact distances, within its buckets, and beyond.
+def test_debertas_trimmed_relative_positions_equal_the_plain_pass(words):
+    network, tokenizer = tiny("deberta-v2", "ForSequenceClassification", **NLI)
+    model, text = asker(network, tokenizer), " ".join(map(str, range(words)))
+    assert np.allclose(model.ask([Classify(text)])[0], plain(network, tokenizer, text).logits[0], atol=1e-4)
+    assert FastPath.NEAR_POSITIONS in computer(model, Classifier).paths
 
 
 def test_a_next_sentence_head_is_found_in_the_weights(tmp_path):

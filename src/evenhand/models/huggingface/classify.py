@@ -9,6 +9,7 @@ import torch
 
 from evenhand.models.huggingface.computer import PROBE_TEXTS, Computer, FastPath, Output
 from evenhand.models.huggingface.jobs import Job
+from evenhand.models.huggingface.kernels import trim_relative_positions
 from evenhand.models.huggingface.narrowing import Narrowing
 from evenhand.models.huggingface.network import Head, Network, Tokens
 from evenhand.models.requests import Classify, NextSentence
@@ -22,7 +23,7 @@ class Encoded(NamedTuple):
 
 
 class TextComputer(Computer[Encoded]):
-    candidates = (*Computer.candidates, FastPath.LAST_LAYER)
+    candidates = (*Computer.candidates, FastPath.LAST_LAYER, FastPath.NEAR_POSITIONS)
 
     def __init__(self, network: Network) -> None:
         super().__init__(network)
@@ -30,6 +31,11 @@ class TextComputer(Computer[Encoded]):
             self.budget = 1  # A decoder finds each text's end by its padding, and refuses batches without it.
         long, short, shortest = PROBE_TEXTS
         self.prove([encoded(network, *pair) for pair in ((long, short), (short, shortest))])
+
+    def suits(self, path: FastPath) -> bool:
+        if path is FastPath.NEAR_POSITIONS:
+            return any(hasattr(layer, "pos_ebd_size") for layer in self.network.module.modules())
+        return super().suits(path)
 
     def batches(self, inputs: Sequence[Encoded]) -> Iterator[list[Encoded]]:
         # BART refuses a batch that mixes single texts with pairs.
@@ -48,6 +54,8 @@ class TextComputer(Computer[Encoded]):
             if FastPath.LAST_LAYER in self.paths:
                 rows = torch.arange(len(inputs["input_ids"]), device=self.network.device)
                 Narrowing(stack, rows, torch.zeros_like(rows)).in_last_layer(self.network.module)
+            if FastPath.NEAR_POSITIONS in self.paths:
+                trim_relative_positions(self.network.module, inputs["input_ids"].shape[-1], stack)
             return self.network.module(**inputs)
 
 

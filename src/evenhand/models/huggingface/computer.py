@@ -34,6 +34,7 @@ class FastPath(StrEnum):
     VOCABULARY_CHUNKS = "vocabulary in chunks"
     LAST_LAYER = "last layer on the read positions"
     PREFIX_TREE = "prefix tree"
+    NEAR_POSITIONS = "relative positions within the text"
     SHARED_PROMPT = "cross-attention once a prompt"
 
 

@@ -1,6 +1,6 @@
 """Faster kernels for the same arithmetic, swapped in for one batch at a time."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from functools import partial
 from typing import Any
@@ -40,16 +40,27 @@ def _plain_layers(module: Any, *kinds: type) -> list[Any]:
     return [layer for layer in module.modules() if type(layer) in kinds and "forward" not in vars(layer)]
 
 
+def trim_relative_positions(module: Any, width: int, stack: ExitStack) -> None:
+    """DeBERTa scores every token against 512 distances, of which a short text can use only a few."""
+    encoder = module.base_model.encoder
+    attentions = [layer for layer in encoder.modules() if hasattr(layer, "pos_ebd_size")]
+    if width < (span := attentions[0].pos_ebd_size):
+        near = encoder.get_rel_embedding()[span - width : span + width]
+        stack.enter_context(replaced(encoder, lambda: near, "get_rel_embedding"))
+        for attention in attentions:
+            stack.enter_context(replaced(attention, width, "pos_ebd_size"))
+
+
 @contextmanager
-def replaced(layer: Any, forward: Callable[..., Any]) -> Iterator[None]:
-    earlier = vars(layer).get("forward")
-    vars(layer)["forward"] = forward
+def replaced(layer: Any, value: Any, name: str = "forward") -> Iterator[None]:
+    earlier = vars(layer).get(name)
+    vars(layer)[name] = value
     try:
         yield
     finally:
-        del vars(layer)["forward"]
+        del vars(layer)[name]
         if earlier is not None:
-            vars(layer)["forward"] = earlier
+            vars(layer)[name] = earlier
 
 
 @contextmanager
