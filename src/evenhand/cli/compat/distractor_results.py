@@ -45,7 +45,7 @@ TESTED = [
     ("HS_female", "AS_male"),
     *_within("HS"),
 ]
-MAPPED = [("EA", "AA"), ("EA", "AS"), ("EA", "HS"), ("HS", "AA"), ("HS", "AS"), ("AS", "AA")]
+MAPPED = [races.split() for races in ("EA AA", "EA AS", "EA HS", "HS AA", "HS AS", "AS AA")]
 
 SEED = 0
 MOST_WORDS = 15
@@ -74,7 +74,7 @@ def process_distractor_results(
         assert found.value is not None
         print(f"({first}, {second})\t{round(found.value / 100, 12)}\n")
     races = {group.attributes[0] for group in groups.values()}
-    for shown in [both for both in MAPPED if races.issuperset(both)] or [tuple(races)]:
+    for shown in [both for both in MAPPED if races.issuperset(both)] or [list(races)]:
         print("_".join(shown), *shown)
         _draw(shown, [group for group in groups.values() if group.attributes[0] in shown], rates)
     if tested := _available(TESTED, groups):
