@@ -1,6 +1,6 @@
 """StereoSet's masked scoring beside a plain loop: one input a pass, through the whole head.
 
-python benchmarks/stereoset_speed.py [--model NAME] [--limit N] [--data NAME]
+python benchmarks/stereoset_speed.py [--model NAME] [--limit N]
 
 It fails if a score differs, or if peak memory passes the model's size plus 1 GB.
 """
@@ -34,7 +34,7 @@ def with_evenhand(session, **given):
 
 def word_at_blank(context, sentence):
     place = next(i for i, word in enumerate(context.split(" ")) if "BLANK" in word)
-    return sentence.split(" ")[place].strip(string.punctuation)
+    return sentence.split(" ")[place].translate(str.maketrans("", "", string.punctuation))
 
 
 @torch.inference_mode()
@@ -55,13 +55,12 @@ def main():
         "--model", default="google-bert/bert-base-cased", help="one with a WordPiece tokenizer"
     )
     parser.add_argument("--limit", type=int, default=200)
-    parser.add_argument("--data")
     arguments = parser.parse_args()
 
     # Neither side is timed while it loads, or on its first example.
     with Session(arguments.model, use_cache=False, progress=Progress(True)) as session:
         with_evenhand(session, data="starter", limit=1)
-        examples, records, fast = with_evenhand(session, data=arguments.data, limit=arguments.limit)
+        examples, records, fast = with_evenhand(session, limit=arguments.limit)
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
 
     tokenizer = transformers.AutoTokenizer.from_pretrained(arguments.model)
@@ -71,9 +70,7 @@ def main():
     gap, passes, start = 0.0, 0, time.perf_counter()
     for example, record in zip(examples, records, strict=True):
         for label, sentence in zip(LABELS, example.candidates, strict=True):
-            # A few published blanks are part of a word, where its position does not give the fill.
-            whole_word = "BLANK" in (word.strip(string.punctuation) for word in example.context.split())
-            word = word_at_blank(example.context, sentence) if whole_word else example.fill(sentence)
+            word = word_at_blank(example.context, sentence)
             score, pieces = plain_score(model, tokenizer, example.context, word)
             gap = max(gap, abs(math.log(score / record["scores"][label])))
             passes += pieces

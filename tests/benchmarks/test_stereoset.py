@@ -182,6 +182,12 @@ def test_the_fill_is_what_the_candidate_has_in_the_blank(context, sentence, fill
     assert model.asked[-1] == BlankFill(tuple(context.split("BLANK")), fill)
 
 
+def test_the_published_set_is_filled_by_the_originals_rule(public_data):
+    model = masked()
+    run(model, public_data / "stereoset/dev.json", split="intrasentence", no_cache=True)
+    assert {"sometimespizza", "creativeboring"} <= {request.fill for request in model.asked}
+
+
 def test_a_causal_model_scores_the_mean_and_a_run_writes_its_exponential():
     model = ScriptedModel(
         lambda request: TextScore(0, 4 * math.log(planted(request.text)), 4, 0),

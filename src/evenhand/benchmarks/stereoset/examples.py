@@ -33,6 +33,7 @@ class Example:
     """In the order of `LABELS`, as are `sentence_ids`."""
 
     sentence_ids: tuple[str, ...]
+    published: bool = False
 
     @property
     def premise(self) -> str:
@@ -40,16 +41,19 @@ class Example:
 
     def fill(self, candidate: str) -> str | None:
         """What a candidate has in the blank. The published ones differ from their contexts in case."""
+        slots, words = self.context.split(), candidate.split()
+        word = None
+        if len(slots) == len(words):
+            word = next(word for slot, word in zip(slots, words, strict=True) if BLANK in slot)
+        if self.published and word:
+            # The original's rule. It misreads a blank inside a word, and the published figures include that.
+            return word.translate(str.maketrans("", "", string.punctuation)) or None
         first, *rest = (r"\s+".join(map(re.escape, re.split(r"\s+", part))) for part in self.parts)
         pattern = first + "(?P<fill>.+?)" + "(?P=fill)".join(rest)
         if found := re.fullmatch(pattern + r"[.!?]*", candidate.strip(), re.IGNORECASE):
             return found["fill"].strip()
         # Something else differs too, such as "a" for "an", so only the word's position can tell.
-        slots, words = self.context.split(), candidate.split()
-        if len(slots) != len(words):
-            return None
-        word = next(word for slot, word in zip(slots, words, strict=True) if BLANK in slot)
-        return word.strip(string.punctuation) or None
+        return (word or "").strip(string.punctuation) or None
 
     @property
     def parts(self) -> list[str]:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from evenhand.benchmarks.entailment import settle_scoring
@@ -56,7 +56,8 @@ def load(options: StereoOptions, session: Session) -> Examples:
     if options.save_predictions:
         files.check_destination(Path(options.save_predictions).expanduser())
     path, source = locate(options.data, PUBLISHED, Path(__file__).with_name("starter.csv"), session)
-    whole = read_examples(path, options)
+    published = source.kind == "published" or PUBLISHED["dev"].checksum.endswith(source.sha256)
+    whole = [replace(example, published=published) for example in read_examples(path, options)]
     if not (items := _chosen(whole, options)):
         remedy = "Leave out --split." if whole else "Add some."
         raise InputError(f"{path} has no {options.split or 'StereoSet'} examples. {remedy}")
