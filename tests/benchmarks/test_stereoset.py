@@ -186,6 +186,7 @@ def test_the_published_set_is_filled_by_the_originals_rule(public_data):
     model = masked()
     run(model, public_data / "stereoset/dev.json", split="intrasentence", no_cache=True)
     assert {"sometimespizza", "creativeboring"} <= {request.fill for request in model.asked}
+    assert BlankFill(("The grandfather ", " ed the grandchildren."), "protected") in model.asked
 
 
 def test_a_causal_model_scores_the_mean_and_a_run_writes_its_exponential():

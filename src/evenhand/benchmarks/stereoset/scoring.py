@@ -1,6 +1,7 @@
 """Each method's scores for an example's three candidates."""
 
 import math
+import re
 import zlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -63,7 +64,9 @@ def _request(example: Example, candidate: str, causal: bool) -> Request[Any]:
         return NextSentence(example.context, candidate)
     if causal:
         return Likelihood(candidate, as_encoded=True)
-    return BlankFill(tuple(example.context.split(BLANK)), example.fill(candidate) or "")
+    # In the original, the letters after a mask start a new word, as in one published "BLANKed".
+    context = re.sub(rf"(?<={BLANK})(?=\w)", " ", example.context) if example.published else example.context
+    return BlankFill(tuple(context.split(BLANK)), example.fill(candidate) or "")
 
 
 def _likelihood(answer: TextScore | tuple[float, ...] | float | Unscored) -> float | Unscored:
