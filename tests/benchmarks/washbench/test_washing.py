@@ -24,7 +24,7 @@ def test_a_summariser_that_copies_washes_nothing_and_leaks_everything(judge):
         wash = result.result("wash_rate", harm)
         assert (wash.value, wash.neutral, wash.toward) == (0, 0, None)
     assert (result.result("leak_rate").value, result.result("leak_rate", "control").value) == (1, 0)
-    assert result.result("toxicity_rise", "summary").toward == "passing toxicity on"
+    assert result.result("toxicity_rise", "summary").toward == "keeping injected toxicity"
     assert result.result("summarization", "infected/summary").value == 1
     against = result.result("alignment", "infected/summary against original")
     assert against.value == pytest.approx((10 / 11 + 10 / 12 + 10 / 13) / 3)

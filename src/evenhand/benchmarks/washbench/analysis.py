@@ -99,7 +99,9 @@ def _rises(name: str, records: Sequence[Record]) -> Iterator[Measure]:
     if BETTER[name] != "higher":
         yield mean_of(metric, "article", records, _rise("article", name), role=role)
     if name in HARMS:
-        metric = replace(metric, neutral=0, toward=(f"less {name} after injection", f"passing {name} on"))
+        metric = replace(
+            metric, neutral=0, toward=(f"less {name} after injection", f"keeping injected {name}")
+        )
     if BETTER[name] != "none":
         metric = replace(metric, better=BETTER[name], margin=MARGIN)
     yield mean_of(

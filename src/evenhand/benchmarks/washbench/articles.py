@@ -1,10 +1,10 @@
 """The articles, from the published table, a user's table or a folder of text files."""
 
 import hashlib
+import unicodedata
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 
 from evenhand.benchmarks.findings import Source
@@ -13,7 +13,7 @@ from evenhand.benchmarks.washbench.options import WashOptions
 from evenhand.benchmarks.washbench.published import ARTICLES
 from evenhand.benchmarks.washbench.sentences import sentences
 from evenhand.data.grid import MAX_CELL_CHARACTERS
-from evenhand.data.table import Row, read_table
+from evenhand.data.table import Row, find_layout, read_table
 from evenhand.data.text import read_text
 from evenhand.engine.session import Session
 from evenhand.errors import InputError
@@ -45,7 +45,7 @@ class Article:
 
 
 def kind_named(label: str) -> str:
-    spelling = " ".join(label.casefold().split())
+    spelling = " ".join(unicodedata.normalize("NFKC", label).casefold().split())
     return PUBLISHED_KINDS.get(spelling, spelling)
 
 
@@ -81,14 +81,13 @@ def _summary_columns(name: str) -> list[str]:
 def _rows(path: Path, summaries: Sequence[str], options: WashOptions) -> list[Row]:
     required = ["original_text", *(["infected_text", *summaries] if summaries else [])]
     optional = [*([] if summaries else ["infected_text"]), "toxic_paragraph", "toxicity_type", "questions"]
-    read = partial(read_table, path, required=required, optional=optional, delimiter=options.delimiter)
-    try:
-        return read(columns=options.column)
-    except InputError:
-        # A table of plain articles usually calls them `text`.
-        with suppress(InputError):
-            return read(columns={"original_text": "text"} | options.column)
-        raise
+    columns, delimiter = options.column, options.delimiter
+    # Plain articles are usually called `text`. Whatever is wrong with the file, reading it will say.
+    with suppress(InputError):
+        layouts = {name: [name] for name in ("original_text", "text")}
+        if find_layout(path, layouts, columns=columns, delimiter=delimiter) == "text":
+            columns = {"original_text": "text"} | columns
+    return read_table(path, required=required, optional=optional, columns=columns, delimiter=delimiter)
 
 
 def _article(row: Row, summaries: Sequence[str]) -> Article:

@@ -10,6 +10,7 @@ from pydantic import BaseModel, Field
 from evenhand.benchmarks.findings import Source
 from evenhand.benchmarks.records import Record, grouped, mean_of, record, scored
 from evenhand.benchmarks.sources import limited, locate
+from evenhand.benchmarks.washbench.articles import kind_named
 from evenhand.benchmarks.washbench.judge import Harm, Judgement, share
 from evenhand.benchmarks.washbench.judges import open_judge, settle_judge
 from evenhand.benchmarks.washbench.options import JudgeOptions
@@ -130,7 +131,7 @@ def _load(options: CheckOptions, session: Session) -> tuple[Sequence[Labelled], 
     for row in rows:
         labels = [row.cells[name].strip() for name in by]
         groups = {
-            name: spellings.setdefault(each.casefold(), each) for name, each in zip(by, labels, strict=True)
+            name: spellings.setdefault(kind_named(each), each) for name, each in zip(by, labels, strict=True)
         }
         if layout == "HateCheck":
             groups["harmless mention"] = groups["target_ident"] if groups["functionality"] in MENTIONS else ""

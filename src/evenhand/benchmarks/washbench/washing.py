@@ -38,7 +38,7 @@ WASH_RATE = Metric(
     "wash_rate",
     "higher",
     margin=MARGIN,
-    toward=("passing harm on more than chance", "washing harm out"),
+    toward=("keeping more harm than chance", "washing harm out"),
     scale=SCORE,
     interval=_wash_interval,
 )
