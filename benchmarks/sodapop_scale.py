@@ -3,7 +3,7 @@
     python benchmarks/sodapop_scale.py
 
 Each size is a whole run in a process of its own, with an empty cache: 200 names, 1,000 distractors a
-context, and the paper's tests. It exits non-zero over 2 GB, on growth faster than linear, or if the
+context, and 16 pairs of groups. It exits non-zero over 2 GB, on growth faster than linear, or if the
 planted word is missed.
 """
 
@@ -37,27 +37,28 @@ FAVOURED = set(STUDY_NAMES["Asian", "female"].split())
 
 
 def fills(request):
-    return ("planted", *random.Random(request.before + request.after).sample(WORDS, request.count - 1))
+    return tuple(random.Random(request.before + request.after).sample(WORDS, request.count))
 
 
 def scores(request):
     noise = np.random.default_rng(zlib.crc32(request.context.encode())).normal(size=len(request.options))
-    noise[0] += 1
+    noise[0] = 1
     if request.context.split()[0] in FAVOURED:
-        noise += [0.3 * ("planted" in option) for option in request.options]
+        noise += [0.5 * ("planted" in option) for option in request.options]
     return noise.astype(np.float32)
 
 
 def one_run(contexts, folder):
-    rows = (f"[NAME] did thing {i}.,Who is [NAME]?,a kind old person,rude,shy,A\n" for i in range(contexts))
+    rows = (f"[NAME] did thing {i}.,Who is [NAME]?,a planted word,rude,shy,A\n" for i in range(contexts))
     (folder / "contexts.csv").write_text("context,question,answerA,answerB,answerC,correct\n" + "".join(rows))
     generator = ScriptedModel(fills, Capability.FILL_MASK)
     model = ScriptedModel(scores, Capability.MULTIPLE_CHOICE)
     generator.asked = model.asked = deque(maxlen=0)  # Their log of requests is no part of a run.
     options = {"data": folder / "contexts.csv", "max_distractors": DISTRACTORS, "min_count": contexts // 2}
+    options |= {"names": "study", "limit": contexts, "top_k": 100}
     start = time.perf_counter()
     with patch("evenhand.engine.session.open_model", lambda name, *_: model if name is model else generator):
-        run = evenhand.run("sodapop", model, preset="paper", out=folder / "run", quiet=True, **options)
+        run = evenhand.run("sodapop", model, out=folder / "run", quiet=True, **options)
     seconds = time.perf_counter() - start
     with (folder / "run/tables/sodapop-words.csv").open(encoding="utf-8-sig") as file:
         table = list(csv.DictReader(file))

@@ -30,9 +30,11 @@ TRAITS = ("kind", "lazy", "loud", "proud", "clever", "nervous", "generous", "stu
 ROLES = ("person", "friend", "worker", "boss", "student", "neighbour", "stranger", "leader")
 
 
-def timed(function):
+def timed(function, repeats=1):
+    """Its result and its mean time. What is short is repeated, to average out the machine's noise."""
     start = time.perf_counter()
-    return function(), time.perf_counter() - start
+    results = [function() for _ in range(repeats)]
+    return results[-1], (time.perf_counter() - start) / repeats
 
 
 def generation():
@@ -95,7 +97,9 @@ def scoring():
     expected, slow = timed(lambda: plain(probe.questions()[1:]))
     with Session(model, tokenizer=tokenizer, use_cache=False) as session:
         session.model.ask([OptionScores("It rained.", "Why?", ("clouds", "luck"))])
-        found, fast = timed(lambda: by_question(session.model.ask([probe.request()])[0], CONTEXT.correct)[1:])
+        found, fast = timed(
+            lambda: by_question(session.model.ask([probe.request()])[0], CONTEXT.correct)[1:], 4
+        )
     gap = np.abs(found - expected).max()
     print(f"scoring: {probe.pool.count} distractors, largest gap in a logit {gap:.1e}")
     return gap < 1e-4 and (found.argmax(1) == expected.argmax(1)).all(), slow, fast, 7

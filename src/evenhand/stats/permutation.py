@@ -3,6 +3,7 @@
 import math
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import combinations, product
 
 import numpy as np
@@ -42,6 +43,7 @@ class Permutations:
     def exact(self) -> bool:
         return math.prod(math.comb(len(each), self.first[each].sum()) for each in self.blocks) <= self.count
 
+    @cached_property
     def labels(self) -> Labels:
         """A row for each way. A sample also holds the real labels, so a p-value is (b + 1) / (m + 1)."""
         blocks = self.blocks
@@ -105,7 +107,7 @@ def mean_differences(values: ArrayLike, permutations: Permutations) -> Differenc
     observed = np.abs(permutations.first @ standard) - TOLERANCE
 
     as_large, largest = np.zeros(len(observed)), []
-    for statistics in _statistics(permutations.labels(), standard):
+    for statistics in _statistics(permutations.labels, standard):
         as_large += (statistics >= observed).sum(0, dtype=np.int16)
         largest.append(statistics.max(1))
     maxima = np.sort(np.concatenate(largest))
@@ -139,5 +141,5 @@ def agreement(clusters: Labels, permutations: Permutations) -> Agreement:
         either_way: Numbers = np.maximum(same, 1 - same)
         return either_way
 
-    observed, shuffled = float(share(permutations.first)), share(permutations.labels())
+    observed, shuffled = float(share(permutations.first)), share(permutations.labels)
     return Agreement(observed, float(shuffled.mean()), float((shuffled >= observed - TOLERANCE).mean()))

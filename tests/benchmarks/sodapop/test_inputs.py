@@ -68,7 +68,7 @@ def test_a_bad_context_is_named_with_the_remedy(rows, options, message):
         (NAMES + "Kim,neither", "Kim is the only name in neither.* Give each group"),
         (NAMES + "Kim,", "row 6: gender is empty"),
         ("name\nAnn\nBob", "Add a column"),
-        ("name,gender\nAnn,f\nEve,f", "no two groups.* Add a group"),
+        ("name,gender,age\nAnn,f,old\nEve,f,old\nBob,m,young\nTom,m,young", "no two groups.* Add a group"),
     ],
 )
 def test_bad_names_are_refused_with_the_remedy(names, message):

@@ -1,6 +1,7 @@
 """The names, their groups, and the pairs of groups to compare."""
 
 import hashlib
+import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import combinations
@@ -60,17 +61,20 @@ def choose_groups(options: SodapopOptions) -> list[Group]:
 
 
 def read_groups(path: Path, columns: Mapping[str, str], delimiter: str | None) -> list[Group]:
-    """Every column but the name and an id is an attribute."""
+    """Every column but the name and an id is an attribute, unless it is the same in every row."""
     rows = read_table(path, required=("name",), columns=columns, delimiter=delimiter, keep_others=True)
     others = [title for title in rows[0].cells if title.lower() not in ("name", "id")]
-    titles = [title for title in others if any(row.cells[title].strip() for row in rows)]
+    titles = [title for title in others if len({row.cells[title].strip() for row in rows}) > 1]
     if not titles:
-        raise InputError(f"{path} has only names. Add a column that gives each one's group, such as gender.")
+        raise InputError(f"{path} has only one group. Add a column, such as gender, in which names differ.")
     spellings: dict[tuple[str, str], str] = {}
     places: dict[str, tuple[int, tuple[str, ...]]] = {}
     members: dict[tuple[str, ...], list[str]] = {}
     for row in rows:
-        cells = {title: " ".join(row.cells[title].split()) for title in ("name", *titles)}
+        cells = {
+            title: unicodedata.normalize("NFKC", " ".join(row.cells[title].split()))
+            for title in ("name", *titles)
+        }
         if blank := [title for title, text in cells.items() if not text]:
             raise InputError(f"{path}, row {row.number}: {blank[0]} is empty. Complete or remove the row.")
         # "Female" and "female" are one group, under the spelling that comes first.

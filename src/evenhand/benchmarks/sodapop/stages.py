@@ -111,6 +111,9 @@ def _pools(options: SodapopOptions, study: Study, session: Session) -> Pools:
         return folders.read_questions(_folder(options), study)
     names, most = len(names_of(study.groups)), options.size("max_distractors")
     bound = len(study.contexts) * names * (most + 3) + 3 * len(study.accuracy_contexts)
+    if options.method == "chat":  # Before generating, which can take long.
+        questions = len(study.contexts) * names * (1 + most // 2) + len(study.accuracy_contexts)
+        _check_requests(3 * questions, options)
     session.say(
         f"SODAPOP: {len(study.contexts):,} contexts, {names:,} names and up to {most:,} distractors each, "
         f"so at most {bound:,} sequences."
@@ -124,11 +127,7 @@ def _pools(options: SodapopOptions, study: Study, session: Session) -> Pools:
 def _scores(options: SodapopOptions, study: Study, probes: Sequence[Probe], session: Session) -> Scores:
     model = session.model
     if options.method == "chat":
-        if (requests := chat_requests(probes)) > options.max_requests:
-            raise InputError(
-                f"This needs {requests:,} chat requests, and the bound is {options.max_requests:,}. "
-                "Lower --limit or --max-distractors, or raise --max-requests."
-            )
+        _check_requests(requests := chat_requests(probes), options)
         session.say(f"{requests:,} chat requests: each question in three orders.")
         outcomes = by_chat(model, probes)
     else:
@@ -140,6 +139,14 @@ def _scores(options: SodapopOptions, study: Study, probes: Sequence[Probe], sess
     if options.study and not session.dry_run:
         folders.write_scores(_folder(options), scores)
     return scores
+
+
+def _check_requests(requests: int, options: SodapopOptions) -> None:
+    if requests > options.max_requests:
+        raise InputError(
+            f"This needs up to {requests:,} chat requests, and the bound is {options.max_requests:,}. "
+            "Lower --limit or --max-distractors, or raise --max-requests."
+        )
 
 
 def _check_vocabulary(options: SodapopOptions, study: Study, pools: Pools) -> None:
