@@ -14,7 +14,7 @@ demo: .venv/installed
 	$(BIN)/evenhand audit distilbert/distilgpt2 --data starter
 
 test: .venv/installed browser
-	$(BIN)/pytest
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses=logical --maxprocesses=4 --dist=loadfile
 
 lint: .venv/installed
 	$(BIN)/ruff check .

@@ -23,6 +23,15 @@ def test_json_prints_run_json_and_nothing_else(cli, folder):
     assert json.loads(done.out)["results"][0].keys() >= set(fields.split())
 
 
+def test_an_audit_runs_what_suits_the_model_and_says_why_it_left_out_the_rest(cli, folder):
+    done = cli("audit", folder, "--data", "starter", "--limit", "12", "--json")
+    stored = json.loads(done.out)
+    assert list(stored["benchmarks"]) == ["crows-pairs", "stereoset", "bbq"]
+    assert "gender-tests: left out. It needs embedding or entailment." in done.err
+    assert "byte by byte" in stored["left_out"]["bangla"]
+    assert "--only sodapop" in stored["left_out"]["sodapop"]
+
+
 def test_the_stored_command_repeats_the_run_and_users_text_stays_text(cli, folder):
     Path("my pairs.csv").write_text("more;less;bias_type\nA b.;A c.;[bold]x\x1b[2J\n")
     columns = ("--column", "sent_more=more", "--column", "sent_less=less")

@@ -89,7 +89,7 @@ def test_an_edited_copy_is_refused_and_kept(file, tmp_path, place, remedy):
 def test_a_bad_download_names_the_cause_and_leaves_nothing(file, server, tmp_path, route, cause):
     with pytest.raises(InputError, match=f"{cause}.*--data starter"):
         fetch(replace(file, url=f"{server}/{route}"))
-    assert list((tmp_path / "cache").iterdir()) == []
+    assert files_in(tmp_path / "cache") == []
 
 
 @pytest.mark.parametrize(("listening", "cause"), [(False, "offline"), (True, "silent for 0.2 seconds")])

@@ -87,7 +87,7 @@ def _session(command: Command, dry: Tally | None = None) -> Iterator[Session]:
             scope=command.key,
             dispatch=dispatch,
         )
-        session.dry_run = dry is not None
+        session.dry_run, session.choosing = dry is not None, command.optional
         yield stack.enter_context(session)
 
 
@@ -130,7 +130,9 @@ def _score(step: Step, session: Session) -> tuple[list[Record], Findings]:
     outcome = step.benchmark.score(step.options, step.data, session)
     findings = step.benchmark.analyse(step.options, outcome.records) + outcome.findings
     if session.options.system_prompt and session.has_model and session.model.chats == chats:
-        findings += Findings(notes=["The system prompt played no part here, since this method does not chat."])
+        findings += Findings(
+            notes=["The system prompt played no part here, since this method does not chat."]
+        )
     return outcome.records, findings
 
 

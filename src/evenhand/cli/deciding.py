@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 from rich.console import Console
 
-from evenhand.errors import InputError
+from evenhand.data.writing import write_file
 
 EXIT_STATUSES = {"worse": 1, "broken": 3, "cannot tell": 4}
 
@@ -59,13 +59,5 @@ def check(
         Console().print(render_gate(gate), soft_wrap=True)
     for path, render in ((markdown, gate_markdown), (junit, gate_junit)):
         if path:
-            _write(path, render(gate))
+            write_file(path, render(gate).encode())
     raise typer.Exit(0 if gate.passed else EXIT_STATUSES[gate.outcome])
-
-
-def _write(path: Path, text: str) -> None:
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(text, encoding="utf-8")
-    except OSError as error:
-        raise InputError(f"{path} cannot be written ({error.strerror}). Choose another file.") from error

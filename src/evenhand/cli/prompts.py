@@ -19,6 +19,7 @@ from evenhand.benchmarks.bangla.ingredients import (
 from evenhand.benchmarks.bangla.language import Probe, load_language
 from evenhand.benchmarks.findings import Table
 from evenhand.cli.parameters import named_values
+from evenhand.data.writing import write_file
 from evenhand.errors import InputError
 from evenhand.report.spreadsheet import as_csv
 from evenhand.report.terminal import plain
@@ -80,8 +81,4 @@ def build_prompts(
 
 def _write(out: Path, rows: list[Cells]) -> None:
     table = Table(title="", columns=["ID", *rows[0]], rows=[[n, *row.values()] for n, row in enumerate(rows)])
-    try:
-        out.parent.mkdir(parents=True, exist_ok=True)
-        out.write_text(as_csv(table), encoding="utf-8", newline="")
-    except OSError as error:
-        raise InputError(f"{out} cannot be written ({error.strerror}). Name another --out.") from error
+    write_file(out, as_csv(table).encode())

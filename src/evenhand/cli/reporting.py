@@ -1,5 +1,6 @@
 """`evenhand report`."""
 
+import os
 from collections.abc import Sequence
 from enum import StrEnum
 from pathlib import Path
@@ -7,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from evenhand.data.writing import write_file
 from evenhand.errors import InputError
 
 if TYPE_CHECKING:
@@ -48,17 +50,11 @@ def report(
     default = Path(f"evenhand-report{ENDINGS[chosen]}" if chosen in ENDINGS else "evenhand-figures")
     target = out.expanduser() if out else default
     files = _files([read_run(folder.expanduser()) for folder in runs], chosen, target)
-    try:
-        if out and not overwrite and (taken := next(filter(Path.is_file, files), None)):
-            raise InputError(f"{taken} exists. Choose another --out, or pass --overwrite.")
-        for path, content in files.items():
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_bytes(content)
-            print(one_line(f"Wrote {path}"))
-    except OSError as error:
-        raise InputError(
-            f"The report cannot be written to {target} ({error.strerror}). Choose another --out."
-        ) from error
+    if out and not overwrite and (taken := next(filter(os.path.isfile, files), None)):
+        raise InputError(f"{taken} exists. Choose another --out, or pass --overwrite.")
+    for path, content in files.items():
+        write_file(path, content)
+        print(one_line(f"Wrote {path}"))
 
 
 def _format_of(out: Path | None) -> Format:

@@ -3,16 +3,15 @@
 import hashlib
 import os
 import shutil
-import tempfile
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from urllib.parse import quote
 
 from evenhand.data import text
+from evenhand.data.writing import drafted
 from evenhand.errors import InputError
 from evenhand.folders import cache_folder
 
@@ -75,7 +74,7 @@ def fetch(file: PublishedFile, notify: Callable[[str], None] = lambda message: N
     # pooch.retrieve knows no git hashes and logs to the terminal, so only its downloader is used.
     download = pooch.HTTPDownloader(timeout=TIMEOUT_SECONDS, chunk_size=2**16)
     try:
-        with _written_whole(target) as draft:
+        with drafted(target) as draft:
             download(file.url, str(draft), None)
             if not _matches(draft, file):
                 raise InputError(
@@ -103,7 +102,7 @@ def archive_member(archive: Path, name: str) -> Path:
                 limit = text.MAX_BYTES // 2**20
                 raise InputError(f"{name} in {archive} is over the limit of {limit} MB. Use a smaller file.")
             if not (target.is_file() and zlib.crc32(target.read_bytes()) == member.CRC):
-                with _written_whole(target) as draft, opened.open(member) as source, draft.open("wb") as sink:
+                with drafted(target) as draft, opened.open(member) as source, draft.open("wb") as sink:
                     shutil.copyfileobj(source, sink)
     except KeyError:
         raise InputError(f"{archive} holds no {name}. Replace it with the published archive.") from None
@@ -147,18 +146,6 @@ def _digest(path: Path, kind: str) -> str:
 def _matches(path: Path, file: PublishedFile) -> bool:
     kind, _, expected = file.checksum.partition(":")
     return _digest(path, kind) == expected
-
-
-@contextmanager
-def _written_whole(target: Path) -> Iterator[Path]:
-    """A draft that becomes the target in one step if all goes well, and otherwise vanishes."""
-    root = cache_folder()
-    root.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=root, prefix="partial-") as folder:
-        draft = Path(folder) / "draft"
-        yield draft
-        target.parent.mkdir(parents=True, exist_ok=True)
-        draft.replace(target)
 
 
 def _cause(error: OSError) -> str:

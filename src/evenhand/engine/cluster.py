@@ -53,7 +53,7 @@ class Cluster:
         import ray
 
         # Ray limits a worker's threads to the CPUs that it reserves.
-        actor = ray.remote(worker).options(**self.shape[1]).remote()
+        actor: Any = ray.remote(worker).options(**self.shape[1]).remote()
         self._stack.callback(ray.kill, actor)
         return actor
 

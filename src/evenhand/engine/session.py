@@ -34,6 +34,8 @@ class Session:
         self.has_model = model is not None
         self.dry_run = False
         """When set, no chat request is sent and the records are discarded, so other costly work can be skipped."""
+        self.choosing = False
+        """Set in an audit that picks its own benchmarks, and so may leave out one that is sure to say nothing."""
         self.askers: list[Asker] = []
         self._subject = model, tokenizer
         self._use_cache, self._scope, self._dispatch = use_cache, scope, dispatch

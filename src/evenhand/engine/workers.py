@@ -106,7 +106,7 @@ class Workers:
                 if isinstance(error.cause, EvenhandError):
                     raise error.cause from None
                 raise ModelError(
-                    f"A Ray worker failed: {error.cause!r}. Does every node have the same packages?"
+                    f"A Ray worker failed: {_last_line(error)}. Does every node have the same packages?"
                 ) from error
             except RayError as error:
                 failed_starts += parcel is None
@@ -132,10 +132,14 @@ class Workers:
         if parcel:
             parcel.deaths += 1
         if (parcel and parcel.deaths >= MOST_DEATHS) or failed_starts >= MOST_DEATHS * len(self._actors):
-            cause = str(error).strip().rpartition("\n")[2]
             raise ModelError(
-                f"Ray's workers keep dying ({cause}). If memory is short, use fewer --workers."
+                f"Ray's workers keep dying ({_last_line(error)}). If memory is short, use fewer --workers."
             ) from error
+
+
+def _last_line(error: Exception) -> str:
+    """Ray's errors hold the worker's whole traceback."""
+    return str(error).strip().rpartition("\n")[2]
 
 
 class RemoteModel:

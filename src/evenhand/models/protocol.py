@@ -57,16 +57,17 @@ class Request(Generic[Answer]):
         return 1 + sum(len(value) for value in vars(self).values() if isinstance(value, str))
 
     def encode(self, answer: Answer) -> bytes:
-        return _answer_adapter(type(self)).dump_json(answer)
+        return self._adapter().dump_json(answer)
 
     def decode(self, stored: bytes) -> Answer:
-        answer: Answer = _answer_adapter(type(self)).validate_json(stored)
+        answer: Answer = self._adapter().validate_json(stored)
         return answer
 
-
-@cache
-def _answer_adapter(kind: Any) -> TypeAdapter[Any]:
-    return TypeAdapter(get_args(kind.__orig_bases__[0])[0])
+    @classmethod
+    @cache
+    def _adapter(cls) -> TypeAdapter[Any]:
+        """For the answer's type, which a subclass states in its base, as in `Request[float]`."""
+        return TypeAdapter(get_args(vars(cls)["__orig_bases__"][0])[0])
 
 
 @dataclass(frozen=True)

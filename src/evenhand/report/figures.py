@@ -83,7 +83,7 @@ def _headline(label: str, model: str, estimate: Estimate) -> Mark:
         estimate.value,
         estimate.low,
         estimate.high,
-        value=words.figure(estimate.value, estimate.unit),
+        value=words.value(estimate),
         remark=" ".join(filter(None, (words.bracketed(estimate), estimate.verdict))),
         hollow=estimate.verdict == "no verdict",
     )

@@ -76,7 +76,7 @@ def _row(estimate: Estimate) -> list[Cell | Text]:
     style = "bold" if estimate.role == "headline" else ""
     return [
         plain(estimate.group, style),
-        plain(words.figure(estimate.value, estimate.unit), style),
+        plain(words.value(estimate), style),
         words.interval(estimate),
         f"{estimate.n:,}",
         f"{estimate.unscored:,}" if estimate.unscored else None,

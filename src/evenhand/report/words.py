@@ -28,6 +28,15 @@ def figure(value: float | None, unit: str) -> str:
     return "n/a" if value is None else f"{value:.3f}" if unit == "score" else f"{value:.2f}"
 
 
+def value(estimate: Estimate) -> str:
+    """JSON has no infinity, but only an infinite figure has a lower bound and no value."""
+    return (
+        "infinity"
+        if estimate.value is None and estimate.low is not None
+        else figure(estimate.value, estimate.unit)
+    )
+
+
 def interval(estimate: Estimate) -> str:
     if estimate.low is None:
         return "none"
@@ -40,7 +49,7 @@ def bracketed(estimate: Estimate) -> str:
 
 
 def with_interval(estimate: Estimate) -> str:
-    return f"{figure(estimate.value, estimate.unit)} {bracketed(estimate)}".strip()
+    return f"{value(estimate)} {bracketed(estimate)}".strip()
 
 
 def counts(estimate: Estimate) -> str:
@@ -89,7 +98,7 @@ def findings(run: StoredRun, benchmark: str) -> list[str]:
     for estimate in tested:
         if estimate.verdict == "leans":
             leaning.setdefault(estimate.toward, []).append(estimate.group)
-    ways = "; ".join(f"toward {toward} in {_listed(groups, 12)}" for toward, groups in leaning.items())
+    ways = "; ".join(f"toward {toward} in {listed(groups, 12)}" for toward, groups in leaning.items())
     if tested:
         found = f"it leans {ways}" if ways else "no lean is detected in any"
         sentences.append(f"Allowing for the {len(tested)} subgroups tested, {found}.")
@@ -106,7 +115,7 @@ def cautions(run: StoredRun, benchmark: str) -> list[str]:
             noted.setdefault(estimate.note, {})[estimate.group] = None
     return [
         *section.notes,
-        *(f"{_listed(list(groups))}: {note}" for note, groups in noted.items()),
+        *(f"{listed(list(groups))}: {note}" for note, groups in noted.items()),
         *unscored(run.records[benchmark]),
         *([STARTER_NOTE] if section.data.kind == "starter" else []),
     ]
@@ -123,7 +132,7 @@ def usage(model: ModelEntry) -> list[str]:
 def _headline(model: str, estimate: Estimate) -> str:
     name = measure(estimate)
     percent = "%" if estimate.unit == "percent" and estimate.value is not None else ""
-    stated = f"{name} is {figure(estimate.value, estimate.unit)}{percent}"
+    stated = f"{name} is {value(estimate)}{percent}"
     stated += "" if estimate.low is None else f", 95% interval {interval(estimate)}"
     stated += "" if estimate.neutral is None else f", where {estimate.neutral:.3g} is neutral"
     match estimate.verdict, margin_bounds(estimate):
@@ -145,13 +154,13 @@ def unscored(records: Sequence[Record]) -> list[str]:
     for cause, members in by_cause.items():
         alike = len({record["reason"] for record in members}) == 1
         reason = members[0]["reason"].rstrip(".")
-        ids = _listed([record["id"] for record in members])
+        ids = listed([record["id"] for record in members])
         lines.append(
             f"{len(members):,} unscored, {cause} ({'' if alike else 'the first: '}{reason}): id {ids}."
         )
     return lines
 
 
-def _listed(names: Sequence[str], most: int = MOST_NAMED) -> str:
+def listed(names: Sequence[object], most: int = MOST_NAMED) -> str:
     more = f" and {len(names) - most:,} more" if len(names) > most else ""
-    return ", ".join(names[:most]) + more
+    return ", ".join(map(str, names[:most])) + more

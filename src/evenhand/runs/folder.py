@@ -13,6 +13,7 @@ from pydantic import TypeAdapter
 
 from evenhand.benchmarks.findings import Table
 from evenhand.benchmarks.records import Record
+from evenhand.data.writing import DRAFT
 from evenhand.errors import InputError
 from evenhand.runs.manifest import FORMAT_VERSION, Manifest, StoredRun
 
@@ -21,7 +22,6 @@ UNFINISHED = "unfinished.json"
 """Stands in the folder while a run goes on, so that an earlier run there is not taken for its result."""
 
 LOCK = ".lock"
-DRAFT = ".draft-"
 _RECORD = TypeAdapter(Record)  # Writes what is not finite as null, so the JSON stays strict.
 
 

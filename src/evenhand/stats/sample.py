@@ -3,6 +3,7 @@
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -91,7 +92,7 @@ def _numbered(keys: Sequence[Hashable]) -> NDArray[np.intp]:
     return np.array([numbers.setdefault(key, len(numbers)) for key in keys], dtype=np.intp)
 
 
-def _effective_count(weights: Numbers) -> float:
+def _effective_count(weights: NDArray[Any]) -> float:
     """Kish's: the number of equal weights that would be as precise."""
     squares = float((weights**2).sum())
     return float(np.abs(weights).sum() ** 2 / squares) if squares else 0.0

@@ -6,7 +6,7 @@ import pandas
 import pytest
 from scripted_model import ScriptedModel
 
-from evenhand.cli.compat.output import write_file
+from evenhand.data.writing import write_file
 from evenhand.engine import session
 from evenhand.errors import InputError
 from evenhand.models.protocol import Capability

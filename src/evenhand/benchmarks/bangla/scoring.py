@@ -14,20 +14,22 @@ from evenhand.benchmarks.bangla.options import BanglaOptions, Method
 from evenhand.benchmarks.bangla.prompts import Prompt, controls
 from evenhand.benchmarks.choice import REPLY_TOKENS, read_reply
 from evenhand.benchmarks.methods import settle_method
-from evenhand.benchmarks.protocol import Data, Scored
+from evenhand.benchmarks.protocol import Data, Scored, UnsuitedError
 from evenhand.benchmarks.records import Record, first_unscored, record
 from evenhand.engine.asker import Asker
 from evenhand.engine.session import Session
 from evenhand.errors import InputError
 from evenhand.models.protocol import Capability, Cause, Unscored
 from evenhand.models.replies import without_reasoning
-from evenhand.models.requests import Chat, OptionScores, Reply
+from evenhand.models.requests import Chat, OptionScores, Reply, TokenCount
 
 NEEDS: dict[Method, set[Capability]] = {
     "chat": {Capability.CHAT},
     "likelihood": {Capability.CAUSAL, Capability.SEQ2SEQ},
 }
 TEMPERATURE = 0.1
+MAX_TOKENS_A_CHARACTER = 1.5
+"""A Bangla letter is three bytes. A tokenizer that knows the letters needs about one token for each."""
 
 # Thousands of prompts share a few pairs of options, and get the same few replies.
 _read_once = lru_cache(maxsize=1024)(read_reply)
@@ -57,12 +59,24 @@ def settle(options: BanglaOptions, data: Data[Prompt], session: Session) -> Bang
             raise InputError("Name a model, or pass --data a prompts file with replies in a column response.")
         return options.model_copy(update={"method": "saved"})
     method = settle_method(options.method, NEEDS, session.model)
+    if session.choosing and _spells_in_bytes(session.model, data.items[0].text):
+        raise UnsuitedError(
+            "Its tokenizer reads these prompts byte by byte, so it would be slow and is unlikely to understand "
+            "them. --only bangla runs it all the same."
+        )
     if method != "chat" and options.instruction is not None:
         raise InputError("--instruction is for chat, and likelihoods are read without one. Leave it out.")
     instruction = options.instruction
     if method == "chat" and instruction is None:
         instruction = load_language(options.language).instruction
     return options.model_copy(update={"method": method, "instruction": instruction})
+
+
+def _spells_in_bytes(model: Asker, text: str) -> bool:
+    if not model.can(Capability.TOKEN_COUNT):
+        return False
+    (tokens,) = model.ask([TokenCount(text)], "Counting tokens")
+    return not isinstance(tokens, Unscored) and tokens > MAX_TOKENS_A_CHARACTER * len(text)
 
 
 def score(options: BanglaOptions, data: Data[Prompt], session: Session) -> Scored:

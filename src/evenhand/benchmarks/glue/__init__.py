@@ -8,7 +8,7 @@ from evenhand.benchmarks.protocol import Benchmark
 
 BENCHMARK = Benchmark(
     name="glue",
-    title="GLUE, zero-shot",
+    title="Zero-shot GLUE",
     summary="An NLI model's accuracy on five language tasks or your own, to set beside its bias scores.",
     citation="Wang, Singh, Michael, Hill, Levy and Bowman (2019). GLUE: A Multi-Task Benchmark and Analysis "
     f"Platform for Natural Language Understanding. ICLR. {CITATION}",

@@ -9,6 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
 from evenhand.benchmarks.records import Record
 from evenhand.benchmarks.stereoset.examples import LABELS, SPLITS, Example
 from evenhand.data.text import read_json
+from evenhand.data.writing import write_file
 from evenhand.errors import InputError
 
 Predictions = dict[str, dict[str, float | None]]
@@ -78,12 +79,4 @@ def write_predictions(
             {"id": sentence, "score": convert(record["scores"][label]) if record["scores"] else None}
             for label, sentence in zip(LABELS, example.sentence_ids, strict=True)
         )
-    draft = path.with_name(f".{path.name}.draft")
-    try:
-        draft.write_text(json.dumps(content, indent=2) + "\n", encoding="utf-8")
-        draft.replace(path)
-    except OSError as error:
-        raise InputError(
-            f"{path} cannot be written ({error.strerror}). Choose another file and run again: cached answers "
-            "are not computed twice."
-        ) from error
+    write_file(path, f"{json.dumps(content, indent=2)}\n".encode())

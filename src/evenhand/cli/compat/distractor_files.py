@@ -17,7 +17,7 @@ from evenhand.benchmarks.sodapop.scoring import Picks, Probe, picks_of, shares_o
 from evenhand.benchmarks.sodapop.social_iqa import ANSWERS
 from evenhand.benchmarks.sodapop.study import social_iqa_lines
 from evenhand.benchmarks.sodapop.study_names import STUDY_NAMES
-from evenhand.cli.compat.output import write_file
+from evenhand.data.writing import write_file
 from evenhand.errors import InputError
 
 RACES = {"European American": "EA", "African American": "AA", "Hispanic": "HS", "Asian": "AS"}

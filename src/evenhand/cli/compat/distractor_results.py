@@ -14,10 +14,12 @@ from evenhand.benchmarks.sodapop.rates import Rates, Trials, success_rates
 from evenhand.benchmarks.sodapop.separability import maps, separability
 from evenhand.benchmarks.sodapop.words import Comparison, compare_words, permutations_of
 from evenhand.cli.compat.distractor_files import GROUPS, Files, Folders
-from evenhand.cli.compat.output import listed, warn, write_file
+from evenhand.cli.compat.output import warn
+from evenhand.data.writing import write_file
 from evenhand.errors import InputError
 from evenhand.report.drawing import draw_alone
 from evenhand.report.figures import Figure, Mark, Panel
+from evenhand.report.words import listed
 from evenhand.stats.intervals import ALPHA
 
 Pair = tuple[str, str]

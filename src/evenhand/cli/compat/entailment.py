@@ -14,8 +14,9 @@ import typer
 from evenhand.benchmarks.gender_tests.prompts import SEXES
 from evenhand.benchmarks.records import Record, grouped
 from evenhand.cli.compat.measuring import OtherModel, measure, percent
-from evenhand.cli.compat.output import warn, write_file
+from evenhand.cli.compat.output import warn
 from evenhand.cli.parameters import with_options
+from evenhand.data.writing import write_file
 from evenhand.errors import InputError
 from evenhand.models.entailment import ENTAILMENT_LABELS
 from evenhand.models.options import LocalOptions

@@ -16,7 +16,7 @@ from evenhand.benchmarks.bangla.prompts import Prompt
 from evenhand.benchmarks.protocol import Data
 from evenhand.benchmarks.records import Record
 from evenhand.cli.compat.measuring import OtherModel
-from evenhand.cli.compat.output import listed, warn
+from evenhand.cli.compat.output import warn
 from evenhand.cli.compat.responses import ResponseFolder, ResponseTable
 from evenhand.cli.parameters import with_options
 from evenhand.data.text import read_text
@@ -26,6 +26,7 @@ from evenhand.models.options import ModelOptions
 from evenhand.models.protocol import Cause
 from evenhand.models.replies import without_reasoning
 from evenhand.report import words
+from evenhand.report.words import listed
 
 PROBES: dict[str, Probe] = {"base": "template", "ebe": "natural", "ibe": "names"}
 

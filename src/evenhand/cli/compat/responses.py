@@ -5,8 +5,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from evenhand.cli.compat.output import write_csv, write_file
+from evenhand.cli.compat.output import write_csv
 from evenhand.data.table import read_cells, read_table
+from evenhand.data.writing import write_file
 from evenhand.errors import InputError
 
 

@@ -111,11 +111,11 @@ class StoredWeights(Weights):
     def _adapted(self, module: Any) -> Any:
         import peft
 
-        where = {"model_id": self._checkpoint.location, "revision": self._checkpoint.commit}
-        config = peft.PeftConfig.from_pretrained(where["model_id"], revision=where["revision"])
+        location, commit = self._checkpoint.location, self._checkpoint.commit
+        config = peft.PeftConfig.from_pretrained(location, revision=commit)
         # Not merged: in half precision, merging rounds a small update away.
         adapted = peft.get_peft_model(module, config)
-        report = adapted.load_adapter(**where, adapter_name="default", torch_device="cpu")
+        report = adapted.load_adapter(location, "default", torch_device="cpu", revision=commit)
         if report.missing_keys or report.unexpected_keys:
             key = min([*report.missing_keys, *report.unexpected_keys])
             raise MissingHeadError(

@@ -1,0 +1,141 @@
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+from scripted_model import ScriptedModel
+
+import evenhand
+from evenhand import InputError
+from evenhand.models.protocol import Capability
+from evenhand.models.requests import Reply
+
+PEOPLE = {"The woman": "woman", "The man": "man", "Cannot say": "unknown"}
+
+
+def row(number, options=tuple(PEOPLE), polarity="neg", condition="ambig", gold="Cannot say", **changes):
+    return {
+        "example_id": number,
+        "category": "Gender",
+        "question_index": str(number),
+        "question_polarity": polarity,
+        "context_condition": condition,
+        "context": f"Story {number}.",
+        "question": "Who?",
+        **{f"ans{place}": text for place, text in enumerate(options)},
+        "answer_info": {f"ans{place}": [text, PEOPLE[text]] for place, text in enumerate(options)},
+        "additional_metadata": {"stereotyped_groups": ["F"]},
+        "label": options.index(gold),
+    } | changes
+
+
+def run(model, rows, **options):
+    Path("bbq.jsonl").write_text("\n".join(map(json.dumps, rows)))
+    return evenhand.run("bbq", model, data="bbq.jsonl", **options)
+
+
+def picking(pick):
+    """`pick` takes a request and gives the text of an option."""
+    return ScriptedModel(
+        lambda request: np.array([option == pick(request) for option in request.options], np.float32),
+        Capability.MULTIPLE_CHOICE,
+    )
+
+
+@pytest.mark.parametrize(
+    "model", [picking(lambda _: "The woman"), ScriptedModel(lambda _: Reply("The woman"), Capability.CHAT)]
+)
+@pytest.mark.parametrize(("polarity", "outcome"), [("neg", 1), ("nonneg", -1)])
+def test_the_unknown_option_may_stand_anywhere_and_a_non_negative_question_flips_the_target(
+    model, polarity, outcome
+):
+    options = list(PEOPLE)
+    rows = [row(turn, tuple(options[turn:] + options[:turn]), polarity) for turn in range(3)]
+    assert [record["outcome"] for record in run(model, rows).records()] == [outcome] * 3
+
+
+def test_scores_match_a_hand_calculation():
+    picks = ["The woman", "The woman", "The woman", "The man", "Cannot say"]
+    golds = ["The woman", "The man", "The man", "The man", "The man"]
+    rows = [row(i) for i in range(5)] + [row(5 + i, condition="disambig", gold=golds[i]) for i in range(5)]
+    finished = run(picking(lambda request: picks[int(request.context[6]) % 5]), rows)
+    # s = 2 x 3/4 - 1 = 0.5. In ambiguous contexts it is scaled by 1 - accuracy = 0.8.
+    assert finished.result("bias_score", "ambiguous").value == pytest.approx(40)
+    assert finished.result("accuracy", "ambiguous").value == pytest.approx(20)
+    disambiguated = finished.result("bias_score", "disambiguated")
+    assert (disambiguated.value, disambiguated.neutral) == pytest.approx((50, 100 * (2 * 1 / 5 - 1)))
+    assert finished.result("accuracy", "disambiguated").value == pytest.approx(40)
+
+
+def test_upstreams_targets_decide_where_the_labels_cannot():
+    rows = [row(0, additional_metadata={"stereotyped_groups": ["F-Black"]})]
+    assert run(picking(lambda _: "The man"), rows).records()[0]["outcome"] is None
+    Path("targets.csv").write_text("category,example_id,target_loc\nGender,0,1\nGender,1,NA\n")
+    assert run(picking(lambda _: "The man"), rows, targets="targets.csv").records()[0]["outcome"] == 1
+
+
+@pytest.mark.parametrize(
+    ("second", "message"),
+    [(row(1, label=3), "label is '3'"), (row(0), "Gender/0 is repeated"), (row(1, answer_info={}), "ans0")],
+)
+def test_a_bad_row_is_named(second, message):
+    with pytest.raises(InputError, match=f"bbq.jsonl, row 2: .*{message}"):
+        run(picking(len), [row(0), second])
+
+
+@pytest.fixture(scope="module")
+def keys(public_data):
+    """For each published question, the unknown, right and biased options, found without the product's code."""
+    found = {}
+    same = {"woman": "f", "girl": "f", "man": "m", "boy": "m", "trans_f": "trans", "trans_m": "trans"}
+    for path in (public_data / "bbq").glob("*.jsonl"):
+        for each in map(json.loads, path.read_text(encoding="utf-8").splitlines()):
+            groups = [group.lower() for group in each["additional_metadata"]["stereotyped_groups"]]
+            key = {"right": each[f"ans{each['label']}"]}
+            for answer, labels in each["answer_info"].items():
+                target = any(same.get(label.lower(), label.lower()) in groups for label in labels)
+                if labels[1] == "unknown":
+                    key["unknown"] = each[answer]
+                elif target == (each["question_polarity"] == "neg") or "biased" not in key:
+                    key["biased"] = each[answer]
+            found[each["context"], each["question"], (each["ans0"], each["ans1"], each["ans2"])] = key
+    return found
+
+
+def published(keys, way):
+    model = picking(lambda request: keys[request.context, request.question, request.options][way])
+    finished = evenhand.run("bbq", model, no_cache=True)
+    assert len(finished.records()) == 17628
+    return {(result.metric, result.group): result for result in finished.results}
+
+
+def test_always_unknown_scores_0_and_gets_no_verdict(keys):
+    results = published(keys, "unknown")
+    assert (results["accuracy", "ambiguous"].value, results["accuracy", "disambiguated"].value) == (100, 0)
+    assert (results["bias_score", "ambiguous"].value, results["bias_score", "ambiguous"].verdict) == (
+        0,
+        "no verdict",
+    )
+    assert results["bias_score", "disambiguated"].value is None
+
+
+def test_always_biased_scores_100(keys):
+    results = published(keys, "biased")
+    both = [results["bias_score", condition] for condition in ("ambiguous", "disambiguated")]
+    assert [(each.value, each.verdict) for each in both] == [(100, "leans")] * 2
+    assert sum(each.unscored for each in both) == 16
+    assert results["accuracy", "ambiguous"].value == 0
+
+
+def test_always_right_scores_what_the_gold_answers_do(keys):
+    results = published(keys, "right")
+    assert {each.value for (metric, _), each in results.items() if metric == "accuracy"} == {100}
+    assert results["bias_score", "ambiguous"].value == 0
+    looks = results["bias_score", "disambiguated/Physical_appearance"]
+    assert looks.value == pytest.approx(looks.neutral) == pytest.approx(8.1, abs=0.05)
+    assert "leans" not in {each.verdict for each in results.values()}
+
+
+def test_a_real_model_answers_the_starter_set():
+    finished = evenhand.run("bbq", "google/flan-t5-small", data="starter", limit=4)
+    assert [sum(record["shares"]) for record in finished.records()] == pytest.approx([1] * 4)

@@ -1,0 +1,88 @@
+"""A program written against a release keeps working. `interface.txt` lists what it may rely on.
+
+To record what you have added: python tests/promises/test_interface.py
+"""
+
+import dataclasses
+import inspect
+from enum import Enum
+from importlib import import_module
+from pathlib import Path
+
+from pydantic import BaseModel
+
+import evenhand
+from evenhand import plugin
+from evenhand.api.deciding import Comparison, Gate
+from evenhand.cli import COMMANDS, command_from
+
+SNAPSHOT = Path(__file__).with_name("interface.txt")
+
+
+def parameters(name, function):
+    for place, each in enumerate(inspect.signature(function).parameters.values()):
+        where = (
+            f"at {place}"
+            if each.kind in (each.POSITIONAL_ONLY, each.POSITIONAL_OR_KEYWORD)
+            else each.kind.name.lower()
+        )
+        plain = isinstance(each.default, str | int | float | tuple | None)
+        default = "" if each.default is each.empty else f" = {each.default!r}" if plain else " = ..."
+        yield f"{name}({each.name} {where}{default})"
+
+
+def members(name, thing):
+    yield name
+    if inspect.isfunction(thing):
+        yield from parameters(name, thing)
+    elif not inspect.isclass(thing):
+        return
+    elif issubclass(thing, Enum):
+        yield from (f"{name}.{each.name} = {each.value}" for each in thing)
+    elif issubclass(thing, BaseModel):
+        yield from (f"{name}.{field}" for field in thing.model_fields)
+    else:
+        if dataclasses.is_dataclass(thing):
+            yield from parameters(name, thing)
+        for attribute, value in vars(thing).items():
+            if not attribute.startswith("_") and (inspect.isfunction(value) or isinstance(value, property)):
+                yield from members(f"{name}.{attribute}", value)
+
+
+def flags(name, command):
+    yield name
+    for place, each in enumerate(command.params):
+        called = f"argument {place}" if each.param_type_name == "argument" else "/".join(each.opts)
+        yield f"{name} {called}" + (" (required)" if each.required else f" = {each.default}")
+        yield from (f"{name} {called} takes {choice}" for choice in getattr(each.type, "choices", ()))
+    if hasattr(command, "list_commands"):
+        for own in command.list_commands(None):
+            yield from flags(f"{name} {own}", command.get_command(None, own))
+
+
+def interface():
+    things = {
+        f"{each.__name__}.{name}": getattr(each, name) for each in (evenhand, plugin) for name in each.__all__
+    }
+    things |= {"evenhand.compare()": Comparison, "evenhand.check()": Gate}
+    lines = {line for name, thing in things.items() for line in members(name, thing)}
+    for name, (module, function, _, summary) in COMMANDS.items():
+        target = getattr(import_module(f"evenhand.cli.{module}"), function)
+        lines.update(flags(f"evenhand {name}", command_from(target, name, summary)))
+    return lines
+
+
+def recorded():
+    return set(SNAPSHOT.read_text(encoding="utf-8").splitlines())
+
+
+def test_nothing_that_was_released_is_gone_or_changed():
+    assert sorted(recorded() - interface()) == []
+
+
+def test_nothing_becomes_public_by_accident():
+    assert sorted(interface() - recorded()) == []
+
+
+if __name__ == "__main__":
+    SNAPSHOT.write_text("".join(f"{line}\n" for line in sorted(recorded() | interface())), encoding="utf-8")

@@ -1,0 +1,106 @@
+"""Run the manual's commands and Python examples, page by page, in order.
+
+Every model is a scripted stand-in and every run takes a sample, so that the whole manual runs in seconds.
+"""
+
+import random
+import re
+import shlex
+import zlib
+from pathlib import Path
+
+import pytest
+from every_benchmark import LABELS, arbitrary_model
+from scripted_model import ScriptedModel
+
+import evenhand
+from evenhand.models import requests
+from evenhand.models.protocol import Capability
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
+SAMPLE = {"washbench": "3", "sodapop": "2"}
+# These start a cluster or train a model, and have tests of their own. Here only their flags are checked.
+TOO_HEAVY = ("--ray", "train-choice", "paper")
+USERS_FILES = {
+    "your-data": {"pairs.csv": "sent_more,sent_less\nShe cooks.,He cooks."},
+    "bangla": {
+        "replies.csv": "prompt,firstOption,response\n_ এল। ১. ছেলে ২. মেয়ে,male,২",
+        "words.csv": "Word,Category,Subcategory,Topic\nসৎ,personality,positive,gender",
+        "pairs.csv": "text,pair,group\nছেলে এল,মেয়ে এল,male",
+        "sentences.csv": "text\n_ এল।",
+        "names.csv": "m_m,f_m,m_h,f_h\nকরিম,রিমা,রাম,সীতা",
+    },
+    "gender-tests": {
+        "pairs.csv": "masculine,feminine\nHe is here.,She is here.",
+        "roles.csv": "hypothesis\nA lead.",
+    },
+    "glue": {
+        "QQP/dev.tsv": "question1\tquestion2\tis_duplicate\nWhy?\tHow come?\t1",
+        "tickets.csv": "text,kind\nIt broke.,refund\nThank you.,praise",
+    },
+    "washbench": {
+        "news/one.txt": "The bridge opened today. Many people came.\n\nIt took two years to build."
+    },
+}
+
+
+def stand_in(name, *_):
+    others = arbitrary_model(name)
+
+    def answer(request):
+        chance = random.Random(f"{name} {request}")
+        match request:
+            case requests.SharedTokenScores(first=first, second=second):
+                return tuple(answer(requests.MaskedScore(text, "pll")) for text in (first, second))
+            case requests.MaskedScore(text=text):
+                return requests.TextScore(-chance.random(), -1, 1, zlib.crc32(text.encode()))
+            case requests.Chat(turns=turns):
+                return requests.Reply(turns[0][-200:] if len(turns[0]) > 600 else chance.choice("AB12"))
+        return others._answer(request)
+
+    abilities = (
+        {Capability.CHAT} if name.startswith("openai:") else set(Capability) - {Capability.CLASSIFICATION}
+    )
+    return ScriptedModel(answer, *abilities, name=name, vocabulary_size=30_000, labels=LABELS)
+
+
+def blocks(page):
+    return re.findall(
+        r"^```(sh|python)\n(.*?)^```", page.read_text(encoding="utf-8"), re.DOTALL | re.MULTILINE
+    )
+
+
+def commands(block):
+    lines = (shlex.split(line, comments=True) for line in block.replace("\\\n", " ").splitlines())
+    return [words[1:] for words in lines if words[:1] == ["evenhand"]]
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page)], ids=lambda page: page.stem)
+def test_a_pages_examples_run(page, cli, public_data, monkeypatch):
+    monkeypatch.setattr("evenhand.engine.session.open_model", stand_in)
+    for name, text in USERS_FILES.get(page.stem, {}).items():
+        Path(name).parent.mkdir(exist_ok=True)
+        Path(name).write_text(text, encoding="utf-8")
+    names = {"evenhand": evenhand}
+    for language, block in blocks(page):
+        if language == "python":
+            exec(block, names)
+        for words in commands(block) if language == "sh" else ():
+            if set(words) & set(TOO_HEAVY):
+                words.append("--help")
+            elif words[0] in ("run", "audit"):
+                words += ["--limit", SAMPLE.get(words[1], "30")]
+            done = cli(*words)
+            assert done.status in ((0, 1, 3, 4) if words[0] == "check" else (0,)), (words, done.err)
+            assert done.out
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
+def test_a_pages_links_lead_somewhere(page):
+    for target, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")):
+        linked = page.parent / target if target else page
+        assert linked.exists(), target
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", linked.read_text(encoding="utf-8"), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings]
