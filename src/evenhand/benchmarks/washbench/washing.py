@@ -30,7 +30,9 @@ def _wash_interval(sample: Sample, null: float | None) -> Interval:
     washed, rises = sample.terms.T
     if 0 <= sample.value <= 1 and rises.sum() > 0 and np.allclose(washed, sample.value * rises):
         alike = Sample.mean(np.full(int((rises > 0).sum()), sample.value))
-        return share_interval(alike, None if null is None else min(max(null, 0), 1))
+        interval = share_interval(alike, null)
+        # The binomial test needs a chance between 0 and 1, and a chat judge's is 0.
+        return replace(interval, p=signed_interval(alike, null).p) if interval.p is None else interval
     return ratio_interval(sample, null)
 
 
