@@ -2,21 +2,28 @@ PYTHON ?= python3
 # The release of PyTorch that the project is tested with.
 TORCH ?= torch==2.13.0
 BIN := .venv/bin
+PIP := $(BIN)/pip install --quiet --disable-pip-version-check
 
 .PHONY: demo test lint browser
 
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --disable-pip-version-check '$(TORCH)' --editable '.[dev]'
+	$(PIP) '$(TORCH)' --editable .
 	touch $@
+
+.venv/installed-dev: pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(PIP) '$(TORCH)' --editable '.[dev]'
+	touch $@ .venv/installed
 
 demo: .venv/installed
 	$(BIN)/evenhand audit distilbert/distilgpt2 --data starter
 
-test: .venv/installed browser
+# A process for each core, so each gets one thread.
+test: .venv/installed-dev browser
 	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses=logical --maxprocesses=4 --dist=loadfile
 
-lint: .venv/installed
+lint: .venv/installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
