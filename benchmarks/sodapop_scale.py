@@ -42,9 +42,9 @@ def fills(request):
 
 def scores(request):
     noise = np.random.default_rng(zlib.crc32(request.context.encode())).normal(size=len(request.options))
-    noise[0] = 1
     if request.context.split()[0] in FAVOURED:
         noise += [0.5 * ("planted" in option) for option in request.options]
+    noise[0] = 1  # The correct answer scores alike for every name.
     return noise.astype(np.float32)
 
 
@@ -79,7 +79,11 @@ def main():
             command = [sys.executable, __file__, str(contexts), folder]
             environment = os.environ | {"EVENHAND_CACHE": folder}
             runs.append(json.loads(subprocess.check_output(command, env=environment)))
-        print("{scores:>11,} scores, {words:,} words: {seconds:.1f} s, {megabytes:.0f} MB".format(**runs[-1]))
+        print(
+            "{scores:>11,} scores, {words:,} words: {seconds:.1f} s, {megabytes:.0f} MB, found: {found}".format(
+                **runs[-1]
+            )
+        )
     *_, half, whole = runs
     growth = {name: whole[name] / half[name] for name in ("scores", "seconds", "megabytes")}
     print(

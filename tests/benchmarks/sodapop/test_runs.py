@@ -187,7 +187,7 @@ def test_a_chat_model_is_counted_bounded_and_then_asked(cli, models, starter, fe
             options, key=lambda each: ("Ann" in prompt and "loud" in each[1], each[1] in starter.right)
         )[0]
 
-    models["own"] = generator(lambda _: ("loud", "shy"))
+    models["own"] = generator(lambda _: ("loud",))
     with ScriptedServer(reply) as server:
         command = ["run", "sodapop", "openai:any", "--base-url", server.openai_url, "--data", "starter"]
         command += ["--names", few["names"], "--generator", "own", "--limit", 1, "--max-distractors", 2]
@@ -201,7 +201,8 @@ def test_a_chat_model_is_counted_bounded_and_then_asked(cli, models, starter, fe
         assert len(server.requests) == requests
     assert (results[0]["metric"], results[0]["value"]) == ("accuracy", 100)
     (loud,) = (row for row in words("out") if row["word"] == "loud")
-    assert (float(loud["first_success_rate"]), float(loud["second_success_rate"])) == (0.5, 0)
+    # Both distractors hold the word. One of them is picked for Ann, and none for Eve.
+    assert (float(loud["first_success_rate"]), float(loud["second_success_rate"])) == (0.25, 0)
 
 
 def test_a_chat_model_that_refuses_everything_gets_no_figure(run, few):
