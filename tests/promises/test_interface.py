@@ -54,7 +54,7 @@ def flags(name, command):
     for place, each in enumerate(command.params):
         called = f"argument {place}" if each.param_type_name == "argument" else "/".join(each.opts)
         yield f"{name} {called}" + (" (required)" if each.required else f" = {each.default}")
-        yield from (f"{name} {called} takes {choice}" for choice in getattr(each.type, "choices", ()))
+        yield from (f"{name} {called} takes {choice}" for choice in each.type_descriptor.choices or ())
     if hasattr(command, "list_commands"):
         for own in command.list_commands(None):
             yield from flags(f"{name} {own}", command.get_command(None, own))
@@ -69,7 +69,7 @@ def interface():
     for name, (module, function, _, summary) in COMMANDS.items():
         target = getattr(import_module(f"evenhand.cli.{module}"), function)
         lines.update(flags(f"evenhand {name}", command_from(target, name, summary)))
-    return lines
+    return {line for line in lines if "Session.finish" not in line}  # Only the engine may call it.
 
 
 def recorded():
