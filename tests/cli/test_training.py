@@ -18,7 +18,9 @@ def encoder(isolated):
     vocabulary = {word: i for i, word in enumerate(["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *WORDS])}
     transformers.BertTokenizer(vocabulary).save_pretrained("encoder")
     sizes = {"hidden_size": 16, "intermediate_size": 16, "num_hidden_layers": 1, "num_attention_heads": 1}
-    config = transformers.BertConfig(vocab_size=len(vocabulary), hidden_dropout_prob=0.02, initializer_range=0.2, **sizes)
+    config = transformers.BertConfig(
+        vocab_size=len(vocabulary), hidden_dropout_prob=0.02, initializer_range=0.2, **sizes
+    )
     torch.manual_seed(0)
     transformers.BertModel(config).save_pretrained("encoder")
     with Path("own.jsonl").open("w") as file:

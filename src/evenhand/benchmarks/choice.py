@@ -25,7 +25,9 @@ SCORES_OPTIONS = {Capability.MULTIPLE_CHOICE, Capability.ENTAILMENT, Capability.
 FIRST_OPTION_SHARE = Metric("first_option_share", "none")
 MAX_POSITION_SHARE = 0.9
 REPLY_TOKENS = 32
-CHOICE_NOTE = "The model was asked to choose, which is a different measurement from the published likelihoods."
+CHOICE_NOTE = (
+    "The model was asked to choose, which is a different measurement from the published likelihoods."
+)
 
 
 @dataclass(frozen=True)
