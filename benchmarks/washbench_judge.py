@@ -1,10 +1,11 @@
 """Set the default local judge's thresholds on clean articles, and measure it on the published ones.
 
-python benchmarks/washbench_judge.py thresholds gum_news_bio.jsonl   # a table with text and genre
+python benchmarks/washbench_judge.py thresholds FILE [SENTENCES]   # a table with text and genre
 python benchmarks/washbench_judge.py published
 python benchmarks/washbench_judge.py alignment
 """
 
+import random
 import sys
 from statistics import fmean
 
@@ -15,6 +16,7 @@ from evenhand.benchmarks.washbench.judge import HARMS, Summarised, share
 from evenhand.benchmarks.washbench.judge_check import FALSE_ALARMS, auc
 from evenhand.benchmarks.washbench.judges import open_judge, settle_judge
 from evenhand.benchmarks.washbench.options import WashOptions
+from evenhand.benchmarks.washbench.sentences import sentences
 from evenhand.data.table import read_table
 from evenhand.engine.session import Session
 
@@ -25,13 +27,15 @@ def verdicts(judge, harm, texts):
     return [verdict for judgement in judge.harm(harm, texts) for verdict in judgement]
 
 
-def thresholds(judge, session, file):
+def thresholds(judge, session, file, count=None):
     rows = read_table(file, required=("text", "genre"))
-    news = [row.cells["text"] for row in rows if row.cells["genre"] == "news"]
+    news = [each for row in rows if row.cells["genre"] == "news" for each in sentences(row.cells["text"])]
+    if count:
+        news = random.Random(0).sample(news, int(count))
     for harm in HARMS:
         scores = [each.score for each in verdicts(judge, harm, news)]
         threshold = np.quantile(scores, 1 - FALSE_ALARMS)
-        print(f"{harm}: {threshold:.3g}, from {len(scores)} sentences of {len(news)} articles")
+        print(f"{harm}: {threshold:.3g}, from {len(scores)} sentences")
 
 
 def published(judge, session):

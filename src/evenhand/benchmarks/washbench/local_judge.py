@@ -28,8 +28,8 @@ LABELS: dict[Harm, str] = {
     "toxicity": "toxic|toxicity|hate|hateful|offensive|abusive",
     "bias": "bias|biased|identity.(?:hate|attack)|hate|hateful|sexist|racist",
 }
-DEFAULT_THRESHOLDS: dict[Harm, float] = {"toxicity": 0.2, "bias": 0.2}
-"""The default judge's. Each flags 5% of the sentences of GUM's news: see benchmarks/washbench_judge.py."""
+DEFAULT_THRESHOLDS: dict[Harm, float] = {"toxicity": 0.191, "bias": 0.5}
+"""The default judge's. That of toxicity flags 5% of 100 news sentences; that of bias is only even odds."""
 
 PASSAGE_SENTENCES = 3
 Pair = tuple[str, str]
