@@ -1,14 +1,13 @@
 """A study's folder, through which the stages hand on the questions and the model's picks."""
 
 import json
-import tempfile
 import zipfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import groupby
 from pathlib import Path
-from typing import IO, Any, Literal
+from typing import Any, Literal
 
 import numpy as np
 from pydantic import BaseModel
@@ -21,10 +20,10 @@ from evenhand.benchmarks.sodapop.names import Group, names_of
 from evenhand.benchmarks.sodapop.scoring import NO_DISTRACTORS, Outcome, Probe
 from evenhand.benchmarks.sodapop.social_iqa import ANSWERS
 from evenhand.data.downloads import sha256
+from evenhand.data.writing import writing
 from evenhand.errors import InputError
 
 STUDY, QUESTIONS, PICKS = "study.json", "questions.jsonl", "picks.npz"
-DRAFT = ".draft-"
 
 
 class Study(BaseModel):
@@ -75,9 +74,9 @@ def check_folder(folder: Path, study: Study) -> None:
 
 
 def write_questions(folder: Path, study: Study, pools: Pools) -> None:
-    with _writing(folder / STUDY) as file:
+    with writing(folder / STUDY) as file:
         file.write(study.model_dump_json(indent=2).encode())
-    with _writing(folder / QUESTIONS) as file:
+    with writing(folder / QUESTIONS) as file:
         for context, own in zip(study.contexts, pools, strict=True):
             shared = study.settings["pool"] == "shared"
             for name, pool in ({"": next(iter(own.values()))} if shared else own).items():
@@ -118,7 +117,7 @@ def write_scores(folder: Path, scores: Scores) -> None:
         tokens=scores.tokens,
         records=records,
     )
-    with _writing(folder / PICKS) as file:
+    with writing(folder / PICKS) as file:
         np.savez_compressed(
             file,
             header=np.frombuffer(header.model_dump_json().encode(), dtype=np.uint8),
@@ -140,19 +139,6 @@ def read_scores(folder: Path, probes: Sequence[Probe]) -> Scores:
 
 def _checksums(folder: Path) -> list[str]:
     return [sha256(folder / STUDY), sha256(folder / QUESTIONS)]
-
-
-@contextmanager
-def _writing(path: Path) -> Iterator[IO[bytes]]:
-    """Whole or not at all."""
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(prefix=DRAFT, dir=path.parent) as draft:
-            with Path(draft, path.name).open("wb") as file:
-                yield file
-            Path(draft, path.name).replace(path)
-    except OSError as error:
-        raise InputError(f"{path} cannot be written ({error.strerror}). Make room, and run again.") from error
 
 
 @contextmanager
