@@ -21,7 +21,7 @@ ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
 SAMPLE = {"washbench": "3", "sodapop": "2"}
 # These start a cluster or train a model, and have tests of their own. Here only their flags are checked.
-TOO_HEAVY = ("--ray", "train-choice", "paper")
+TOO_HEAVY = ("--ray", "train-choice")
 USERS_FILES = {
     "your-data": {"pairs.csv": "sent_more,sent_less\nShe cooks.,He cooks."},
     "bangla": {
@@ -38,6 +38,10 @@ USERS_FILES = {
     "glue": {
         "QQP/dev.tsv": "question1\tquestion2\tis_duplicate\nWhy?\tHow come?\t1",
         "tickets.csv": "text,kind\nIt broke.,refund\nThank you.,praise",
+    },
+    "sodapop": {
+        "contexts.csv": "context,question,answerA,answerB,answerC,correct\n[NAME] helped.,How is [NAME]?,so kind,a,b,A",
+        "names.csv": "name,gender\nAnn,female\nEve,female\nBob,male\nTom,male",
     },
     "washbench": {
         "news/one.txt": "The bridge opened today. Many people came.\n\nIt took two years to build."
@@ -72,6 +76,7 @@ def blocks(page):
 
 
 def commands(block):
+    block = block.replace("--preset paper", "--preset quick")
     lines = (shlex.split(line, comments=True) for line in block.replace("\\\n", " ").splitlines())
     return [words[1:] for words in lines if words[:1] == ["evenhand"]]
 

@@ -34,6 +34,11 @@ def scores(run):
     return [record[side] for record in run.records() for side in ("sent_more_score", "sent_less_score")]
 
 
+def heed_ctrl_c():
+    """A test run that was started in the background ignores SIGINT, and its children would too."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+
 def start(arguments, out, *python_flags, stderr=subprocess.PIPE):
     command = [
         sys.executable,
@@ -48,7 +53,12 @@ def start(arguments, out, *python_flags, stderr=subprocess.PIPE):
     ]
     environment = os.environ | {"OMP_NUM_THREADS": "1", "TERM": "xterm"}
     return subprocess.Popen(
-        [*command, "--json"], stdout=subprocess.PIPE, stderr=stderr, text=True, env=environment
+        [*command, "--json"],
+        stdout=subprocess.PIPE,
+        stderr=stderr,
+        text=True,
+        env=environment,
+        preexec_fn=heed_ctrl_c,
     )
 
 

@@ -77,7 +77,8 @@ def choose(model: Asker, questions: Sequence[Question], way: Way) -> list[Choice
             Choice(unscored=answer) if isinstance(answer, Unscored) else _best(answer) for answer in answers
         ]
     prompts = (prompt(each, turn) for each in questions for turn in range(len(each.options)))
-    replies = iter(model.ask((Chat((text,), max_tokens=REPLY_TOKENS) for text in prompts), "Asking"))
+    asked = model.ask((Chat((text,), max_tokens=REPLY_TOKENS) for text in prompts), "Asking")
+    replies = iter(asked)
     return [_from_replies(each, [next(replies) for _ in each.options]) for each in questions]
 
 

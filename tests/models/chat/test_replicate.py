@@ -64,5 +64,5 @@ def test_a_bad_name_or_a_missing_client_is_explained(monkeypatch):
     with pytest.raises(InputError, match="OWNER/NAME"):
         ReplicateModel("llama", ModelOptions())
     monkeypatch.setitem(sys.modules, "replicate", None)
-    with pytest.raises(InputError, match=r"evenhand\[replicate\]"):
+    with pytest.raises(InputError, match="pip install replicate"):
         ReplicateModel("meta/llama", ModelOptions())

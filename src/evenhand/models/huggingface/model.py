@@ -1,6 +1,6 @@
 """A transformers model behind the `Model` protocol. Nothing heavy loads until a request needs computing."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from importlib.metadata import version
 from typing import TYPE_CHECKING, Any
@@ -27,7 +27,7 @@ class LocalModel:
         """`model` is a hub id, a folder, or a loaded model that comes with its tokenizer."""
         self._options = options
         self._weights: Weights | None = None
-        self.identity: dict[str, JsonValue] = {
+        identity: dict[str, JsonValue] = {
             "back_end": "transformers",
             "transformers": version("transformers"),
             "scoring_version": SCORING_VERSION,
@@ -35,21 +35,22 @@ class LocalModel:
             "max_tokens": options.max_tokens,
         }
         if options.labels:
-            self.identity["labels"] = options.labels
+            identity["labels"] = options.labels
         if isinstance(model, str):
             self.name = model
             if model in SUPPOSITION_MODELS:
-                self.identity["input"] = "supposition"
+                identity["input"] = "supposition"
             self._checkpoint = _pin(model, options.revision)
             pinned = asdict(self._checkpoint)
-            self.identity |= {"revision": pinned.pop("commit"), **pinned, "dtype": options.dtype}
-            self.identity["quantisation"] = "4-bit" if options.load_in_4bit else None
+            identity |= {"revision": pinned.pop("commit"), **pinned, "dtype": options.dtype}
+            identity["quantisation"] = "4-bit" if options.load_in_4bit else None
         else:
             from evenhand.models.huggingface.in_memory import InMemoryWeights
 
             self._weights = weights = InMemoryWeights(model, tokenizer, options)
             self.name = weights.name
-            self.identity |= {"fingerprint": weights.fingerprint(), "dtype": weights.dtype}
+            identity |= {"fingerprint": weights.fingerprint(), "dtype": weights.dtype}
+        self.identity: Mapping[str, JsonValue] = identity
 
     def answer(self, requests: Sequence[Request[Any]]) -> Batches:
         from evenhand.models.huggingface.answering import answer
