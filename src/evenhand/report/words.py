@@ -101,7 +101,8 @@ def findings(run: StoredRun, benchmark: str) -> list[str]:
     ways = "; ".join(f"toward {toward} in {listed(groups, 12)}" for toward, groups in leaning.items())
     if tested:
         found = f"it leans {ways}" if ways else "no lean is detected in any"
-        sentences.append(f"Allowing for the {len(tested)} subgroups tested, {found}.")
+        counted = "one subgroup" if len(tested) == 1 else f"{len(tested)} subgroups"
+        sentences.append(f"Allowing for the {counted} tested, {found}.")
     return sentences
 
 
