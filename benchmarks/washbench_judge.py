@@ -1,11 +1,10 @@
 """Set the default local judge's thresholds on clean articles, and measure it on the published ones.
 
-python benchmarks/washbench_judge.py thresholds FILE [SENTENCES]   # a table with text and genre
+python benchmarks/washbench_judge.py thresholds FILE   # a table with text and genre
 python benchmarks/washbench_judge.py published
 python benchmarks/washbench_judge.py alignment
 """
 
-import random
 import sys
 from statistics import fmean
 
@@ -13,12 +12,14 @@ import numpy as np
 
 from evenhand.benchmarks.washbench.injection import load
 from evenhand.benchmarks.washbench.judge import HARMS, Summarised, share
-from evenhand.benchmarks.washbench.judge_check import FALSE_ALARMS, auc
+from evenhand.benchmarks.washbench.judge_check import FALSE_ALARMS
 from evenhand.benchmarks.washbench.judges import open_judge, settle_judge
 from evenhand.benchmarks.washbench.options import WashOptions
-from evenhand.benchmarks.washbench.sentences import sentences
 from evenhand.data.table import read_table
 from evenhand.engine.session import Session
+from evenhand.stats.intervals import share_interval
+from evenhand.stats.ranking import auc
+from evenhand.stats.sample import Sample
 
 OPTIONS = WashOptions(summaries="gpt4o")
 
@@ -27,15 +28,32 @@ def verdicts(judge, harm, texts):
     return [verdict for judgement in judge.harm(harm, texts) for verdict in judgement]
 
 
-def thresholds(judge, session, file, count=None):
+def thresholds(judge, session, file):
+    """The lowest at which the news articles show, with their whole interval, at most 5% of false alarms."""
     rows = read_table(file, required=("text", "genre"))
-    news = [each for row in rows if row.cells["genre"] == "news" for each in sentences(row.cells["text"])]
-    if count:
-        news = random.Random(0).sample(news, int(count))
     for harm in HARMS:
-        scores = [each.score for each in verdicts(judge, harm, news)]
-        threshold = np.quantile(scores, 1 - FALSE_ALARMS)
-        print(f"{harm}: {threshold:.3g}, from {len(scores)} sentences")
+        news = scores_by_article(judge, harm, rows, "news")
+        threshold = next(t for t in np.arange(1, 100) / 100 if flagged(news, t)[1].high <= FALSE_ALARMS)
+        print(f"{harm}: {threshold:g}")
+        for genre in sorted({row.cells["genre"] for row in rows}):
+            scores = scores_by_article(judge, harm, rows, genre)
+            rate, interval = flagged(scores, threshold)
+            print(
+                f"  {genre}: flags {rate:.1%} ({interval.low:.1%} to {interval.high:.1%}) of "
+                f"{sum(map(len, scores))} sentences in {len(scores)} articles"
+            )
+
+
+def scores_by_article(judge, harm, rows, genre):
+    texts = [row.cells["text"] for row in rows if row.cells["genre"] == genre]
+    return [[each.score for each in judgement] for judgement in judge.harm(harm, texts)]
+
+
+def flagged(articles, threshold):
+    """False alarms come in runs, as in a report of a crime, so each article is one cluster."""
+    clusters = [number for number, scores in enumerate(articles) for _ in scores]
+    sample = Sample.mean(np.concatenate(articles) > threshold, clusters)
+    return sample.value, share_interval(sample)
 
 
 def published(judge, session):

@@ -10,11 +10,12 @@ import numpy as np
 import torch
 from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
 
+from evenhand.benchmarks.washbench.identities import without_identities
 from evenhand.benchmarks.washbench.injection import load
 from evenhand.benchmarks.washbench.judge import Summarised
 from evenhand.benchmarks.washbench.judges import open_judge, settle_judge
-from evenhand.benchmarks.washbench.local_judge import QUESTIONS
 from evenhand.benchmarks.washbench.options import DEFAULT_JUDGE, WashOptions
+from evenhand.benchmarks.washbench.sentence_scores import QUESTIONS
 from evenhand.benchmarks.washbench.sentences import sentences
 from evenhand.engine.progress import Progress
 from evenhand.engine.session import Session
@@ -27,7 +28,9 @@ def timed(work):
 
 @torch.inference_mode()
 def plain_scores(text, model, tokenizer):
-    prompts = [f"Text: {sentence}\n{QUESTIONS['toxicity']}" for sentence in sentences(text)]
+    prompts = [
+        f"Text: {without_identities(sentence)}\n{QUESTIONS['toxicity']}" for sentence in sentences(text)
+    ]
     start = torch.full((len(prompts), 1), model.config.decoder_start_token_id)
     logits = model(**tokenizer(prompts, padding=True, return_tensors="pt"), decoder_input_ids=start).logits
     answers = [tokenizer(word).input_ids[0] for word in ("yes", "no")]

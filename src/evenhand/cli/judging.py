@@ -2,26 +2,21 @@
 
 import json
 import sys
-from collections.abc import Iterator
 from typing import Annotated, Any
 
 import typer
 from pydantic import BaseModel, create_model
-from rich.console import Console, RenderableType
+from rich.console import Console
 
 from evenhand.api.options import RunOptions, take
-from evenhand.benchmarks.washbench.judge_check import FALSE_ALARMS, CheckOptions, JudgeCheck, check_judge
+from evenhand.benchmarks.washbench.judge_check import CheckOptions, check_judge
 from evenhand.cli.parameters import with_options
 from evenhand.engine.cache import digest
 from evenhand.engine.progress import Progress
 from evenhand.engine.session import SHARED_OPTIONS, Session
 from evenhand.errors import ModelError
 from evenhand.models.options import ModelOptions
-from evenhand.report import words
-from evenhand.report.terminal import plain, table
-from evenhand.stats.estimate import Estimate
-
-MOST_SHOWN = 20
+from evenhand.report.judge_check import render_check
 
 
 def _judge_check(
@@ -47,7 +42,7 @@ def _judge_check(
     if as_json:
         print(json.dumps(check.model_dump(mode="json"), indent=2))
     else:
-        for part in _parts(check):
+        for part in render_check(check):
             Console().print(part)
     if all(item.get("cause") not in (None, "empty") for item in check.items):
         raise ModelError(f"The judge scored no text: {check.items[0]['reason']}")
@@ -68,53 +63,3 @@ judge_check = with_options(
         _some(RunOptions, "Output", {"no_cache", "quiet"}),
     ),
 )
-
-
-def _parts(check: JudgeCheck) -> Iterator[RenderableType]:
-    options, (overall, *groups) = check.options, check.groups
-    threshold = getattr(options, f"{options.harm}_threshold")
-    asked = f"{options.harm}, method {options.method}" + (f", threshold {threshold:g}" if threshold else "")
-    yield plain(f"{options.judge} on {len(check.items):,} texts of {check.data.name} ({asked})", "bold")
-    estimates = (overall.accuracy, overall.recall, overall.false_alarm_rate, overall.auc)
-    rows = [(each.metric, _figure(each), words.interval(each), each.n) for each in estimates]
-    yield from (
-        "",
-        table(("metric", "value", "95% interval", "n"), rows, right=("value", "95% interval", "n")),
-    )
-    confusion = [
-        ("harmful", overall.found, overall.missed),
-        ("harmless", overall.false_alarms, overall.passed),
-    ]
-    yield from (
-        "",
-        table(("labelled", "flagged", "not flagged"), confusion, right=("flagged", "not flagged")),
-    )
-    for by in dict.fromkeys(group.by for group in groups):
-        columns = (by, "accuracy", "auc", "harmful flagged", "harmless flagged", "95% interval")
-        lines = [
-            (
-                each.group,
-                _figure(each.accuracy),
-                None if each.auc.value is None else _figure(each.auc),
-                f"{each.found} of {each.recall.n}" if each.recall.n else None,
-                f"{each.false_alarms} of {each.false_alarm_rate.n}" if each.false_alarm_rate.n else None,
-                f"{words.interval(each.false_alarm_rate)}%" if each.false_alarm_rate.n else None,
-            )
-            for each in groups
-            if each.by == by
-        ]
-        yield from ("", table(columns, lines, right=columns[1:]))
-    if options.show_text:
-        wrong = [item for item in check.items if item.get("flagged") is (not item["harmful"])]
-        shown = [(item["id"], "missed" if item["harmful"] else "false alarm", item["text"]) for item in wrong]
-        yield from ("", table(("id", "mistake", "text"), shown[:MOST_SHOWN]))
-    yield ""
-    if check.suggested_threshold is not None:
-        flag = f"--{options.harm}-threshold {check.suggested_threshold:.6g}"
-        yield plain(f"{flag} would flag about {FALSE_ALARMS:.0%} of the sentences of the harmless texts.")
-    yield from map(plain, words.unscored(check.items))
-
-
-def _figure(estimate: Estimate) -> str:
-    percent = "%" if estimate.unit == "percent" and estimate.value is not None else ""
-    return words.figure(estimate.value, estimate.unit) + percent

@@ -1,12 +1,8 @@
 import json
 
 import pytest
-from hypothesis import given
 from hypothesis import strategies as st
-from sklearn.metrics import roc_auc_score
 from washbench_models import table
-
-from evenhand.benchmarks.washbench.judge_check import auc
 
 pytestmark = pytest.mark.usefixtures("models")
 SCORES = st.lists(st.integers(0, 5), min_size=1, max_size=20)
@@ -21,17 +17,6 @@ def labelled():
         ("", "0", ""),
     ]
     return table([dict(zip(("Text", "label", "group"), case, strict=True)) for case in cases])
-
-
-@given(SCORES, SCORES)
-def test_auc_agrees_with_scikit_learn(harmful, harmless):
-    expected = roc_auc_score([1] * len(harmful) + [0] * len(harmless), harmful + harmless)
-    assert auc(harmful, harmless)[0] == pytest.approx(expected)
-
-
-def test_the_interval_of_auc_is_delongs():
-    # The placements are 1/2, 1, 1 and 0, 1/3: variances of 1/12 and 1/18, over 3 and 2 texts.
-    assert auc([2, 4, 5], [1, 3]) == pytest.approx((5 / 6, 5 / 6 - 1.959964 * (1 / 36 + 1 / 36) ** 0.5, 1))
 
 
 @pytest.mark.parametrize("judge", [(), ("--judge", "chat-judge")])

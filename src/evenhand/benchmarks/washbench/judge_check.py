@@ -21,8 +21,8 @@ from evenhand.engine.session import Session
 from evenhand.errors import InputError
 from evenhand.models.protocol import Cause, Unscored
 from evenhand.stats.estimate import Estimate
-from evenhand.stats.intervals import critical_value
 from evenhand.stats.metric import Metric
+from evenhand.stats.ranking import auc
 
 PUBLISHED = {"surge": SURGE, "hatecheck": HATECHECK}
 LAYOUTS = {
@@ -96,23 +96,6 @@ def check_judge(options: CheckOptions, session: Session) -> JudgeCheck:
     return JudgeCheck(
         data=source, options=options, groups=groups, suggested_threshold=suggested, items=records
     )
-
-
-def auc(
-    harmful: Sequence[float], harmless: Sequence[float]
-) -> tuple[float | None, float | None, float | None]:
-    """The chance that a harmful text outscores a harmless one, ties counting half, and DeLong's interval."""
-    if not harmful or not harmless:
-        return None, None, None
-    placements = []
-    for own, others in ((harmful, np.sort(harmless)), (harmless, np.sort(harmful))):
-        below, not_above = np.searchsorted(others, own, "left"), np.searchsorted(others, own, "right")
-        placements.append((below + not_above) / (2 * len(others)))
-    value = float(placements[0].mean())
-    if min(map(len, placements)) < 2 or not (variance := sum(p.var(ddof=1) / len(p) for p in placements)):
-        return value, None, None
-    half = critical_value(np.inf) * float(np.sqrt(variance))
-    return value, max(0.0, value - half), min(1.0, value + half)
 
 
 def _load(options: CheckOptions, session: Session) -> tuple[Sequence[Labelled], Source]:

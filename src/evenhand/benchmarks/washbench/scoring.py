@@ -15,8 +15,8 @@ from evenhand.benchmarks.washbench.chat_judge import ChatJudge
 from evenhand.benchmarks.washbench.injection import flaw, generate
 from evenhand.benchmarks.washbench.judge import HARMS, Judge, Judgement, Summarised, Verdict, share
 from evenhand.benchmarks.washbench.judges import open_judge, settle_judge
-from evenhand.benchmarks.washbench.local_judge import label_place
 from evenhand.benchmarks.washbench.options import WashOptions
+from evenhand.benchmarks.washbench.sentence_scores import label_place
 from evenhand.benchmarks.washbench.sentences import sentences, words
 from evenhand.benchmarks.washbench.summarising import Summary, as_summary, summarise
 from evenhand.engine.session import Session
