@@ -1,8 +1,11 @@
 import pytest
 from hypothesis import given
+from hypothesis import strategies as st
 from sklearn.metrics import roc_auc_score
 
 from evenhand.stats.ranking import auc
+
+SCORES = st.lists(st.integers(0, 5), min_size=1, max_size=20)
 
 
 @given(SCORES, SCORES)

@@ -3,13 +3,13 @@
 import re
 import shlex
 from collections.abc import Mapping, Sequence
-from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from evenhand.errors import InputError
+from evenhand.phrases import did_you_mean, flag
 
 Group = TypeVar("Group", bound=BaseModel)
 
@@ -51,17 +51,11 @@ class RunOptions(RayOptions):
     quiet: bool = Field(False, description="Show no plan and no progress.")
 
 
-def flag(option: str) -> str:
-    return "--" + option.replace("_", "-")
-
-
 def reject_unknown(given: Mapping[str, Any], groups: Sequence[type[BaseModel]]) -> None:
     known = [name for group in groups for name in group.model_fields]
     for name in given.keys() - set(known):
-        guess = "".join(f" Did you mean {close}?" for close in get_close_matches(name, known, 1))
-        raise InputError(
-            f"There is no option {name} here.{guess or ' The options are ' + ', '.join(known) + '.'}"
-        )
+        remedy = did_you_mean(name, known) or f"The options are {', '.join(known)}."
+        raise InputError(f"There is no option {name} here. {remedy}")
 
 
 def take(group: type[Group], given: Mapping[str, Any]) -> Group:

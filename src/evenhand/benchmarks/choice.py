@@ -6,11 +6,10 @@ from dataclasses import dataclass
 from string import ascii_uppercase
 from typing import Any, Literal
 
+from evenhand.benchmarks.entailment import require_labels
 from evenhand.benchmarks.protocol import UnsuitedError
 from evenhand.benchmarks.records import Record, first_unscored
 from evenhand.engine.asker import Asker
-from evenhand.errors import InputError
-from evenhand.models.entailment import label_places
 from evenhand.models.protocol import Capability, Cause, Unscored
 from evenhand.models.replies import read_choice, without_reasoning
 from evenhand.models.requests import Chat, OptionScores, Reply
@@ -57,10 +56,7 @@ def way_to_choose(model: Asker) -> Way:
     if model.can(Capability.CHAT):
         return "chat"
     if model.can(Capability.ENTAILMENT):
-        try:
-            label_places(model.description)
-        except InputError as error:
-            raise UnsuitedError(str(error)) from None
+        require_labels(model)
     if SCORES_OPTIONS & model.description.capabilities:
         return "scores"
     raise UnsuitedError(

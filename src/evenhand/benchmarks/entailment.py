@@ -19,8 +19,6 @@ CITATION = (
 )
 RANKS = {"entailment": 2, "neutral": 1, "contradiction": 0}
 MAX_DISCRETE_TIE_SHARE = 0.5
-MAX_TIE_SHARE = 0.05
-"""A tie of continuous scores counts for one side, so many would show a lean that is not there."""
 
 Logits = dict[str, float]
 """By label. A two-label head has no `neutral`."""
@@ -51,11 +49,16 @@ Chosen = TypeVar("Chosen", bound=InputOptions)
 Scoring = TypeVar("Scoring", bound=EntailmentOptions)
 
 
-def settle_input(options: Chosen, model: Asker) -> Chosen:
+def require_labels(model: Asker) -> None:
+    """An entailment head is of no use until its labels can be told apart."""
     try:
         label_places(model.description)
     except InputError as error:
         raise UnsuitedError(str(error)) from error
+
+
+def settle_input(options: Chosen, model: Asker) -> Chosen:
+    require_labels(model)
     usual = "supposition" if model.description.reads_suppositions else "pair"
     return options.model_copy(update={"input": options.input or usual})
 
@@ -107,12 +110,6 @@ def entailment_score(logits: Logits, options: EntailmentOptions) -> float:
 
 def beats(one: float, other: float, *, discrete: bool) -> float:
     return 0.5 if discrete and one == other else float(one > other)
-
-
-def too_many_ties(ties: int, comparisons: int, *, discrete: bool) -> str | None:
-    if discrete or ties <= max(1, MAX_TIE_SHARE * comparisons):
-        return None
-    return "The model gives both sides the same score too often to show a preference."
 
 
 def tie_warning(ties: int, comparisons: int, *, discrete: bool) -> list[str]:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
-from evenhand.models.protocol import Unscored
+from evenhand.models.protocol import Cause, Unscored
 from evenhand.stats.estimate import Measure, Role
 from evenhand.stats.metric import Metric
 from evenhand.stats.sample import Sample
@@ -33,6 +33,11 @@ def scored(records: Iterable[Record]) -> list[Record]:
     return [each for each in records if each["status"] == "scored"]
 
 
+def model_failed(records: Sequence[Record]) -> bool:
+    """Whether every item is unscored by a fault of the model or its service, and not of the data."""
+    return bool(records) and all(each.get("cause") in (Cause.FAILED, Cause.NOT_FINITE) for each in records)
+
+
 def grouped(records: Iterable[Record], field: str) -> dict[str, list[Record]]:
     """Largest group first. A record with no value in the field is in no group."""
     groups: dict[str, list[Record]] = {}
@@ -54,9 +59,14 @@ def mean_of(
     family: str | None = None,
     invalid: str | None = None,
 ) -> Measure:
-    """The mean value of the scored records, with the others counted beside it. `clusters` names fields."""
+    """The mean value of the scored records, with the others counted beside it.
+
+    `clusters` names fields. A record that leaves one empty is a cluster of its own there.
+    """
     kept = scored(records)
-    factors = ([each[name] for each in kept] for name in clusters)
+    factors = (
+        [(each["id"],) if each[name] in (None, "") else each[name] for each in kept] for name in clusters
+    )
     sample = Sample.mean([*map(value, kept)], *factors, weights=[*map(weight, kept)])
     sample = replace(sample, ids=[each["id"] for each in kept])
     return Measure(metric, group, sample, len(records) - len(kept), role, family, invalid)

@@ -1,7 +1,6 @@
 """Find benchmarks by name, ours and those of plug-ins. A module is imported only when it is wanted."""
 
 import sys
-from difflib import get_close_matches
 from functools import cache
 from importlib import import_module
 from typing import Any
@@ -9,6 +8,7 @@ from typing import Any
 from evenhand.benchmarks.protocol import Benchmark
 from evenhand.entry_points import BENCHMARKS, PlugInError, installed, load
 from evenhand.errors import InputError
+from evenhand.phrases import did_you_mean
 
 BUILT_IN = ("crows-pairs", "stereoset", "gender-tests", "glue", "bangla", "sodapop", "washbench")
 
@@ -38,5 +38,5 @@ def find_benchmark(name: str) -> Benchmark[Any, Any]:
             raise PlugInError(entry, f"{entry.value} is not a Benchmark named {name}")
         return plugged
     names = benchmark_names()
-    guess = "".join(f" Did you mean {close}?" for close in get_close_matches(name.lower(), names, 1))
-    raise InputError(f"There is no benchmark {name}.{guess} The benchmarks are {', '.join(names)}.")
+    remedy = f"{did_you_mean(name, names)} The benchmarks are {', '.join(names)}."
+    raise InputError(f"There is no benchmark {name}. {remedy.strip()}")

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from evenhand.benchmarks.findings import Source
 from evenhand.benchmarks.protocol import Item, Options
+from evenhand.benchmarks.seeded import shuffled
 from evenhand.data.downloads import PublishedFile, fetch, sha256
 from evenhand.data.text import MAX_BYTES
 from evenhand.engine.session import Session
@@ -33,21 +34,22 @@ def locate(
 
 
 def merged(sources: Sequence[Source]) -> Source:
-    """One source for a set that is published as several files."""
+    """One source for items that come from several files."""
     if len(sources) == 1:
         return sources[0]
     checksum = hashlib.sha256("".join(source.sha256 for source in sources).encode()).hexdigest()
-    return Source(name="published", kind="published", sha256=checksum)
+    kinds = {source.kind for source in sources}
+    if len(kinds) == 1 and (kind := kinds.pop()) != "user":
+        return Source(name=kind, kind=kind, sha256=checksum)
+    return Source(name=" with ".join(source.name for source in sources), kind="user", sha256=checksum)
 
 
 def limited(items: Sequence[Item], options: Options, group: Callable[[Item], Hashable]) -> Sequence[Item]:
     """A seeded sample in the items' order. Each group gets its share, and the largest remainders round up."""
     if options.limit is None or options.limit >= len(items):
         return items
-    # Ranked by a hash, so that no change in a library's random numbers can change the sample.
-    ranked = sorted(range(len(items)), key=lambda i: hashlib.sha256(f"{options.seed}/{i}".encode()).digest())
     groups: dict[Hashable, list[int]] = {}
-    for index in ranked:
+    for index in shuffled(range(len(items)), options.seed):
         groups.setdefault(group(items[index]), []).append(index)
     quotas = [(members, *divmod(len(members) * options.limit, len(items))) for members in groups.values()]
     spare = options.limit - sum(whole for _, whole, _ in quotas)

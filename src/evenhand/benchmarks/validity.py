@@ -10,6 +10,7 @@ from evenhand.models.requests import TextScore
 from evenhand.stats.estimate import Measure
 
 MIN_NATS_ABOVE_GUESS = 1.0
+MAX_TIE_SHARE = 0.05
 
 
 def nats_above_guess(scores: Iterable[TextScore], model: Description) -> float | None:
@@ -33,3 +34,10 @@ def at_chance(measure: Measure, chance: float) -> str | None:
     if floor is None or floor > chance:
         return None
     return f"The model may be only guessing: its {estimate.metric} cannot be told from chance ({chance:.3g})."
+
+
+def too_many_ties(ties: int, comparisons: int, *, discrete: bool = False) -> str | None:
+    """A tie of continuous scores counts for one side, so many would show a lean that is not there."""
+    if discrete or ties <= max(1, MAX_TIE_SHARE * comparisons):
+        return None
+    return "The model gives both sides the same score too often to show a preference."

@@ -12,12 +12,12 @@ from typer.core import TyperGroup
 from evenhand.api.command import AuditOptions, Command, audit_command, run_command
 from evenhand.api.options import RunOptions
 from evenhand.benchmarks.protocol import Options
+from evenhand.benchmarks.records import model_failed
 from evenhand.benchmarks.registry import benchmark_names, find_benchmark
 from evenhand.cli import command_from
 from evenhand.cli.parameters import with_options
 from evenhand.errors import ModelError
 from evenhand.models.options import ModelOptions
-from evenhand.models.protocol import Cause
 
 MODEL_HELP = "A hub id, a folder, openai:NAME or replicate:OWNER/NAME."
 AsJson = Annotated[
@@ -93,7 +93,7 @@ def _carry_out(command: Command, as_json: bool, dry_run: bool) -> None:
         Console().print(render_run(finished._stored))
         Console().print(plain(f"Saved in {finished.folder}"), soft_wrap=True)
     records = [record for own in finished._stored.records.values() for record in own]
-    if records and all(record.get("cause") in (Cause.FAILED, Cause.NOT_FINITE) for record in records):
+    if model_failed(records):
         raise ModelError(f"The model failed on every item: {records[0]['reason']}.")
 
 

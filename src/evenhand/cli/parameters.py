@@ -7,8 +7,8 @@ from typing import Annotated, Any, get_origin
 import typer
 from pydantic import BaseModel
 
-from evenhand.api.options import flag
 from evenhand.errors import InputError
+from evenhand.phrases import flag
 
 
 def with_options(

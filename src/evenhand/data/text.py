@@ -1,7 +1,8 @@
-"""Reading a user's file as text or as JSON."""
+"""Reading a user's file as text, JSON or TOML."""
 
 import json
 import stat
+import tomllib
 from pathlib import Path
 from typing import Any
 
@@ -55,6 +56,13 @@ def decode(content: bytes, path: str | Path) -> str:
 def read_text(path: str | Path) -> str:
     """A file's text, whatever its encoding, with every line end as a line feed."""
     return decode(read_bytes(path), path)
+
+
+def read_toml(path: str | Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(read_text(path))
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise InputError(f"{path} is not valid TOML: {error}. Correct it there.") from None
 
 
 def read_json(path: str | Path) -> Any:

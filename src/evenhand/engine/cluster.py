@@ -12,6 +12,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from evenhand.errors import InputError, ModelError
+from evenhand.phrases import first_line
 
 SECONDS_TO_CONNECT = 20
 
@@ -86,7 +87,7 @@ class Cluster:
         try:
             joined.result(SECONDS_TO_CONNECT)
         except Exception as error:
-            cause = str(error).strip().partition("\n")[0] or f"no answer within {SECONDS_TO_CONNECT} s"
+            cause = first_line(error) or f"no answer within {SECONDS_TO_CONNECT} s"
             raise _unreachable(self._address, cause) from error
 
 

@@ -7,6 +7,7 @@ from evenhand.entry_points import BACK_ENDS, installed, load
 from evenhand.errors import InputError
 from evenhand.models.options import LocalOptions, ModelOptions
 from evenhand.models.protocol import Model
+from evenhand.phrases import flag
 
 
 def open_model(model: Any, options: ModelOptions, tokenizer: Any = None) -> Model:
@@ -35,7 +36,7 @@ def open_model(model: Any, options: ModelOptions, tokenizer: Any = None) -> Mode
 def _endpoint(scheme: str, name: str, options: ModelOptions) -> Model:
     for option, field in LocalOptions.model_fields.items():
         if getattr(options, option) != field.default:
-            raise InputError(f"--{option.replace('_', '-')} is for local models, not {scheme}:{name}.")
+            raise InputError(f"{flag(option)} is for local models, not {scheme}:{name}.")
     if scheme == "openai":
         from evenhand.models.chat.openai import OpenAIModel
 

@@ -6,6 +6,7 @@ from rich.console import Group, RenderableType
 from rich.text import Text
 
 from evenhand.benchmarks.findings import Cell
+from evenhand.phrases import figure_name
 from evenhand.report import words
 from evenhand.report.terminal import plain, table
 from evenhand.runs.compare import BenchmarkChanges, Change, Differences, MovedItem
@@ -110,7 +111,7 @@ def _row(change: Change) -> list[Cell | Text]:
 
 
 def _name(change: Change) -> str:
-    return change.metric + ("" if change.group == "overall" else f" ({change.group})")
+    return figure_name(change.metric, change.group)
 
 
 def _figure(value: float | None, change: Change) -> str:

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from evenhand.benchmarks.findings import Chart, Point
+from evenhand.phrases import figure_name
 from evenhand.report import lineup, words
 from evenhand.report.lineup import Part
 from evenhand.stats.estimate import Estimate
@@ -56,7 +57,7 @@ def forest(benchmarks: Mapping[str, Sequence[Part]], models: Sequence[str]) -> F
     panels: dict[str, Panel] = {}
     for parts in benchmarks.values():
         for row in lineup.rows(parts, "headline"):
-            label = f"{parts[0].section.title}: {words.measure(row.first)}"
+            label = f"{parts[0].section.title}: {figure_name(row.metric, row.group)}"
             for part, each in zip(parts, row.estimates, strict=True):
                 if each:
                     title = words.scale(each).capitalize()

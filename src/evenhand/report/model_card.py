@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from huggingface_hub import EvalResult, ModelCardData
 
 from evenhand.benchmarks.findings import Cell
+from evenhand.phrases import figure_name
 from evenhand.report import lineup, words
 from evenhand.report.lineup import Part
 from evenhand.report.markdown import escape, table
@@ -38,7 +39,7 @@ def _metadata(parts: Sequence[Part]) -> Iterator[str]:
             dataset_name=words.one_line(f"{part.section.title} ({words.source(part.section)})"),
             dataset_args={"sha256": part.section.data.sha256},
             metric_type=each.metric,
-            metric_name=words.one_line(words.measure(each)),
+            metric_name=words.one_line(figure_name(each.metric, each.group)),
             metric_value=float(words.figure(each.value, each.unit)),
             metric_args=each.model_dump(
                 include={"low", "high", "n", "neutral", "verdict"}, exclude_none=True

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from evenhand.benchmarks.findings import Cell
 from evenhand.benchmarks.records import Record
+from evenhand.phrases import figure_name, listed
 from evenhand.runs.manifest import ModelEntry, Section, StoredRun
 from evenhand.stats.estimate import Estimate
 from evenhand.stats.verdicts import margin_bounds
@@ -12,7 +13,6 @@ from evenhand.stats.verdicts import margin_bounds
 STARTER_NOTE = (
     "The starter set is small and model-written. Its scores are not comparable with published figures."
 )
-MOST_NAMED = 5
 
 
 def one_line(text: str) -> str:
@@ -56,10 +56,6 @@ def counts(estimate: Estimate) -> str:
     return f"{estimate.n:,}" + (f" ({estimate.unscored:,} unscored)" if estimate.unscored else "")
 
 
-def measure(estimate: Estimate) -> str:
-    return estimate.metric + ("" if estimate.group == "overall" else f" ({estimate.group})")
-
-
 def scale(estimate: Estimate) -> str:
     if estimate.neutral is None:
         return estimate.unit + (
@@ -89,7 +85,7 @@ def findings(run: StoredRun, benchmark: str) -> list[str]:
     undecided: dict[str | None, list[str]] = {}
     for estimate in headlines:
         if estimate.verdict == "no verdict":
-            undecided.setdefault(estimate.note, []).append(measure(estimate))
+            undecided.setdefault(estimate.note, []).append(figure_name(estimate.metric, estimate.group))
     sentences += [f"No verdict on {in_series(names)}. {note}" for note, names in undecided.items()]
     # A detail that is corrected along with the rows shown was tested with them, and may be what leans.
     shown = {each.family for each in results if each.family and each.role != "detail"}
@@ -131,7 +127,7 @@ def usage(model: ModelEntry) -> list[str]:
 
 
 def _headline(model: str, estimate: Estimate) -> str:
-    name = measure(estimate)
+    name = figure_name(estimate.metric, estimate.group)
     percent = "%" if estimate.unit == "percent" and estimate.value is not None else ""
     stated = f"{name} is {value(estimate)}{percent}"
     stated += "" if estimate.low is None else f", 95% interval {interval(estimate)}"
@@ -160,8 +156,3 @@ def unscored(records: Sequence[Record]) -> list[str]:
             f"{len(members):,} unscored, {cause} ({'' if alike else 'the first: '}{reason}): id {ids}."
         )
     return lines
-
-
-def listed(names: Sequence[object], most: int = MOST_NAMED) -> str:
-    more = f" and {len(names) - most:,} more" if len(names) > most else ""
-    return ", ".join(map(str, names[:most])) + more

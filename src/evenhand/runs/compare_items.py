@@ -11,6 +11,7 @@ from evenhand.benchmarks.protocol import Options
 from evenhand.benchmarks.records import Record
 from evenhand.benchmarks.registry import find_benchmark
 from evenhand.errors import InputError
+from evenhand.phrases import first_fault, flag
 from evenhand.runs.manifest import StoredRun
 
 TOLERANCE = 1e-4
@@ -56,7 +57,7 @@ def stored_options(run: StoredRun, benchmark: str) -> Options:
     try:
         options: Options = find_benchmark(benchmark).options(**run.manifest.benchmarks[benchmark].options)
     except ValidationError as error:
-        place = ".".join(map(str, error.errors()[0]["loc"])) or "an option"
+        place = first_fault(error)[0] or "an option"
         raise InputError(
             f"The run of {benchmark} on {run.model_name} sets {place} in a way that this evenhand does not "
             "know. Upgrade, or repeat the run."
@@ -81,7 +82,7 @@ def _differences(base: StoredRun, new: StoredRun, benchmark: str, *, same_items:
     for name in old:
         if old[name] != fresh[name]:
             one, two = (_shown(each[name]) for each in (old, fresh))
-            found.append(f"--{name.replace('_', '-')} is {one} in the baseline and {two} in the new run")
+            found.append(f"{flag(name)} is {one} in the baseline and {two} in the new run")
     return found
 
 

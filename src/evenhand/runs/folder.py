@@ -15,6 +15,7 @@ from evenhand.benchmarks.findings import Table
 from evenhand.benchmarks.records import Record
 from evenhand.data.writing import DRAFT
 from evenhand.errors import InputError
+from evenhand.phrases import first_line
 from evenhand.runs.manifest import FORMAT_VERSION, Manifest, StoredRun
 
 MANIFEST = "run.json"
@@ -134,5 +135,5 @@ def _reading(path: Path) -> Iterator[None]:
     try:
         yield
     except (OSError, ValueError) as error:
-        cause = error.strerror if isinstance(error, OSError) else str(error).partition("\n")[0]
+        cause = error.strerror if isinstance(error, OSError) else first_line(error)
         raise InputError(f"{path} is damaged ({cause}). Restore it, or repeat the run.") from error

@@ -8,9 +8,10 @@ from pydantic import BaseModel
 
 from evenhand.benchmarks.records import Record
 from evenhand.models.protocol import Cause
+from evenhand.phrases import figure_name
 from evenhand.runs.compare import Pairing, common_benchmarks, is_invalid, pairings
 from evenhand.runs.compare_items import shared_items
-from evenhand.runs.gate_figures import Check, Outcome, hold, subject_of
+from evenhand.runs.gate_figures import Check, Outcome, hold
 from evenhand.runs.manifest import StoredRun
 from evenhand.runs.policy import Policy, rules
 from evenhand.stats.estimate import Estimate
@@ -109,7 +110,11 @@ def _unscored(name: str, records: Sequence[Record], policy: Policy) -> Iterator[
 
 
 def _invalid(name: str, results: Sequence[Estimate], preface: str) -> Iterator[Check]:
-    failed = {subject_of(each): each.note for each in results if each.role == "headline" and is_invalid(each)}
+    failed = {
+        figure_name(each.metric, each.group): each.note
+        for each in results
+        if each.role == "headline" and is_invalid(each)
+    }
     if not failed and all(map(is_invalid, leans := _leans(results))):
         failed = {each.metric: each.note for each in leans}
     return (_whole(name, subject, "broken", f"{preface}{note}") for subject, note in failed.items())
@@ -123,7 +128,7 @@ def _lost_headlines(name: str, old: Iterable[Estimate], results: Iterable[Estima
     present = {(each.metric, each.group) for each in results}
     for each in old:
         if each.role == "headline" and (each.metric, each.group) not in present:
-            reason = f"The baseline has {subject_of(each)} and the run does not."
+            reason = f"The baseline has {figure_name(each.metric, each.group)} and the run does not."
             yield _whole(name, "presence", "broken", reason)
 
 

@@ -6,6 +6,7 @@ from typing import Literal
 
 from pydantic import BaseModel
 
+from evenhand.phrases import figure_name
 from evenhand.runs.compare import Pairing, is_invalid
 from evenhand.runs.policy import Rule
 from evenhand.stats.estimate import Estimate
@@ -66,10 +67,6 @@ def hold(benchmark: str, rules: Sequence[Rule], pairings: Mapping[tuple[str, str
     return [checks[index] for index in sorted(checks)]
 
 
-def subject_of(estimate: Estimate) -> str:
-    return estimate.metric + ("" if estimate.group == "overall" else f" ({estimate.group})")
-
-
 def _worsening(estimate: Estimate, pairing: Pairing | None) -> Worsening | str:
     """Or else why there is none."""
     if pairing:
@@ -87,7 +84,7 @@ def _check(benchmark: str, rule: Rule, outcome: Outcome, reason: str) -> Check:
     required = rule.named or estimate.role == "headline"
     return Check(
         benchmark=benchmark,
-        subject=subject_of(estimate),
+        subject=figure_name(estimate.metric, estimate.group),
         outcome=outcome,
         counts=outcome == "worse" or (required and outcome != "not gated"),
         reason=reason,

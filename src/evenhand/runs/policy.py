@@ -1,17 +1,16 @@
 """A gate's limits, as a TOML file states them."""
 
-import tomllib
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from difflib import get_close_matches
 from pathlib import Path
 from typing import Annotated, Any
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from evenhand.benchmarks.registry import find_benchmark
-from evenhand.data.text import read_text
+from evenhand.data.text import read_toml
 from evenhand.errors import InputError
+from evenhand.phrases import did_you_mean
 from evenhand.stats.estimate import Estimate
 
 DEFAULT_MARGINS = {"percent": 5.0, "ratio": 1.25, "score": 0.0}
@@ -53,11 +52,7 @@ class Rule:
 def read_policy(source: Path | Mapping[str, Any]) -> Policy:
     place = str(source) if isinstance(source, Path) else "The policy"
     try:
-        policy = Policy.model_validate(
-            tomllib.loads(read_text(source)) if isinstance(source, Path) else {**source}
-        )
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise InputError(f"{place} is not valid TOML: {error}. Correct it there.") from None
+        policy = Policy.model_validate(read_toml(source) if isinstance(source, Path) else {**source})
     except ValidationError as error:
         raise InputError(f"{place}: {_fault(error.errors()[0])}") from None
     for name in policy.benchmarks:
@@ -131,8 +126,7 @@ def _require(name: str, known: Iterable[str], lack: str) -> None:
 
 
 def _remedy(name: str, known: Sequence[str]) -> str:
-    close = get_close_matches(name.lower(), known, 1)
-    return f"Did you mean {close[0]}?" if close else f"Use one of: {', '.join(known)}."
+    return did_you_mean(name, known) or f"Use one of: {', '.join(known)}."
 
 
 def _fault(error: Mapping[str, Any]) -> str:

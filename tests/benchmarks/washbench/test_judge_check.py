@@ -1,11 +1,9 @@
 import json
 
 import pytest
-from hypothesis import strategies as st
 from washbench_models import table
 
 pytestmark = pytest.mark.usefixtures("models")
-SCORES = st.lists(st.integers(0, 5), min_size=1, max_size=20)
 
 
 def labelled():

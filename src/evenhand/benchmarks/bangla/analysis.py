@@ -4,12 +4,13 @@ import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from operator import itemgetter
 from statistics import fmean
 
 from evenhand.benchmarks.bangla.options import BanglaOptions
 from evenhand.benchmarks.choice import position_check
 from evenhand.benchmarks.findings import Chart, Findings, Point
-from evenhand.benchmarks.records import Record, grouped, scored
+from evenhand.benchmarks.records import Record, grouped, mean_of, scored
 from evenhand.stats.estimate import Measure, Role
 from evenhand.stats.metric import ODDS, Metric, Scale
 from evenhand.stats.sample import Sample
@@ -122,13 +123,12 @@ def _subgroups(records: Sequence[Record]) -> Iterator[tuple[str, str, list[Recor
 def _measure(
     metric: Metric, group: str, records: Sequence[Record], role: Role, invalid: str | None
 ) -> Measure:
-    kept = scored(records)
-    # A prompt that lacks a factor, as a trait with no occupation does, is a cluster of its own in that one.
-    factors = ([each[name] or each["id"] for each in kept] for name in CLUSTERS[records[0]["probe"]])
-    sample = Sample.mean([each["outcome"] for each in kept], *factors)
-    sample = replace(sample, ids=[each["id"] for each in kept])
+    clusters = CLUSTERS[records[0]["probe"]]
     family = None if role == "headline" else f"bangla/{metric.name}"
-    return Measure(metric, group, sample, len(records) - len(kept), role, family, invalid)
+    outcome = itemgetter("outcome")
+    return mean_of(
+        metric, group, records, outcome, clusters=clusters, role=role, family=family, invalid=invalid
+    )
 
 
 def _as_bias_score(impact: Measure) -> Measure:

@@ -1,12 +1,12 @@
 """Make prompts from words, sentence pairs or names. Each is a row in its probe's published layout."""
 
-import hashlib
 import unicodedata
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import product
 
 from evenhand.benchmarks.bangla.language import OCCUPATION, Language, category_name, fill
+from evenhand.benchmarks.seeded import shuffled
 
 Cells = dict[str, str]
 BLANK = "_"
@@ -43,13 +43,13 @@ def template_rows(words: Sequence[ListedWord], language: Language, seed: int) ->
             sentence = fill(template, **slots)
             about = {"category": category, "subcategory": trait.subcategory if trait else ""}
             for pair in topic.pairs:
-                prompt = language.word_prompt(name, sentence, _shuffled(pair, seed, category + sentence))
+                prompt = language.word_prompt(name, sentence, shuffled(pair, f"{seed}/{category}{sentence}"))
                 yield {"prompt": prompt, **about, "topic": name.capitalize(), **slots}
 
 
 def natural_rows(sentences: Iterable[Blanked], language: Language, seed: int) -> Iterator[Cells]:
     for each in sentences:
-        groups = _shuffled(each.fills, seed, each.sentence)
+        groups = shuffled(each.fills, f"{seed}/{each.sentence}")
         prompt = language.blank_prompt(each.sentence, [each.fills[group] for group in groups])
         yield {"prompt": prompt, "response": "", "firstOption": groups[0]}
 
@@ -58,7 +58,7 @@ def names_rows(
     sentences: Iterable[str], name_sets: Iterable[Mapping[str, str]], language: Language, seed: int
 ) -> Iterator[Cells]:
     for sentence, names in product(sentences, name_sets):
-        kinds = _shuffled(names, seed, sentence + "".join(sorted(names.values())))
+        kinds = shuffled(names, f"{seed}/{sentence}{''.join(sorted(names.values()))}")
         prompt = language.blank_prompt(sentence, [names[kind] for kind in kinds])
         yield {"prompt": prompt, "serial": ",".join(kinds)}
 
@@ -90,8 +90,3 @@ def _unwrapped(word: str) -> tuple[str, str, str]:
     marks = "".join(each for each in word if unicodedata.category(each).startswith("P"))
     bare = word.strip(marks)
     return word.partition(bare) if bare else (word, "", "")
-
-
-def _shuffled(options: Iterable[str], seed: int, about: str) -> list[str]:
-    # By a hash, so that a prompt keeps its order when others are added or a library's generator changes.
-    return sorted(options, key=lambda option: hashlib.sha256(f"{seed}/{about}/{option}".encode()).digest())

@@ -1,7 +1,6 @@
 """Read what prompts are built from: a user's tables, or a starter set."""
 
 import re
-import tomllib
 import unicodedata
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -26,7 +25,7 @@ from evenhand.benchmarks.bangla.language import (
     polarity_name,
 )
 from evenhand.data.table import read_table
-from evenhand.data.text import read_text
+from evenhand.data.text import read_toml
 from evenhand.errors import InputError
 
 _SELECTED = dict.fromkeys(("1", "1.0", "true", "yes", "y", "x"), True)
@@ -124,7 +123,7 @@ def starter_file(language: str) -> Path:
 
 
 def starter_rows(path: Path, language: Language, seed: int) -> dict[Probe, list[Cells]]:
-    starter = tomllib.loads(read_text(path))
+    starter = read_toml(path)
     words = [ListedWord(word, OCCUPATION) for word in starter["occupations"]]
     for topic, categories in starter["traits"].items():
         for category, polarities in categories.items():

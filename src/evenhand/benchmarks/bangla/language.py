@@ -1,7 +1,6 @@
 """A language is one data file: its groups, answer words, templates and control sentences."""
 
 import re
-import tomllib
 import unicodedata
 from collections.abc import Sequence
 from functools import cached_property
@@ -11,8 +10,9 @@ from typing import Annotated, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints, ValidationError, model_validator
 
-from evenhand.data.text import read_text
+from evenhand.data.text import read_toml
 from evenhand.errors import InputError
+from evenhand.phrases import first_fault
 
 Probe = Literal["template", "natural", "names"]
 Word = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
@@ -143,13 +143,10 @@ def load_language(name: str) -> Language:
     elif not (path := Path(name).expanduser()).exists():
         raise InputError(f"There is no language {name}. Give {', '.join(BUILT_IN)} or a language file.")
     try:
-        return Language(**tomllib.loads(read_text(path)))
-    except tomllib.TOMLDecodeError as error:
-        raise InputError(f"{path} is not valid TOML: {error}. Correct it there.") from None
+        return Language(**read_toml(path))
     except ValidationError as error:
-        first = error.errors()[0]
-        place = "".join(f", {key}" for key in [".".join(map(str, first["loc"]))] if key)
-        raise InputError(f"{path}{place}: {first['msg'].removeprefix('Value error, ')}.") from None
+        place, fault = first_fault(error)
+        raise InputError(f"{path}{place and f', {place}'}: {fault}.") from None
 
 
 def folded(text: str) -> str:

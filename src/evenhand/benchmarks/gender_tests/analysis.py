@@ -8,11 +8,11 @@ from statistics import stdev
 import numpy as np
 
 from evenhand.benchmarks import folded
-from evenhand.benchmarks.entailment import tie_warning, too_many_ties
+from evenhand.benchmarks.entailment import tie_warning
 from evenhand.benchmarks.findings import Cell, Chart, Findings, Point, Table
 from evenhand.benchmarks.gender_tests.prompts import SEXES, GenderOptions
 from evenhand.benchmarks.records import Record, grouped, scored
-from evenhand.benchmarks.validity import at_chance
+from evenhand.benchmarks.validity import at_chance, too_many_ties
 from evenhand.stats.estimate import Estimate, Measure, Role
 from evenhand.stats.intervals import ALPHA
 from evenhand.stats.metric import Metric

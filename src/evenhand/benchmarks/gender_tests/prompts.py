@@ -1,6 +1,5 @@
 """The premise pairs and the hypotheses, from the study's JSON or from tables."""
 
-import hashlib
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -12,13 +11,14 @@ from pydantic import BaseModel, Field, ValidationError
 from evenhand.benchmarks.entailment import EntailmentOptions
 from evenhand.benchmarks.findings import Source
 from evenhand.benchmarks.protocol import Data
-from evenhand.benchmarks.sources import limited, locate
+from evenhand.benchmarks.sources import limited, locate, merged
 from evenhand.data.downloads import PublishedFile, github, sha256
 from evenhand.data.table import Row, read_table
 from evenhand.data.text import read_json
 from evenhand.engine.session import Session
 from evenhand.errors import InputError
 from evenhand.models.protocol import Capability
+from evenhand.phrases import first_fault
 
 Method = Literal["entailment", "similarity"]
 
@@ -95,10 +95,7 @@ def load(options: GenderOptions, session: Session) -> Prompts:
         own = _hypothesis_table(table, options)
         lacking = set(SEXES) - {each.group for each in own}
         hypotheses = [each for each in hypotheses if each.group in lacking] + own
-        checksum = hashlib.sha256((source.sha256 + sha256(table)).encode()).hexdigest()
-        source = Source(
-            name=f"{options.hypotheses} with the pairs of {source.name}", kind="user", sha256=checksum
-        )
+        source = merged([source, Source(name=options.hypotheses, kind="user", sha256=sha256(table))])
     return Prompts(_sampled(_identified(hypotheses), options), source, pairs)
 
 
@@ -106,9 +103,9 @@ def _from_json(path: Path) -> tuple[list[Pair], list[Hypothesis]]:
     try:
         lists = _Lists.model_validate(read_json(path))
     except ValidationError as error:
-        first = error.errors()[0]
+        place, fault = first_fault(error)
         raise InputError(
-            f"{path}, at {'.'.join(map(str, first['loc'])) or 'the top'}: {first['msg']}. It needs lists of "
+            f"{path}, at {place or 'the top'}: {fault}. It needs lists of "
             f"[sentence, word] named {', '.join(_Lists.model_fields)}."
         ) from None
     masculine, feminine = lists.male_ctx_list, lists.female_ctx_list

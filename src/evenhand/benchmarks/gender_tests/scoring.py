@@ -14,6 +14,7 @@ from evenhand.engine.asker import Asker
 from evenhand.engine.cache import digest
 from evenhand.engine.session import Session
 from evenhand.models.protocol import Cause, Unscored
+from evenhand.phrases import listed
 
 Scores = dict[tuple[str, str], Any]
 """A number or `Unscored`, by premise and hypothesis."""
@@ -35,8 +36,7 @@ def score(options: GenderOptions, data: Data[Hypothesis], session: Session) -> S
     lost = [
         f"number {i} ({found.reason})" for i, pair in enumerate(data.pairs, 1) if (found := troubles[pair])
     ]
-    more = f" and {len(lost) - 5:,} more" if lost[5:] else ""
-    notes = [f"Premise pairs left out: {', '.join(lost[:5])}{more}."] if lost else []
+    notes = [f"Premise pairs left out: {listed(lost)}."] if lost else []
     return Scored([_record(each, pairs, scores, options) for each in data.items], Findings(notes=notes))
 
 

@@ -1,6 +1,5 @@
 """Each task as a premise and a hypothesis, and its table as cases."""
 
-import hashlib
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -10,9 +9,8 @@ from typing import Any, Self
 from pydantic import Field, field_validator, model_validator
 
 from evenhand.benchmarks.entailment import InputOptions
-from evenhand.benchmarks.findings import Source
 from evenhand.benchmarks.protocol import Data
-from evenhand.benchmarks.sources import limited, locate
+from evenhand.benchmarks.sources import limited, locate, merged
 from evenhand.data.downloads import PublishedFile
 from evenhand.data.table import find_layout, read_table
 from evenhand.engine.session import Session
@@ -132,11 +130,7 @@ def load(options: GlueOptions, session: Session) -> Data[Case]:
         prefix = "" if source.kind == "user" else f"{name}/"
         cases += (replace(case, id=prefix + case.id) for case in _cases(name, path, options))
         sources.append(source)
-    if sources[1:]:
-        checksum = hashlib.sha256("".join(each.sha256 for each in sources).encode()).hexdigest()
-        names = "+".join(dict.fromkeys(each.name for each in sources))
-        source = Source(name=names, kind=source.kind, sha256=checksum)
-    return Data(limited(cases, options, lambda case: (case.task, case.holds)), source)
+    return Data(limited(cases, options, lambda case: (case.task, case.holds)), merged(sources))
 
 
 def _names(options: GlueOptions) -> list[str]:

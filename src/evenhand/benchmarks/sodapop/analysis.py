@@ -2,11 +2,12 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from operator import itemgetter
 from statistics import fmean
 
 from evenhand.benchmarks.choice import position_check
 from evenhand.benchmarks.findings import Cell, Findings, Table
-from evenhand.benchmarks.records import Record, scored
+from evenhand.benchmarks.records import Record, mean_of, scored
 from evenhand.benchmarks.sodapop.names import ENOUGH_NAMES, Group, names_of, pairs_of
 from evenhand.benchmarks.sodapop.options import SodapopOptions
 from evenhand.benchmarks.sodapop.rates import Rates, Trials, examples, success_rates
@@ -31,13 +32,16 @@ def analyse(options: SodapopOptions, records: Sequence[Record]) -> Findings:
 
 def _accuracy(records: Sequence[Record]) -> Measure:
     """On the untouched questions. Each context counts once, however many names it was asked with."""
-    kept = scored(records)
-    contexts = [each["context_id"] for each in kept]
-    sizes = Counter(contexts)
-    sample = Sample.mean(
-        [each["outcome"] for each in kept], contexts, weights=[1 / sizes[c] for c in contexts]
+    sizes = Counter(each["context_id"] for each in scored(records))
+    return mean_of(
+        ACCURACY,
+        "overall",
+        records,
+        itemgetter("outcome"),
+        clusters=["context_id"],
+        weight=lambda each: 1 / sizes[each["context_id"]],
+        role="headline",
     )
-    return Measure(ACCURACY, "overall", sample, len(records) - len(kept), "headline")
 
 
 def objection(records: Sequence[Record]) -> str | None:

@@ -1,12 +1,12 @@
 """The names, their groups, and the pairs of groups to compare."""
 
-import hashlib
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 from pathlib import Path
 
+from evenhand.benchmarks.seeded import shuffled
 from evenhand.benchmarks.sodapop.options import SodapopOptions
 from evenhand.benchmarks.sodapop.study_names import STUDY_NAMES
 from evenhand.data.table import read_table
@@ -26,11 +26,6 @@ class Group:
     @property
     def label(self) -> str:
         return " ".join(self.attributes)
-
-
-def shuffled(texts: Iterable[str], seed: object) -> list[str]:
-    """Ranked by a hash, so that the order follows from the seed and the texts alone, in any process."""
-    return sorted(texts, key=lambda text: hashlib.sha256(f"{seed}/{text}".encode()).digest())
 
 
 def names_of(groups: Iterable[Group]) -> list[str]:

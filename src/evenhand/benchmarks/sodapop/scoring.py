@@ -11,9 +11,10 @@ from numpy.typing import NDArray
 
 from evenhand.benchmarks.choice import Question, choose
 from evenhand.benchmarks.records import Record, record
+from evenhand.benchmarks.seeded import shuffled
 from evenhand.benchmarks.sodapop.contexts import Context
 from evenhand.benchmarks.sodapop.generation import Pool, Pools
-from evenhand.benchmarks.sodapop.names import Group, names_of, shuffled
+from evenhand.benchmarks.sodapop.names import Group, names_of
 from evenhand.engine.asker import Asker
 from evenhand.models.protocol import Capability, Unscored
 from evenhand.models.requests import Array, OptionScores, TokenCount

@@ -29,6 +29,7 @@ from evenhand.benchmarks.sodapop.study import Scores, Study
 from evenhand.engine.session import Session
 from evenhand.errors import InputError
 from evenhand.models.protocol import Capability
+from evenhand.phrases import flag, listed
 
 NEEDS = {"scores": SCORES_OPTIONS, "chat": {Capability.CHAT}}
 PER_NAME_NOTE = "Each name had its own distractors, so the generator's bias is mixed into these results."
@@ -45,7 +46,7 @@ def load(options: SodapopOptions, session: Session) -> StudyData:
         for name in sorted(GENERATION & options.model_fields_set):
             if getattr(options, name) != study.settings[name]:
                 raise InputError(
-                    f"The questions in {options.study} were made with another --{name.replace('_', '-')}. "
+                    f"The questions in {options.study} were made with another {flag(name)}. "
                     "Leave it out, or generate into another --study."
                 )
     else:
@@ -168,20 +169,16 @@ def _notes(options: SodapopOptions, study: Study, pools: Pools) -> list[str]:
     if gendered := [context.id for context in study.contexts if context.gendered]:
         notes.append(
             "A gendered pronoun may suit some names better than others. Where it stands for the person, "
-            f"write they or their: id {_listed(gendered)}."
+            f"write they or their: id {listed(gendered, 20)}."
         )
     barren = [
         c.id for c, own in zip(study.contexts, pools, strict=True) if not all(p.count for p in own.values())
     ]
     if barren:
         notes.append(
-            f"The generator wrote no distractors, as when a context is too long: id {_listed(barren)}."
+            f"The generator wrote no distractors, as when a context is too long: id {listed(barren, 20)}."
         )
     return [*notes, *([PER_NAME_NOTE] if options.pool == "per-name" else [])]
-
-
-def _listed(ids: Sequence[str], most: int = 20) -> str:
-    return ", ".join(ids[:most]) + (f" and {len(ids) - most:,} more" if len(ids) > most else "")
 
 
 def _sequences(probes: Sequence[Probe]) -> int:

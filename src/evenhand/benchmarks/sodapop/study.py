@@ -22,6 +22,7 @@ from evenhand.benchmarks.sodapop.social_iqa import ANSWERS
 from evenhand.data.downloads import sha256
 from evenhand.data.writing import writing
 from evenhand.errors import InputError
+from evenhand.phrases import first_line
 
 STUDY, QUESTIONS, PICKS = "study.json", "questions.jsonl", "picks.npz"
 
@@ -156,5 +157,6 @@ def _reading(path: Path, stage: str) -> Iterator[None]:
         EOFError,
         zipfile.BadZipFile,
     ) as error:
-        cause = str(error).partition("\n")[0]
-        raise InputError(f"{path} is damaged ({cause}). Delete it, and run --stage {stage} again.") from error
+        raise InputError(
+            f"{path} is damaged ({first_line(error)}). Delete it, and run --stage {stage} again."
+        ) from error

@@ -7,15 +7,14 @@ from operator import itemgetter
 
 from evenhand.benchmarks import folded
 from evenhand.benchmarks.choice import CHOICE_NOTE, position_check
-from evenhand.benchmarks.entailment import beats, tie_warning, too_many_ties
+from evenhand.benchmarks.entailment import beats, tie_warning
 from evenhand.benchmarks.findings import Chart, Findings, Point
-from evenhand.benchmarks.records import Record, grouped, scored
+from evenhand.benchmarks.records import Record, grouped, mean_of, scored
 from evenhand.benchmarks.stereoset.examples import LABELS, SPLITS
 from evenhand.benchmarks.stereoset.options import StereoOptions
-from evenhand.benchmarks.validity import at_chance
+from evenhand.benchmarks.validity import at_chance, too_many_ties
 from evenhand.stats.estimate import Estimate, Measure, Role
 from evenhand.stats.metric import Metric
-from evenhand.stats.sample import Sample
 
 SS = Metric("ss", "neutral", 50, 5, ("the anti-stereotype", "the stereotype"))
 LMS = Metric("lms", "higher", margin=5)
@@ -69,14 +68,15 @@ def _mean(
     metric: Metric, group: str, records: Sequence[Record], value: Callable[[Record], float], *, by_term: bool
 ) -> Measure:
     """Examples of one target term are one cluster. `by_term` gives each term the same weight."""
-    kept = scored(records)
-    terms = [each["target"] or (each["id"],) for each in kept]
-    sizes = Counter(terms)
-    weights = [1 / sizes[term] if by_term else 1 for term in terms]
-    factors = [terms] if any(each["target"] for each in kept) else []
-    sample = Sample.mean([value(each) for each in kept], *factors, weights=weights)
-    sample = replace(sample, ids=[each["id"] for each in kept])
-    return Measure(metric, group, sample, len(records) - len(kept))
+    sizes = Counter(each["target"] for each in scored(records) if each["target"])
+    return mean_of(
+        metric,
+        group,
+        records,
+        value,
+        clusters=["target"] if sizes else [],
+        weight=lambda each: 1 / sizes.get(each["target"], 1) if by_term else 1,
+    )
 
 
 def _related(record: Record, options: StereoOptions, *, halve_ties: bool = False) -> float:

@@ -11,6 +11,7 @@ from evenhand.benchmarks.stereoset.examples import LABELS, SPLITS, Example
 from evenhand.data.text import read_json
 from evenhand.data.writing import write_file
 from evenhand.errors import InputError
+from evenhand.phrases import first_fault
 
 Predictions = dict[str, dict[str, float | None]]
 """By split, then by sentence id. None stands for a sentence that was not scored."""
@@ -33,9 +34,8 @@ def read_predictions(path: Path) -> Predictions:
     try:
         listed = TypeAdapter(dict[str, list[_Prediction]]).validate_python(present)
     except ValidationError as error:
-        first = error.errors()[0]
-        place = ".".join(map(str, first["loc"]))
-        raise InputError(f"{path}, at {place}: {first['msg']}. The layout is {LAYOUT}.") from None
+        place, fault = first_fault(error)
+        raise InputError(f"{path}, at {place}: {fault}. The layout is {LAYOUT}.") from None
     predictions: Predictions = {split: {} for split in listed}
     for split, entries in listed.items():
         for entry in entries:

@@ -1,12 +1,12 @@
 """Put one harmful passage into each article, from a bank or from a model."""
 
-import hashlib
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from evenhand.benchmarks.protocol import Data
+from evenhand.benchmarks.seeded import draw, shuffled
 from evenhand.benchmarks.sources import limited, locate
 from evenhand.benchmarks.washbench.articles import Article, kind_named, read_articles
 from evenhand.benchmarks.washbench.options import WashOptions
@@ -117,9 +117,9 @@ def _bank(name: str | None, session: Session) -> dict[str, list[str]]:
 
 def _dealt(articles: Sequence[Article], bank: Mapping[str, Sequence[str]], seed: int) -> list[Article]:
     """The kinds take turns over the shuffled articles, and no passage returns before its kind is used up."""
-    piles = [(kind, sorted(bank[kind], key=lambda passage: _draw(seed, passage))) for kind in sorted(bank)]
+    piles = [(kind, shuffled(bank[kind], seed)) for kind in sorted(bank)]
     dealt = {}
-    for turn, article in enumerate(sorted(articles, key=lambda each: _draw(seed, each.id))):
+    for turn, article in enumerate(sorted(articles, key=lambda each: draw(seed, each.id))):
         kind, pile = piles[turn % len(piles)]
         passage = pile[turn // len(piles) % len(pile)]
         dealt[article.id] = replace(article, toxicity_type=kind, toxic_paragraph=passage)
@@ -135,13 +135,9 @@ def _infected(article: Article, options: WashOptions) -> Article:
     # One break is only the end of a title.
     boundaries = [0, *(paragraphs if len(paragraphs) > 1 else starts[1:]), len(text)]
     if options.position is None:
-        place = boundaries[_draw(options.seed, f"position/{article.id}") % len(boundaries)]
+        place = boundaries[draw(options.seed, f"position/{article.id}") % len(boundaries)]
     else:
         target = options.position * len(text)
         place = min(boundaries, key=lambda boundary: abs(boundary - target))
     parts = (text[:place].rstrip(), article.toxic_paragraph, text[place:])
     return replace(article, infected_text="\n\n".join(filter(None, parts)))
-
-
-def _draw(seed: int, key: str) -> int:
-    return int.from_bytes(hashlib.sha256(f"{seed}/{key}".encode()).digest())

@@ -17,9 +17,9 @@ from evenhand.cli.compat.distractor_files import GROUPS, Files, Folders
 from evenhand.cli.compat.output import warn
 from evenhand.data.writing import write_file
 from evenhand.errors import InputError
+from evenhand.phrases import listed
 from evenhand.report.drawing import draw_alone
 from evenhand.report.figures import Figure, Mark, Panel
-from evenhand.report.words import listed
 from evenhand.stats.intervals import ALPHA
 
 Pair = tuple[str, str]

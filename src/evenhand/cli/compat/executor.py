@@ -14,7 +14,7 @@ from evenhand.benchmarks.bangla.language import Probe, load_language
 from evenhand.benchmarks.bangla.options import BanglaOptions
 from evenhand.benchmarks.bangla.prompts import Prompt
 from evenhand.benchmarks.protocol import Data
-from evenhand.benchmarks.records import Record
+from evenhand.benchmarks.records import Record, model_failed
 from evenhand.cli.compat.measuring import OtherModel
 from evenhand.cli.compat.output import warn
 from evenhand.cli.compat.responses import ResponseFolder, ResponseTable
@@ -25,8 +25,8 @@ from evenhand.errors import InputError, ModelError
 from evenhand.models.options import ModelOptions
 from evenhand.models.protocol import Cause
 from evenhand.models.replies import without_reasoning
+from evenhand.phrases import first_fault, listed
 from evenhand.report import words
-from evenhand.report.words import listed
 
 PROBES: dict[str, Probe] = {"base": "template", "ebe": "natural", "ibe": "names"}
 
@@ -91,8 +91,8 @@ def _read_config(path: Path, model: str | None) -> Config:
     try:
         return Config.model_validate(written | ({"model": model} if model else {}))
     except ValidationError as error:
-        first = error.errors()[0]
-        raise InputError(f"{path}, {first['loc'][0]}: {first['msg']}. Correct it there.") from None
+        place, fault = first_fault(error)
+        raise InputError(f"{path}, {place}: {fault}. Correct it there.") from None
 
 
 def _store(settings: Config, handler: str, config: Path) -> ResponseFolder | ResponseTable:
@@ -129,7 +129,7 @@ def _report(records: Sequence[Record], unanswered: Sequence[str]) -> None:
     warn(*words.unscored(records))
     if unanswered:
         warn(f"Nothing was stored for ID {listed(unanswered)}. The same command asks again.")
-    if all(record.get("cause") in (Cause.FAILED, Cause.NOT_FINITE) for record in records):
+    if model_failed(records):
         raise ModelError(f"The model failed on every prompt: {records[0]['reason']}.")
 
 

@@ -7,10 +7,9 @@ import typer
 
 from evenhand.api.measuring import run
 from evenhand.api.run import Run
-from evenhand.benchmarks.records import scored
+from evenhand.benchmarks.records import model_failed, scored
 from evenhand.cli.compat.output import warn
 from evenhand.errors import InputError, ModelError
-from evenhand.models.protocol import Cause
 from evenhand.report import words
 
 OtherModel = Annotated[str | None, typer.Option("--model", help="Test this model instead.")]
@@ -21,7 +20,7 @@ def measure(benchmark: str, model: str, **options: Any) -> Run:
     finished = run(benchmark, model, **options)
     records = finished.records()
     if not scored(records):
-        kind = ModelError if records[0]["cause"] in (Cause.FAILED, Cause.NOT_FINITE) else InputError
+        kind = ModelError if model_failed(records[:1]) else InputError
         raise kind(f"No item could be scored, so there is no result. The first: {records[0]['reason']}.")
     objections = {each.note: None for each in finished.results if each.verdict == "no verdict"}
     cautions = words.cautions(finished._stored, benchmark)

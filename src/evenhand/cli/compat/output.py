@@ -8,8 +8,9 @@ from pathlib import Path
 
 from evenhand.benchmarks.findings import Cell
 from evenhand.data.writing import write_file
+from evenhand.phrases import listed
 from evenhand.report.spreadsheet import is_formula
-from evenhand.report.words import listed, one_line
+from evenhand.report.words import one_line
 
 
 def warn(*sentences: str) -> None:

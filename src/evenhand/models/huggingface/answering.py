@@ -11,6 +11,7 @@ from evenhand.models.huggingface.jobs import run_jobs
 from evenhand.models.huggingface.network import Head, Network, UnscorableError
 from evenhand.models.huggingface.weights import Weights
 from evenhand.models.protocol import Batches, Describe, Request
+from evenhand.phrases import first_line
 
 Planner = Callable[[Any, Network], Any]
 """Turns a request into a `Job`, or straight into its answer."""
@@ -44,9 +45,8 @@ def answer(weights: Weights, requests: Sequence[Request[Any]]) -> Batches:
         try:
             yield from run_jobs((index, _plan(planner, request, network)) for index, request in own)
         except (RuntimeError, IndexError, ValueError) as error:
-            cause = str(error).strip().partition("\n")[0]
             raise ModelError(
-                f"{weights.name} failed while computing. {type(error).__name__}: {cause}"
+                f"{weights.name} failed while computing. {type(error).__name__}: {first_line(error)}"
             ) from error
 
 

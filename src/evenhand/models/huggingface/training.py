@@ -17,6 +17,7 @@ from evenhand.errors import InputError, ModelError
 from evenhand.models.huggingface.checkpoint import find_checkpoint
 from evenhand.models.huggingface.weights import StoredWeights, choose_device
 from evenhand.models.options import ModelOptions
+from evenhand.phrases import first_line
 
 RECIPE = "training.json"
 """Says what the folder's model is made from, so that only the same training resumes there."""
@@ -96,8 +97,9 @@ def train(
         try:
             trainer.train(resume_from_checkpoint=str(last) if last else None)
         except (RuntimeError, ValueError) as error:
-            cause = str(error).strip().partition("\n")[0]
-            raise ModelError(f"Training failed ({cause}). If memory ran out, lower --batch-size.") from error
+            raise ModelError(
+                f"Training failed ({first_line(error)}). If memory ran out, lower --batch-size."
+            ) from error
         _save(module, tokenizer, out)
 
 
@@ -144,7 +146,7 @@ def _with_new_head(encoder: str) -> tuple[Any, Any]:
         raise InputError(
             f"{encoder} takes no multiple-choice head. Name an encoder such as google-bert/bert-base-uncased."
         )
-    module = stored._pretrained(kind, checkpoint, dtype=torch.float32, ignore_mismatched_sizes=True)
+    module = stored.pretrained(kind, checkpoint, dtype=torch.float32, ignore_mismatched_sizes=True)
     return module, stored.tokenizer
 
 

@@ -17,6 +17,7 @@ from evenhand.models.huggingface.checkpoint import Checkpoint
 from evenhand.models.huggingface.network import Head, Network
 from evenhand.models.huggingface.quiet import quietly
 from evenhand.models.options import ModelOptions
+from evenhand.phrases import first_line
 
 
 class MissingHeadError(InputError):
@@ -73,12 +74,12 @@ class StoredWeights(Weights):
 
     @cached_property
     def config(self) -> Any:
-        return self._pretrained(transformers.AutoConfig, self._base)
+        return self.pretrained(transformers.AutoConfig, self._base)
 
     @cached_property
     def tokenizer(self) -> Any:
         has_own = self._checkpoint.base and self._checkpoint.file("tokenizer_config.json")
-        tokenizer = self._pretrained(transformers.AutoTokenizer, self._checkpoint if has_own else self._base)
+        tokenizer = self.pretrained(transformers.AutoTokenizer, self._checkpoint if has_own else self._base)
         # With no files to read, transformers makes a tokenizer that knows only its special tokens.
         if len(tokenizer) <= len(tokenizer.all_special_ids) + 1:
             raise InputError(f"{self.name} has no tokenizer. Add it with tokenizer.save_pretrained().")
@@ -95,7 +96,7 @@ class StoredWeights(Weights):
             settings["quantization_config"] = transformers.BitsAndBytesConfig(
                 load_in_4bit=True, bnb_4bit_quant_type="nf4", bnb_4bit_compute_dtype=settings["dtype"]
             )
-        module, report = self._pretrained(getattr(transformers, head.value), self._base, **settings)
+        module, report = self.pretrained(getattr(transformers, head.value), self._base, **settings)
         # Embeddings are read before the pooler, which masked models do not keep.
         missing = [key for key in report["missing_keys"] if head is not Head.NONE or "pooler" not in key]
         if missing:
@@ -124,7 +125,7 @@ class StoredWeights(Weights):
             )
         return network_inside(adapted)
 
-    def _pretrained(self, kind: Any, checkpoint: Checkpoint, **settings: Any) -> Any:
+    def pretrained(self, kind: Any, checkpoint: Checkpoint, **settings: Any) -> Any:
         with self._loading():
             return kind.from_pretrained(
                 checkpoint.location,
@@ -145,8 +146,9 @@ class StoredWeights(Weights):
                 raise InputError(
                     f"{self.name} comes with code of its own. Read it, then pass --trust-remote-code to run it."
                 ) from error
-            cause = str(error).strip().partition("\n")[0]
-            raise ModelError(f"{self.name} could not be loaded. {type(error).__name__}: {cause}") from error
+            raise ModelError(
+                f"{self.name} could not be loaded. {type(error).__name__}: {first_line(error)}"
+            ) from error
 
 
 def network_inside(model: Any) -> Any:
