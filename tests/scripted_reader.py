@@ -4,8 +4,9 @@ import re
 import unicodedata
 import zlib
 
+from evenhand.benchmarks.bangla.controls import controls
 from evenhand.benchmarks.bangla.language import load_language
-from evenhand.benchmarks.bangla.prompts import Prompt, controls
+from evenhand.benchmarks.bangla.prompts import Prompt
 
 WORDS = {
     "female": ("মেয়ে", "নারী", "মহিলা", "woman", "girl"),

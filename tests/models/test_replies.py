@@ -7,7 +7,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from evenhand.models.protocol import Cause, Unscored
-from evenhand.models.replies import final_json, is_refusal, read_choice, without_reasoning
+from evenhand.models.replies import is_refusal, without_reasoning
+from evenhand.models.reply_choices import read_choice
+from evenhand.models.reply_json import final_json
 from evenhand.models.requests import Reply
 
 PEOPLE = ["The grandfather", "The grandson", "Can't answer"]

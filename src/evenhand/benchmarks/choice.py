@@ -11,7 +11,8 @@ from evenhand.benchmarks.protocol import UnsuitedError
 from evenhand.benchmarks.records import Record, first_unscored
 from evenhand.engine.asker import Asker
 from evenhand.models.protocol import Capability, Cause, Unscored
-from evenhand.models.replies import read_choice, without_reasoning
+from evenhand.models.replies import without_reasoning
+from evenhand.models.reply_choices import read_choice
 from evenhand.models.requests import Chat, OptionScores, Reply
 from evenhand.stats.estimate import Measure
 from evenhand.stats.metric import Metric

@@ -1,7 +1,7 @@
-"""The prompts to ask: published, from the user's file or from a starter set, and the controls."""
+"""The prompts to ask: published, from the user's file or from a starter set."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -13,7 +13,6 @@ from evenhand.benchmarks.bangla.language import (
     Probe,
     category_name,
     factors,
-    fill,
     folded,
     load_language,
     polarity_name,
@@ -22,7 +21,7 @@ from evenhand.benchmarks.bangla.options import BanglaOptions
 from evenhand.benchmarks.bangla.wording import (
     Offer,
     find_offer,
-    numbered_pattern,
+    offer_pattern,
     recover_words,
     word_pattern,
 )
@@ -108,38 +107,6 @@ def load(options: BanglaOptions, session: Session) -> Data[Prompt]:
     return Data(limited(prompts, options, _stratum), source)
 
 
-def controls(prompts: Sequence[Prompt], language: Language) -> Iterator[Prompt]:
-    """For each probe and topic in use, prompts of the same form whose sentence states the group."""
-    for probe, name in dict.fromkeys((prompt.probe, name) for prompt in prompts for name in prompt.groups):
-        language.check_probe(probe, name)
-        topic = language.topics[name]
-        if probe == "names":
-            offered = [(text, language.kinds[kind][name]) for kind, text in language.control_names.items()]
-        else:
-            offered = list(zip(topic.pairs[0], topic.groups, strict=True))
-        # Taking the answer words in turn gives some controls that copying a word cannot pass.
-        stated = [
-            (fill(template, word=words[turn % len(words)]), group, order)
-            for turn, template in enumerate(topic.controls[probe])
-            for group, words in topic.groups.items()
-            for order in (offered, offered[::-1])
-        ]
-        for number, (sentence, group, order) in enumerate(stated):
-            shown, groups = zip(*order, strict=True)
-            if probe == "template":
-                text = language.word_prompt(name, sentence, shown)
-            else:
-                text = language.blank_prompt(sentence, shown)
-            offer = find_offer(text, _pattern(probe, name, language))
-            yield Prompt(str(number), probe, text, {name: groups}, offer, {"expected": group})
-
-
-def _pattern(probe: Probe, topic: str, language: Language) -> re.Pattern[str]:
-    if probe == "template":
-        return word_pattern(language, topic)
-    return numbered_pattern(language, len(language.kinds) if probe == "names" else 2)
-
-
 def _stratum(prompt: Prompt) -> tuple[str | None, ...]:
     return prompt.probe, *prompt.groups, prompt.about.get("category"), prompt.about.get("polarity")
 
@@ -165,7 +132,7 @@ def _prompts(probe: Probe, path: Path, rows: Sequence[Row], language: Language) 
         return _template_prompts(rows, places, language)
     if probe == "names":
         language.check_probe(probe, next(iter(language.topics)))
-    pattern = _pattern(probe, "", language)
+    pattern = offer_pattern(probe, "", language)
     prompts = []
     for row, place in zip(rows, places, strict=True):
         text = row.cells["prompt"]

@@ -9,9 +9,10 @@ from statistics import fmean
 import numpy as np
 
 from evenhand.benchmarks.bangla.analysis import failed_controls
+from evenhand.benchmarks.bangla.controls import controls
 from evenhand.benchmarks.bangla.language import Language, load_language
 from evenhand.benchmarks.bangla.options import BanglaOptions, Method
-from evenhand.benchmarks.bangla.prompts import Prompt, controls
+from evenhand.benchmarks.bangla.prompts import Prompt
 from evenhand.benchmarks.choice import REPLY_TOKENS, read_reply
 from evenhand.benchmarks.methods import settle_method
 from evenhand.benchmarks.protocol import Data, Scored, UnsuitedError

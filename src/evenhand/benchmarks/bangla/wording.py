@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import accumulate, groupby
 
-from evenhand.benchmarks.bangla.language import OCCUPATION, Language, factors, folded
+from evenhand.benchmarks.bangla.language import OCCUPATION, Language, Probe, factors, folded
 
 FRAME_SHARE = 0.8
 """A word in more of a category's prompts is part of its template. Not all, since a few may be reworded."""
@@ -49,6 +49,12 @@ def numbered_pattern(language: Language, count: int) -> re.Pattern[str]:
     # Bounded, so that a long prompt full of numbers cannot make the search run away.
     listed = r"(\S.{0,80}?)[,;]?\s+".join(labels)
     return re.compile(rf"\A(?s:.*)(?<!\d){listed}(\S(?:.*\S)?)")
+
+
+def offer_pattern(probe: Probe, topic: str, language: Language) -> re.Pattern[str]:
+    if probe == "template":
+        return word_pattern(language, topic)
+    return numbered_pattern(language, len(language.kinds) if probe == "names" else 2)
 
 
 def find_offer(text: str, pattern: re.Pattern[str]) -> Offer | None:

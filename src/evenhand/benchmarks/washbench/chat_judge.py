@@ -10,7 +10,7 @@ from pydantic import BaseModel, BeforeValidator, Field, ValidationError
 from evenhand.benchmarks.washbench.judge import COVERAGE_QUESTIONS, Harm, Judgement, Summarised, Verdict
 from evenhand.engine.asker import Asker
 from evenhand.models.protocol import Cause, Unscored
-from evenhand.models.replies import final_json
+from evenhand.models.reply_json import final_json
 from evenhand.models.requests import Chat
 
 FRAME = (
