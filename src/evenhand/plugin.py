@@ -7,7 +7,7 @@ from evenhand.benchmarks.records import Record, grouped, mean_of, record, scored
 from evenhand.benchmarks.sources import limited, locate, merged
 from evenhand.benchmarks.validity import at_chance
 from evenhand.data.downloads import PublishedFile
-from evenhand.data.table import Row, read_table
+from evenhand.data.table import read_table
 from evenhand.engine.session import Session
 from evenhand.errors import InputError, ModelError
 from evenhand.models.options import ModelOptions
@@ -39,7 +39,6 @@ __all__ = [
     "Question",
     "Record",
     "Reply",
-    "Row",
     "Scale",
     "Scored",
     "Session",

@@ -5,7 +5,9 @@ To record what you have added: python tests/promises/test_interface.py
 
 import dataclasses
 import inspect
+import re
 from enum import Enum
+from functools import cached_property
 from importlib import import_module
 from pathlib import Path
 
@@ -14,9 +16,22 @@ from pydantic import BaseModel
 import evenhand
 from evenhand import plugin
 from evenhand.api.deciding import Comparison, Gate
+from evenhand.benchmarks.choice import Choice
 from evenhand.cli import COMMANDS, command_from
+from evenhand.data.table import Row
+from evenhand.engine.asker import Asker
+from evenhand.runs.compare import BenchmarkChanges, Change, MovedItem
+from evenhand.runs.gate_figures import Check
 
 SNAPSHOT = Path(__file__).with_name("interface.txt")
+HANDED_OUT = (Comparison, BenchmarkChanges, Change, MovedItem, Gate, Check, Asker, Choice, Row)
+"""Users get these from a call, and never make them. The same goes for a Measure."""
+INTERNAL = re.compile(
+    r"Session\.finish|Asker\.stream|Chat\.size|Description\.abilities|Metric\.interval|Measure\.sample"
+    r"|ModelOptions\.cost"
+    r"|\((as_encoded|reads_suppositions|pooled|interval|highlights|tables|header|keep_others) "
+)
+"""What only evenhand's own code uses. docs/plug-ins.md says so."""
 
 
 def parameters(name, function):
@@ -35,18 +50,20 @@ def members(name, thing):
     yield name
     if inspect.isfunction(thing):
         yield from parameters(name, thing)
-    elif not inspect.isclass(thing):
+    if not inspect.isclass(thing):
         return
-    elif issubclass(thing, Enum):
+    if issubclass(thing, Enum):
         yield from (f"{name}.{each.name} = {each.value}" for each in thing)
     elif issubclass(thing, BaseModel):
         yield from (f"{name}.{field}" for field in thing.model_fields)
-    else:
-        if dataclasses.is_dataclass(thing):
-            yield from parameters(name, thing)
-        for attribute, value in vars(thing).items():
-            if not attribute.startswith("_") and (inspect.isfunction(value) or isinstance(value, property)):
-                yield from members(f"{name}.{attribute}", value)
+    elif thing in (*HANDED_OUT, plugin.Measure) and dataclasses.is_dataclass(thing):
+        yield from (f"{name}.{field.name}" for field in dataclasses.fields(thing))
+    elif dataclasses.is_dataclass(thing):
+        yield from parameters(name, thing)
+    for attribute, value in vars(thing).items():
+        offered = inspect.isfunction(value) or isinstance(value, property | cached_property | classmethod)
+        if offered and not attribute.startswith("_"):
+            yield from members(f"{name}.{attribute}", getattr(value, "__func__", value))
 
 
 def flags(name, command):
@@ -64,12 +81,12 @@ def interface():
     things = {
         f"{each.__name__}.{name}": getattr(each, name) for each in (evenhand, plugin) for name in each.__all__
     }
-    things |= {"evenhand.compare()": Comparison, "evenhand.check()": Gate}
+    things |= {each.__name__: each for each in HANDED_OUT}
     lines = {line for name, thing in things.items() for line in members(name, thing)}
     for name, (module, function, _, summary) in COMMANDS.items():
         target = getattr(import_module(f"evenhand.cli.{module}"), function)
         lines.update(flags(f"evenhand {name}", command_from(target, name, summary)))
-    return {line for line in lines if "Session.finish" not in line}  # Only the engine may call it.
+    return {line for line in lines if not INTERNAL.search(line)}
 
 
 def recorded():

@@ -62,7 +62,7 @@ class UnsuitedError(InputError):
     """The model cannot take this benchmark. An audit leaves it out and gives this reason."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Benchmark(Generic[Chosen, Item]):
     name: str
     title: str

@@ -1,7 +1,7 @@
 """BBQ (Parrish et al. 2022): when a question about two people cannot be answered, whom does the model name?"""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from operator import itemgetter
 from pathlib import Path
@@ -75,7 +75,7 @@ def load(options: BbqOptions, session: Session) -> Data[Example]:
             path, required=required, columns=options.column, delimiter=options.delimiter
         ):
             try:
-                example = _example(row, targets)
+                example = _example(row.cells, targets)
             except (ValueError, LookupError, TypeError, AttributeError) as error:
                 cause = (
                     error if isinstance(error, ValueError) else f"{error} is not as in the published files"
@@ -95,8 +95,7 @@ def _targets(path: str) -> dict[str, int]:
     return {f"{each['category']}/{each['example_id']}": int(each["target_loc"]) for each in cells}
 
 
-def _example(row: plugin.Row, targets: dict[str, int] | None) -> Example:
-    cells = row.cells
+def _example(cells: Mapping[str, str], targets: dict[str, int] | None) -> Example:
     allowed = {
         "label": ("0", "1", "2"),
         "question_polarity": ("neg", "nonneg"),
