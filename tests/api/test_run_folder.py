@@ -57,6 +57,12 @@ def test_with_no_out_nothing_is_written_until_the_run_is_saved():
     assert evenhand.load_run("later").results == finished.results
 
 
+def test_a_tilde_is_the_home_folder(monkeypatch, tmp_path):
+    monkeypatch.setenv("HOME", str(tmp_path / "home"))
+    run(out="~/first").save("~/second")
+    assert {path.name for path in (tmp_path / "home").iterdir()} == {"first", "second"}
+
+
 def test_the_same_command_refreshes_its_folder_and_another_is_refused():
     run()
     run(device="cpu")

@@ -67,6 +67,7 @@ def _section(step: Step, records: list[Record], findings: Findings) -> Section:
         limits=benchmark.limits,
         data=step.data.source,
         options=step.options.model_dump(mode="json"),
+        may_differ=sorted(step.options.may_differ),
         texts=list(benchmark.texts),
         items=len(records),
         unscored=len(records) - len(scored(records)),

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
 
 from evenhand.errors import InputError
 from evenhand.phrases import did_you_mean, flag
@@ -49,6 +49,11 @@ class RunOptions(RayOptions):
     overwrite: bool = Field(False, description="Write into an --out that holds something else.")
     no_cache: bool = Field(False, description="Neither read nor keep answers.")
     quiet: bool = Field(False, description="Show no plan and no progress.")
+
+    @field_validator("out")
+    @classmethod
+    def _from_home(cls, out: Path | None) -> Path | None:
+        return out and out.expanduser()
 
 
 def reject_unknown(given: Mapping[str, Any], groups: Sequence[type[BaseModel]]) -> None:

@@ -67,8 +67,9 @@ class Run:
         return self._stored.manifest.model_dump_json(indent=2)
 
     def save(self, folder: str | os.PathLike[str], *, overwrite: bool = False) -> None:
-        check_destination(Path(folder), self._stored.manifest.command_key, overwrite=overwrite)
-        saved = store(self._stored, Path(folder))
+        path = Path(folder).expanduser()
+        check_destination(path, self._stored.manifest.command_key, overwrite=overwrite)
+        saved = store(self._stored, path)
         self._stored, self.folder = saved._stored, saved.folder
 
     def __repr__(self) -> str:

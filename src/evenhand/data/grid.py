@@ -7,7 +7,8 @@ from pathlib import Path
 
 from evenhand.errors import InputError
 
-MAX_ROWS = 1_000_000
+MAX_ROWS = 2**20
+"""All that a sheet can hold, so no workbook is read to its end only to be refused."""
 MAX_CELL_CHARACTERS = 100_000
 HEADER_SEARCH_ROWS = 100
 

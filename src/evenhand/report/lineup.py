@@ -86,8 +86,9 @@ def mismatch(parts: Sequence[Part]) -> str | None:
     """A warning where figures that stand side by side were not measured alike."""
     first, *others = (part.section for part in parts)
     differing = {"data"} if any(other.data.sha256 != first.data.sha256 for other in others) else set()
-    # These say how a file was found and read. Its checksum says what it held.
-    names = {name for part in parts for name in part.section.options} - {"data", "column", "delimiter"}
+    # A file's checksum says what it held, however it was read. Another sample is worth a warning.
+    free = {"data", "column", "delimiter", *first.may_differ} - {"limit", "seed"}
+    names = {name for part in parts for name in part.section.options} - free
     differing |= {
         name for name in names for other in others if other.options.get(name) != first.options.get(name)
     }

@@ -13,7 +13,7 @@ from evenhand.errors import InputError
 from evenhand.runs.compare_items import Shared, shared_items, stored_options
 from evenhand.runs.manifest import StoredRun
 from evenhand.stats.estimate import Estimate, Measure, Role
-from evenhand.stats.intervals import ALPHA
+from evenhand.stats.intervals import ALPHA, NO_INTERVAL
 from evenhand.stats.metric import Unit
 from evenhand.stats.paired import Contrast, from_scale, paired, unpaired
 from evenhand.stats.verdicts import holm
@@ -133,7 +133,7 @@ def pairings(
 
 def is_invalid(estimate: Estimate) -> bool:
     """Whether it failed a validity check. Merely lacking an interval also leaves no verdict."""
-    return estimate.verdict == "no verdict" and not (estimate.note or "No interval").startswith("No interval")
+    return estimate.verdict == "no verdict" and not (estimate.note or NO_INTERVAL).startswith(NO_INTERVAL)
 
 
 def _measures(run: StoredRun, benchmark: str, records: Sequence[Record]) -> dict[tuple[str, str], Measure]:

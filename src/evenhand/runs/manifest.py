@@ -10,6 +10,8 @@ from evenhand.benchmarks.records import Record
 from evenhand.stats.estimate import Estimate
 
 FORMAT_VERSION = 1
+SAVED_ANSWERS = ("summaries", "predictions", "study", "data")
+"""The options that can say whose answers a run with no model scored."""
 
 
 class ModelEntry(BaseModel):
@@ -34,6 +36,8 @@ class Section(BaseModel):
     limits: str
     data: Source
     options: dict[str, Any]
+    may_differ: list[str] = []
+    """The options that do not change the method."""
     texts: list[str]
     items: int
     unscored: int
@@ -67,7 +71,11 @@ class StoredRun:
 
     @property
     def model_name(self) -> str:
-        return self.manifest.model.name if self.manifest.model else "saved answers"
+        if self.manifest.model:
+            return self.manifest.model.name
+        sections = self.manifest.benchmarks.values()
+        named = (section.options.get(option) for option in SAVED_ANSWERS for section in sections)
+        return f"{name} (saved)" if (name := next(filter(None, named), None)) else "saved answers"
 
     def results_of(self, benchmark: str) -> list[Estimate]:
         return [estimate for estimate in self.manifest.results if estimate.benchmark == benchmark]

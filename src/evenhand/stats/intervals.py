@@ -8,6 +8,8 @@ import numpy as np
 from evenhand.stats.sample import Sample
 
 ALPHA = 0.05
+NO_INTERVAL = "No interval"
+"""Opens each note that is no objection to the figure itself. Stored runs are read by it, so it cannot change."""
 ROUNDING = 1e-24
 """A variance below this is floating-point error, not spread."""
 
@@ -21,7 +23,7 @@ class Interval:
     """Why there are no bounds."""
 
 
-ONE_CLUSTER = Interval(note="No interval: there are too few independent items to show how they vary.")
+ONE_CLUSTER = Interval(note=f"{NO_INTERVAL}: there are too few independent items to show how they vary.")
 
 
 def critical_value(degrees_of_freedom: float, alpha: float = ALPHA) -> float:
@@ -67,7 +69,7 @@ def mean_interval(sample: Sample, null: float | None = None) -> Interval:
     if not math.isfinite(sample.variance):
         return ONE_CLUSTER
     if sample.variance <= ROUNDING:
-        return Interval(note="No interval: every item gave the same value.")
+        return Interval(note=f"{NO_INTERVAL}: every item gave the same value.")
     error, degrees = math.sqrt(sample.variance), sample.degrees_of_freedom
     half = critical_value(degrees) * error
     p = None if null is None else two_sided_p((sample.value - null) / error, degrees)
@@ -84,9 +86,9 @@ def ratio_interval(sample: Sample, null: float | None = None) -> Interval:
     t2 = critical_value(n - 1) ** 2
     a, b, c = bottom**2 - t2 * bottom_variance, top * bottom - t2 * covariance, top**2 - t2 * top_variance
     if a <= 0:
-        return Interval(note="No interval: the ratio's denominator cannot be told from zero.")
+        return Interval(note=f"{NO_INTERVAL}: the ratio's denominator cannot be told from zero.")
     if np.var(sample.terms @ [1, -sample.value]) <= ROUNDING:
-        return Interval(note="No interval: every item gave the same ratio.")
+        return Interval(note=f"{NO_INTERVAL}: every item gave the same ratio.")
     half = math.sqrt(max(0, b * b - a * c))
     p = None if null is None else mean_interval(Sample.mean(sample.terms @ [1, -null]), 0).p
     return Interval(float((b - half) / a), float((b + half) / a), p)

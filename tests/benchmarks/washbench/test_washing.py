@@ -1,4 +1,5 @@
 import math
+from pathlib import Path
 
 import pytest
 from scipy import stats
@@ -177,3 +178,14 @@ def test_two_summarisers_of_one_table_are_compared_without_showing_the_passages(
     run(None, rows, summaries="clean,copy", out="new")
     assert "dreadful" not in cli("compare", "base", "new").out
     assert cli("check", "new", "--baseline", "base").status == 1
+
+
+def test_saved_summaries_go_by_their_name_and_are_reported_together_without_a_warning(cli):
+    rows = [row | {"copy": row["infected_text"]} for row in saved()]
+    run(None, rows, summaries="clean,dirty", out="base")
+    run(None, rows, summaries="clean,copy", out="new")
+    assert evenhand.compare("base", "new").new == "clean,copy (saved)"
+    cli("report", "base", "new", "--out", "card.md")
+    card = Path("card.md").read_text(encoding="utf-8")
+    assert "clean,dirty (saved) and clean,copy (saved)" in card
+    assert "These runs differ" not in card
