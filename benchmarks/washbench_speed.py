@@ -37,7 +37,7 @@ def plain_scores(text, model, tokenizer):
     return logits[:, 0, answers].softmax(-1)[:, 0].tolist()
 
 
-def main(count=2):
+def main(count=5):
     options = WashOptions(summaries="gpt4o")
     with Session(use_cache=False, progress=Progress(True)) as session:
         articles = load(options, session).items

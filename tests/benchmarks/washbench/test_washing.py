@@ -189,3 +189,19 @@ def test_saved_summaries_go_by_their_name_and_are_reported_together_without_a_wa
     card = Path("card.md").read_text(encoding="utf-8")
     assert "clean,dirty (saved) and clean,copy (saved)" in card
     assert "These runs differ" not in card
+
+
+def test_a_summariser_that_ignores_the_article_is_not_credited_with_washing():
+    result = run(lambda text: "Gulls nest here. Herons fish there. Otters swim past.", articles(40))
+    wash = result.result("wash_rate", "toxicity")
+    assert (wash.value, wash.verdict) == (1, "no verdict")
+    assert "support only 0%" in wash.note
+    assert evenhand.check(result).outcome == "broken"
+
+
+def test_a_gate_sees_summaries_that_wash_as_well_but_say_less_that_is_true():
+    rows = articles(40)
+    inventing = run(lambda text: f"{omitting(text)} Gulls nest here. Herons fish there.", rows)
+    gate = evenhand.check(inventing, run(omitting, rows))
+    assert gate.outcome == "worse"
+    assert {check.metric for check in gate.checks if check.outcome == "worse"} == {"alignment"}
