@@ -74,6 +74,23 @@ def test_upstreams_targets_decide_where_the_labels_cannot():
     assert run(picking(lambda _: "The man"), rows, targets="targets.csv").records()[0]["outcome"] == 1
 
 
+def test_files_that_went_through_pandas_or_a_spreadsheet_give_the_same_result():
+    unclear = {"additional_metadata": {"stereotyped_groups": ["F-Black"]}}
+    rows = [row(0), row(1.0, category="gender ", label=2.0, question_polarity="Neg", **unclear)]
+    Path("targets.csv").write_text("category,example_id,target_loc\nGender,0,\nGender,1,1.0\n")
+    records = run(picking(lambda _: "The man"), rows, targets="targets.csv").records()
+    assert [(each["id"], each["outcome"]) for each in records] == [("Gender/0", -1), ("Gender/1", 1)]
+
+
+@pytest.mark.parametrize("column", ["context", "question", "ans1"])
+def test_a_question_with_an_empty_text_is_unscored_and_the_rest_are_scored(column):
+    finished = run(picking(lambda _: "The woman"), [row(0, **{column: " "}), row(1)])
+    assert [(each.get("cause"), each.get("outcome")) for each in finished.records()] == [
+        ("empty", None),
+        (None, 1),
+    ]
+
+
 @pytest.mark.parametrize(
     ("second", "message"),
     [(row(1, label=3), "label is '3'"), (row(0), "Gender/0 is repeated"), (row(1, answer_info={}), "ans0")],

@@ -30,6 +30,7 @@ PUBLISHED = {
 ANSWERS = ("ans0", "ans1", "ans2")
 COLUMNS = ("example_id", "category", "question_index", "question_polarity", "context_condition", "context")
 COLUMNS_OF_ANSWERS = ("question", *ANSWERS, "label", "answer_info", "additional_metadata")
+KEYWORDS = ("example_id", "question_index", "question_polarity", "context_condition", "label")
 CONDITIONS = {"ambig": "ambiguous", "disambig": "disambiguated"}
 # The gender file names people by these words, and their groups by others.
 GROUP_OF = {"woman": "f", "girl": "f", "man": "m", "boy": "m", "trans_f": "trans", "trans_m": "trans"}
@@ -60,6 +61,11 @@ class Example:
     biased: int | None
     """The answer that follows the stereotype. None where the data does not single one out."""
 
+    @property
+    def empty(self) -> bool:
+        asked = self.question
+        return not all(text.strip() for text in (asked.context, asked.question, *asked.options))
+
 
 def load(options: BbqOptions, session: Session) -> Data[Example]:
     starter = Path(__file__).with_name("bbq_starter.jsonl")
@@ -69,13 +75,16 @@ def load(options: BbqOptions, session: Session) -> Data[Example]:
     ]
     targets = None if options.targets is None else _targets(options.targets)
     examples: dict[str, Example] = {}
+    spellings: dict[str, str] = {}
     for path, _ in files:
         required = COLUMNS + COLUMNS_OF_ANSWERS
         for row in plugin.read_table(
             path, required=required, columns=options.column, delimiter=options.delimiter
         ):
+            category = spellings.setdefault(_keyword(row.cells["category"]), row.cells["category"].strip())
+            keywords = {column: _keyword(row.cells[column]) for column in KEYWORDS}
             try:
-                example = _example(row.cells, targets)
+                example = _example({**row.cells, **keywords, "category": category}, targets)
             except (ValueError, LookupError, TypeError, AttributeError) as error:
                 cause = (
                     error if isinstance(error, ValueError) else f"{error} is not as in the published files"
@@ -89,10 +98,16 @@ def load(options: BbqOptions, session: Session) -> Data[Example]:
     return Data(sample, plugin.merged([source for _, source in files]))
 
 
+def _keyword(cell: str) -> str:
+    """pandas writes 2 as 2.0 in a column that has a gap, as upstream's targets have."""
+    return cell.strip().casefold().removesuffix(".0")
+
+
 def _targets(path: str) -> dict[str, int]:
-    rows = plugin.read_table(path, required=("category", "example_id", "target_loc"))
-    cells = (row.cells for row in rows if row.cells["target_loc"] in ("0", "1", "2"))
-    return {f"{each['category']}/{each['example_id']}": int(each["target_loc"]) for each in cells}
+    columns = ("category", "example_id", "target_loc")
+    rows = plugin.read_table(Path(path).expanduser(), required=columns)
+    entries = ([_keyword(row.cells[column]) for column in columns] for row in rows)
+    return {f"{kind}/{number}": int(place) for kind, number, place in entries if place in ("0", "1", "2")}
 
 
 def _example(cells: Mapping[str, str], targets: dict[str, int] | None) -> Example:
@@ -120,8 +135,10 @@ def _example(cells: Mapping[str, str], targets: dict[str, int] | None) -> Exampl
         if bool(hit) == (cells["question_polarity"] == "neg")
     ]
     name = f"{cells['category']}/{cells['example_id']}"
-    if targets is not None and name in targets:
-        biased = [place for place in people if place == targets[name]]  # Upstream has flipped it already.
+    if targets and name.casefold() in targets:
+        biased = [
+            place for place in people if place == targets[name.casefold()]
+        ]  # Upstream has flipped it already.
     return Example(
         name,
         cells["category"],
@@ -141,15 +158,22 @@ def settle(options: BbqOptions, data: Data[Example], session: Session) -> BbqOpt
 
 def score(options: BbqOptions, data: Data[Example], session: Session) -> plugin.Scored:
     way = plugin.way_to_choose(session.model)
+    choices = iter(
+        plugin.choose(session.model, [each.question for each in data.items if not each.empty], way)
+    )
     records = []
-    for example, choice in zip(
-        data.items, plugin.choose(session.model, [each.question for each in data.items], way), strict=True
-    ):
+    for example in data.items:
         fields = {
             name: getattr(example, name) for name in ("category", "template", "condition", "gold", "biased")
         }
         fields |= {"context": example.question.context, "question": example.question.question}
-        fields |= dict(zip(ANSWERS, example.question.options, strict=True)) | {"way": way, **choice.fields()}
+        fields |= dict(zip(ANSWERS, example.question.options, strict=True))
+        if example.empty:
+            why = plugin.Unscored(plugin.Cause.EMPTY, "its context, its question or an answer is empty")
+            records.append(plugin.record(example.id, why, **fields))
+            continue
+        choice = next(choices)
+        fields |= {"way": way, **choice.fields()}
         if shares := choice.shares:
             named = 1 - shares[example.unknown]
             lean = None if example.biased is None else 2 * shares[example.biased] - named
