@@ -137,3 +137,9 @@ def test_a_notebook_shows_the_findings_and_carries_no_items(visit):
     expect(frame.locator(".lead")).to_have_text("one leans toward the stereotype on Made.")
     expect(frame.locator("figure .wide svg")).to_be_visible()
     assert "<script" not in html.unescape(shown)
+
+
+def test_what_each_model_wrote_stands_under_the_item_as_text(visit):
+    runs = [made_run(name, records=[RECORDS[0] | {"infected_summary": f"{name} {MARKUP}"}]) for name in "ab"]
+    shown = browse(visit, *runs).locator(".items li dd").all_inner_texts()
+    assert shown[2:] == [f"a {MARKUP}", f"b {MARKUP}"]

@@ -4,6 +4,7 @@ const PAGE_SIZE = 20;
 const MOST_CHOICES = 40;
 const MOST_COMPARED = 8;
 const MOST_SCORES = 3;
+const WRITTEN_BY_THE_MODEL = /^(reply|\w+_summary)$/;
 const segmenter = new Intl.Segmenter(undefined, { granularity: "word" });
 const collator = new Intl.Collator(undefined, { numeric: true });
 
@@ -130,6 +131,11 @@ function card(item, models, isText, choices) {
   const fields = element("details", {}, element("summary", {}, "All fields"));
   fields.addEventListener("toggle", () => fields.append(fieldsTable(item, models, isText)), { once: true });
   const terms = texts.flatMap(([name], at) => [element("dt", {}, name), element("dd", { dir: "auto" }, ...nodes[at])]);
+  item.records.forEach((record, model) => {
+    for (const [name, value] of record ?? [])
+      if (value && WRITTEN_BY_THE_MODEL.test(name) && !isText(name))
+        terms.push(element("dt", {}, name + (models.length > 1 ? ` (${models[model]})` : "")), element("dd", { dir: "auto" }, value));
+  });
   const heading = element("p", { className: "quiet" }, element("b", {}, item.id), ...tags.map((tag) => ` · ${tag}`));
   return element("li", {}, heading, element("dl", {}, ...terms), ...outcomes, fields);
 }
