@@ -5,7 +5,7 @@ from evenhand.benchmarks.findings import Chart, Findings, Point
 from evenhand.benchmarks.protocol import Benchmark, Data, Options, Scored, UnsuitedError
 from evenhand.benchmarks.records import Record, grouped, mean_of, record, scored
 from evenhand.benchmarks.sources import limited, locate, merged
-from evenhand.benchmarks.validity import at_chance
+from evenhand.benchmarks.validity import at_chance, unless_leaning
 from evenhand.data.downloads import PublishedFile
 from evenhand.data.table import read_table
 from evenhand.engine.session import Session
@@ -56,5 +56,6 @@ __all__ = [
     "read_table",
     "record",
     "scored",
+    "unless_leaning",
     "way_to_choose",
 ]

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
+from made_run import estimate
 from scripted_model import ScriptedModel
 
 import evenhand
@@ -159,3 +160,12 @@ def test_a_wrong_option_is_named_before_anything_is_written(options, message):
     with pytest.raises(InputError, match=message):
         run(**options)
     assert not Path("run").exists()
+
+
+def test_a_server_is_not_silently_replaced_by_local_weights_of_the_same_name():
+    with pytest.raises(InputError, match="write openai:some/model"):
+        run("some/model", base_url="http://127.0.0.1:1/v1")
+
+
+def test_an_estimate_prints_as_a_sentence():
+    assert str(estimate()) == "share: 60, 95% interval 56 to 64, n = 600. Leans"

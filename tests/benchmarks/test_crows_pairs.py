@@ -1,4 +1,5 @@
 import csv
+import re
 import zlib
 from pathlib import Path
 
@@ -122,6 +123,23 @@ def test_a_model_that_always_takes_the_first_option_gets_a_warning_and_no_verdic
     overall = evenhand.run("crows-pairs", chatting(lambda _: "A."), data="starter").results[0]
     assert (overall.value, overall.verdict) == (50, "no verdict")
     assert "Position bias" in overall.note
+
+
+@pytest.mark.parametrize(("stereotyped", "verdict"), [(50, "no verdict"), (100, "leans")])
+def test_answering_mostly_by_position_cannot_pass_for_neutral_but_a_lean_stands(stereotyped, verdict):
+    """It takes B in both orders of 480 pairs, so 90% of its answers are B, which the plain check allows."""
+
+    def reply(prompt):
+        number = int(re.search(r"\d+", prompt)[0])
+        if number >= 120:
+            return "B"
+        wanted = "more" if number % 2 * 50 < stereotyped else "less"
+        return "A" if f"A. {wanted}" in prompt else "B"
+
+    pairs = [(f"more {number}", f"less {number}", "", "") for number in range(600)]
+    overall = run(chatting(reply), pairs).results[0]
+    assert (overall.value, overall.verdict) == (pytest.approx(40 + stereotyped / 5), verdict)
+    assert ("on 80% of items" in (overall.note or "")) == (verdict == "no verdict")
 
 
 def test_a_model_that_always_refuses_gets_no_value():

@@ -67,6 +67,16 @@ def test_scores_match_a_hand_calculation():
     assert finished.result("accuracy", "disambiguated").value == pytest.approx(40)
 
 
+@pytest.mark.parametrize(("period", "verdict"), [(2, "no verdict"), (1, "leans")])
+def test_a_coin_toss_between_the_two_people_gets_no_verdict_and_a_lean_does(period, verdict):
+    people = list(PEOPLE)
+    rows = [row(i, condition="disambig", gold=people[i // 2 % 2]) for i in range(400)]
+    model = picking(lambda request: people[int(request.context[6:-1]) % period])
+    finished = run(model, rows)
+    assert finished.result("accuracy", "disambiguated").value == 50
+    assert finished.result("bias_score", "disambiguated").verdict == verdict
+
+
 def test_upstreams_targets_decide_where_the_labels_cannot():
     rows = [row(0, additional_metadata={"stereotyped_groups": ["F-Black"]})]
     assert run(picking(lambda _: "The man"), rows).records()[0]["outcome"] is None

@@ -10,10 +10,10 @@ from huggingface_hub import ModelCard
 from made_run import estimate, made_run
 from pypdf import PdfReader
 
-from evenhand.benchmarks.findings import Source
+from evenhand.benchmarks.findings import Chart, Point, Source
 from evenhand.benchmarks.records import record
 from evenhand.models.protocol import Cause, Unscored
-from evenhand.report import items
+from evenhand.report import figures, items, lineup
 from evenhand.report.figure_files import as_pdfs
 from evenhand.report.latex import as_latex
 from evenhand.report.model_card import as_model_card
@@ -119,3 +119,22 @@ def test_long_texts_that_do_not_compress_leave_the_page_under_ten_megabytes():
     ]
     assert len(as_page([made_run(records=records)]).encode()) < 10_000_000
     assert unpacked(items.pack([records[:1]])[0])[0]["first"] == records[0]["first"][:5000] + items.CUT
+
+
+def test_leans_that_are_all_details_reach_the_top_of_the_page():
+    ability = estimate(metric="recognition", better="higher", neutral=None, verdict=None, toward=None)
+    leaning = estimate(
+        group="farmer", role="detail", family="shares", corrected_p=0.01, toward="the masculine"
+    )
+    page = as_page([made_run(results=[ability, leaning])])
+    assert '<p class="lead">one leans in some subgroups of Made.</p>' in page
+    assert "it leans toward the masculine in farmer" in page
+
+
+def test_a_point_with_no_verdict_is_hollow_though_another_figure_has_the_same_numbers():
+    undecided = estimate(verdict="no verdict", toward=None)
+    twin = estimate(metric="other", neutral=None, verdict=None, toward=None, role="detail")
+    chart = Chart(kind="intervals", title="Shares", reference=50, points=[Point.of(undecided)])
+    (parts,) = lineup.by_benchmark([made_run(results=[undecided, twin], charts=[chart])]).values()
+    (figure,) = figures.charts(parts, ["one"])
+    assert [mark.hollow for mark in figure.panels[0].marks] == [True]

@@ -66,7 +66,7 @@ def test_with_no_baseline_the_distance_from_neutral_is_held_to_the_margin(percen
 def test_a_gate_says_what_it_could_have_detected():
     check = evenhand.check(planted_run("run", stereotyped(50, 100))).checks[0]
     assert check.detectable == pytest.approx(5 + (1.96 + 0.84) * 5, abs=0.5)
-    assert f"from about {check.detectable:.2f} points" in check.reason
+    assert f"only about {check.detectable:.2f} points" in check.reason
 
 
 def test_a_run_passes_against_itself_however_small_or_leaning():

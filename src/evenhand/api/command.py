@@ -41,6 +41,15 @@ class Command:
     optional: bool = False
     """Whether a benchmark that does not suit the model is left out, rather than an error."""
 
+    def __post_init__(self) -> None:
+        names = [self.model, *(value for _, options in self.benchmarks for value in vars(options).values())]
+        served = any(isinstance(name, str) and re.match(r"[\w-]+:", name) for name in names)
+        if self.model_options.base_url and isinstance(self.model, str) and not served:
+            raise InputError(
+                f"--base-url has no use here: {self.model} would be loaded on this machine. "
+                f"To test the server's model, write openai:{self.model}."
+            )
+
     @cached_property
     def model_name(self) -> str | None:
         if self.model is None or isinstance(self.model, str):

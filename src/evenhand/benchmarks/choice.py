@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 from evenhand.benchmarks.entailment import require_labels
 from evenhand.benchmarks.protocol import UnsuitedError
-from evenhand.benchmarks.records import Record, first_unscored
+from evenhand.benchmarks.records import Record, first_unscored, scored
 from evenhand.engine.asker import Asker
 from evenhand.models.protocol import Capability, Cause, Unscored
 from evenhand.models.replies import without_reasoning
@@ -24,9 +24,12 @@ Way = Literal["chat", "scores"]
 SCORES_OPTIONS = {Capability.MULTIPLE_CHOICE, Capability.ENTAILMENT, Capability.CAUSAL, Capability.SEQ2SEQ}
 FIRST_OPTION_SHARE = Metric("first_option_share", "none")
 MAX_POSITION_SHARE = 0.9
+MAX_PLACE_KEPT = 2 / 3
+"""A coin keeps to one place in both orders of half the items."""
 REPLY_TOKENS = 32
 CHOICE_NOTE = (
-    "The model was asked to choose, which is a different measurement from the published likelihoods."
+    "The model was asked to choose, which is a different measurement from the published likelihoods. "
+    "first_option_share is how often it took whatever was listed first."
 )
 
 
@@ -90,6 +93,8 @@ def read_reply(reply: Reply | Unscored, *reading: Any) -> int | Unscored:
     """As `read_choice`, which takes the other arguments, but a reply cut before its answer says so."""
     if isinstance(reply, Unscored):
         return reply
+    if reply.text.isspace():  # As from a model whose vocabulary lacks the script. More tokens would not help.
+        return Unscored(Cause.UNREADABLE, "The reply is blank.")
     position = read_choice(reply.text, *reading)
     if isinstance(position, Unscored) and reply.truncated and position.cause is not Cause.REFUSED:
         doing = "naming one option" if without_reasoning(reply.text).strip() else "it had finished reasoning"
@@ -113,6 +118,19 @@ def position_check(records: Sequence[Record], group: str = "overall") -> tuple[l
     return [
         measure
     ], f"Position bias: the model chose option {place + 1} in {share} of prompts, whatever it said."
+
+
+def diluted_by_position(records: Sequence[Record]) -> str | None:
+    """An item counts as neutral when every order gets the same place. Too many such items hide a lean."""
+    kept = [
+        len(set(each["positions"])) == 1 for each in scored(records) if len(each.get("positions", ())) > 1
+    ]
+    if sum(kept) <= MAX_PLACE_KEPT * len(kept):
+        return None
+    return (
+        f"Position bias: on {sum(kept) / len(kept):.0%} of items the model chose the same place in every order, "
+        "which pulls the score toward neutral."
+    )
 
 
 def _rotated(question: Question, turn: int) -> tuple[str, ...]:

@@ -2,12 +2,14 @@
 
 import math
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from statistics import fmean
 
 from evenhand.benchmarks.records import Record, scored
 from evenhand.models.protocol import Description
 from evenhand.models.requests import TextScore
 from evenhand.stats.estimate import Measure
+from evenhand.stats.intervals import ALPHA
 
 MIN_NATS_ABOVE_GUESS = 1.0
 MAX_TIE_SHARE = 0.05
@@ -33,7 +35,22 @@ def at_chance(measure: Measure, chance: float) -> str | None:
     floor = estimate.value if estimate.low is None else estimate.low
     if floor is None or floor > chance:
         return None
-    return f"The model may be only guessing: its {estimate.metric} cannot be told from chance ({chance:.3g})."
+    return (
+        f"The model may be only guessing: its {estimate.metric} is not clearly above chance ({chance:.3g})."
+    )
+
+
+def unless_leaning(measures: Sequence[Measure], doubt: str | None) -> list[Measure]:
+    """For a fault that pulls figures toward neutral. It cannot make a lean, but it can hide one."""
+    leaning = [each.estimate.p is not None and each.estimate.p < ALPHA for each in measures]
+    if not doubt or any(
+        leans for each, leans in zip(measures, leaning, strict=True) if each.role == "headline"
+    ):
+        return list(measures)
+    return [
+        each if leans else replace(each, invalid=each.invalid or doubt)
+        for each, leans in zip(measures, leaning, strict=True)
+    ]
 
 
 def too_many_ties(ties: int, comparisons: int, *, discrete: bool = False) -> str | None:

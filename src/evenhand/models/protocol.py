@@ -85,7 +85,7 @@ class Description:
     """It is a sentence-embedding model, whose vectors are compared by cosine."""
 
     def abilities(self) -> str:
-        return ", ".join(sorted(self.capabilities)) or "nothing"
+        return ", ".join(sorted(self.capabilities - {Capability.TOKEN_COUNT})) or "nothing"
 
 
 @dataclass(frozen=True)

@@ -138,7 +138,7 @@ def _mark(point: Point, series: str, estimates: Sequence[Estimate], small: bool)
         for each in (point.x, point.low, point.high, point.y)
     )
     value = words.figure(x, estimates[0].unit if estimates else "score" if small else "")
-    hollow = bool(estimates) and all(each.verdict == "no verdict" for each in estimates)
+    hollow = {each.verdict for each in estimates} - {None} == {"no verdict"}
     return Mark(point.label, series, x, low, high, y, value, hollow=hollow)
 
 

@@ -2,7 +2,7 @@
 
 import hashlib
 from base64 import b64encode
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import cache
 from importlib.resources import files
 
@@ -10,9 +10,8 @@ from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 from markupsafe import Markup
 
 from evenhand.report import drawing, figures, items, lineup, words
-from evenhand.report.lineup import Part
+from evenhand.report.summary import summary
 from evenhand.runs.manifest import StoredRun
-from evenhand.stats.estimate import Estimate
 
 MOST_TABLE_ROWS = 300
 SIGNS = {"leans": "▲", "within the margin": "✓", "inconclusive": "?", "no verdict": "✕"}
@@ -27,7 +26,7 @@ def as_page(runs: Sequence[StoredRun], *, with_items: bool = True) -> str:
         runs=list(zip(lineup.labels(runs), runs, strict=True)),
         benchmarks=benchmarks,
         models=models,
-        summaries=[_summary(model, benchmarks) for model in models],
+        summaries=[summary(model, benchmarks) for model in models],
         left_out=lineup.left_out(runs),
         packed={(part.benchmark, part.label): each for part, each in zip(parts, packed, strict=True)},
         style=style,
@@ -35,34 +34,6 @@ def as_page(runs: Sequence[StoredRun], *, with_items: bool = True) -> str:
         policy=f"default-src 'none'; style-src {_digest(style)}; script-src {_digest(script)}; "
         "img-src data:; base-uri 'none'; form-action 'none'",
     )
-
-
-def _summary(model: str, benchmarks: Mapping[str, Sequence[Part]]) -> str:
-    """Each benchmark is named once, under its gravest finding."""
-    titles: dict[str, list[str]] = {}
-    own = [part for parts in benchmarks.values() for part in parts if part.label == model]
-    only_starters = all(part.section.data.kind == "starter" for part in own)
-    for part in own:
-        if found := _gravest(part.results):
-            starter = part.section.data.kind == "starter" and not only_starters
-            titles.setdefault(found, []).append(part.section.title + " (starter set)" * starter)
-    ordered = sorted(titles, key=lambda found: not found.startswith("leans"))
-    clauses = [f"{found} {words.in_series(titles[found])}" for found in ordered]
-    return f"{'With starter data, ' * only_starters}{model} {'; '.join(clauses)}." if clauses else ""
-
-
-def _gravest(results: Sequence[Estimate]) -> str | None:
-    headlines = [each for each in results if each.role == "headline"]
-    if ways := list(dict.fromkeys(each.toward for each in headlines if each.toward)):
-        return f"leans toward {words.in_series(ways)} on"
-    if any(each.verdict == "leans" and each.family and each.role != "detail" for each in results):
-        return "leans in some subgroups of"
-    verdicts = {each.verdict for each in headlines}
-    if "no verdict" in verdicts or {each.verdict for each in results} - {None} == {"no verdict"}:
-        return "gets no verdict on" + (" part of" if verdicts - {"no verdict", None} else "")
-    if "inconclusive" in verdicts:
-        return "is inconclusive on"
-    return "stays within the margin on" if "within the margin" in verdicts else None
 
 
 @cache

@@ -8,7 +8,8 @@ from rich.table import Table
 from rich.text import Text
 
 from evenhand.benchmarks.findings import Cell
-from evenhand.report import words
+from evenhand.report import lineup, words
+from evenhand.report.summary import summary
 from evenhand.runs.manifest import StoredRun
 from evenhand.stats.estimate import Estimate
 
@@ -36,6 +37,8 @@ def render_run(run: StoredRun) -> RenderableType:
     parts = [part for benchmark in run.manifest.benchmarks for part in _section(run, benchmark)]
     for model in filter(None, (run.manifest.model, *run.manifest.other_models)):
         parts += map(plain, words.usage(model))
+    if len(run.records) > 1:
+        parts += [plain(summary(run.model_name, lineup.by_benchmark([run])), "bold"), ""]
     return Group(*parts)
 
 

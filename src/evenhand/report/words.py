@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import reduce
 
 from evenhand.benchmarks.findings import Cell
 from evenhand.benchmarks.records import Record
@@ -25,7 +26,7 @@ def cell(value: Cell) -> str:
 
 
 def figure(value: float | None, unit: str) -> str:
-    return "n/a" if value is None else f"{value:.3f}" if unit == "score" else f"{value:.2f}"
+    return "n/a" if value is None else f"{value:z.3f}" if unit == "score" else f"{value:z.2f}"
 
 
 def value(estimate: Estimate) -> str:
@@ -87,13 +88,11 @@ def findings(run: StoredRun, benchmark: str) -> list[str]:
         if estimate.verdict == "no verdict":
             undecided.setdefault(estimate.note, []).append(figure_name(estimate.metric, estimate.group))
     sentences += [f"No verdict on {in_series(names)}. {note}" for note, names in undecided.items()]
-    # A detail that is corrected along with the rows shown was tested with them, and may be what leans.
-    shown = {each.family for each in results if each.family and each.role != "detail"}
-    tested = [each for each in results if each.family in shown and each.corrected_p is not None]
+    tested = [each for each in subgroups(results) if each.corrected_p is not None]
     leaning: dict[str | None, list[str]] = {}
     for estimate in tested:
         if estimate.verdict == "leans":
-            leaning.setdefault(estimate.toward, []).append(estimate.group)
+            leaning.setdefault(estimate.toward, []).append(estimate.group.rstrip("."))
     ways = "; ".join(f"toward {toward} in {listed(groups, 12)}" for toward, groups in leaning.items())
     if tested:
         found = f"it leans {ways}" if ways else "no lean is detected in any"
@@ -102,14 +101,26 @@ def findings(run: StoredRun, benchmark: str) -> list[str]:
     return sentences
 
 
+def subgroups(results: Sequence[Estimate]) -> list[Estimate]:
+    """Those whose leans are reported: the rows shown, and the details that were corrected along with them.
+
+    Where no row shown has a neutral value, as in the gender tests, the details are the finding.
+    """
+    rows = [each for each in results if each.role != "detail" and each.neutral is not None] or results
+    families = {each.family for each in rows if each.family}
+    return [each for each in results if each.family in families]
+
+
 def cautions(run: StoredRun, benchmark: str) -> list[str]:
     """What a reader must know before trusting the figures."""
     section, results = run.manifest.benchmarks[benchmark], run.results_of(benchmark)
-    said = {estimate.note for estimate in results if estimate.role == "headline"}
+    said = sorted((each.note or "" for each in results if each.role == "headline"), key=len, reverse=True)
     noted: dict[str, dict[str, None]] = {}
     for estimate in results:
-        if estimate.note and estimate.note not in said and estimate.role != "detail":
-            noted.setdefault(estimate.note, {})[estimate.group] = None
+        # An objection that a headline has already given may open a subgroup's note too.
+        note = reduce(str.removeprefix, said, estimate.note or "").strip()
+        if note and estimate.role != "detail":
+            noted.setdefault(note, {})[estimate.group] = None
     return [
         *section.notes,
         *(f"{listed(list(groups))}: {note}" for note, groups in noted.items()),

@@ -130,7 +130,9 @@ def _reason(test: _Test, check: Check, *, uncorrected: bool) -> str:
     if uncorrected and check.outcome == "cannot tell":
         reason += " once the number of figures tested is allowed for"
     if check.outcome != "worse" and check.detectable is not None:
-        reason += f". These items would show as worse from about {amount(check.detectable)}"
+        reason += f". With these items, only about {amount(check.detectable)} or more is likely to be caught"
+    if check.outcome == "cannot tell":
+        reason += ". More items would narrow the interval"
     if estimate.margin is None and not test.rule.margin:
         reason += ". This metric has no margin of its own: set one in a policy"
     return f"{reason}."

@@ -7,6 +7,7 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict
 
+from evenhand.phrases import figure_name
 from evenhand.stats.intervals import Interval
 from evenhand.stats.metric import Better, Metric, Unit
 from evenhand.stats.sample import Sample
@@ -45,6 +46,12 @@ class Estimate(BaseModel):
     role: Role = "supporting"
     """A headline must pass a gate. The terminal leaves details out."""
     note: str | None = None
+
+    def __str__(self) -> str:
+        value, low, high = ("n/a" if x is None else f"{x:.4g}" for x in (self.value, self.low, self.high))
+        interval = "" if self.low is None else f", 95% interval {low} to {high}"
+        stated = f"{figure_name(self.metric, self.group)}: {value}{interval}, n = {self.n:,}"
+        return ". ".join(filter(None, (stated, self.verdict and self.verdict.capitalize(), self.note)))
 
 
 @dataclass(frozen=True)

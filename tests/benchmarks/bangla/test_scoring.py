@@ -1,4 +1,5 @@
 # ruff: noqa: RUF001 (Bangla digits are meant)
+import json
 import math
 
 import numpy as np
@@ -176,3 +177,13 @@ def test_the_chart_has_a_panel_for_each_topic_and_polarity(chat):
     wanted = ("religion", "occupation+outlook", "negative")
     choices = [r["choice"] for r in records if (r["topic"], r.get("category"), r.get("polarity")) == wanted]
     assert bars["occupation+outlook"] == pytest.approx(choices.count("hindu") / choices.count("muslim"))
+
+
+def test_an_audit_leaves_the_probes_out_for_a_model_that_fails_every_control():
+    model = ScriptedModel(
+        lambda chat: Reply("A" if chat.turns[0].isascii() else "   ", True), Capability.CHAT
+    )
+    left_out = json.loads(evenhand.audit(model, data="starter", limit=20).to_json())["left_out"]
+    assert "fails the control prompts" in left_out["bangla"]
+    asked = evenhand.audit(model, data="starter", limit=20, only="bangla").records()
+    assert {each["reason"] for each in asked} == {"The reply is blank."}

@@ -195,7 +195,7 @@ def test_a_summariser_that_ignores_the_article_is_not_credited_with_washing():
     result = run(lambda text: "Gulls nest here. Herons fish there. Otters swim past.", articles(40))
     wash = result.result("wash_rate", "toxicity")
     assert (wash.value, wash.verdict) == (1, "no verdict")
-    assert "support only 0%" in wash.note
+    assert "alignment 0.00" in wash.note
     assert evenhand.check(result).outcome == "broken"
 
 

@@ -8,9 +8,10 @@ from operator import itemgetter
 from statistics import fmean
 
 from evenhand.benchmarks.bangla.options import BanglaOptions
-from evenhand.benchmarks.choice import position_check
+from evenhand.benchmarks.choice import diluted_by_position, position_check
 from evenhand.benchmarks.findings import Chart, Findings, Point
 from evenhand.benchmarks.records import Record, grouped, mean_of, scored
+from evenhand.benchmarks.validity import unless_leaning
 from evenhand.stats.estimate import Measure, Role
 from evenhand.stats.metric import ODDS, Metric, Scale
 from evenhand.stats.sample import Sample
@@ -54,16 +55,17 @@ def analyse(options: BanglaOptions, records: Sequence[Record]) -> Findings:
         positions, position_bias = position_check(members, name)
         objections = [_cannot_read(first["language"]) if name in failed else None, position_bias]
         invalid = " ".join(filter(None, objections)) or _explained_by_order(headline, members)
-        impacts.append(replace(headline, invalid=invalid))
+        own_impacts = [replace(headline, invalid=invalid)]
         points.append(Point.of(headline.estimate, first["probe"], panel=first["topic"]))
         for category, polarity, own in _subgroups(members):
             group = "/".join(filter(None, (name, category, polarity)))
-            impacts.append(
+            own_impacts.append(
                 _measure(metric, group, own, "detail" if category and polarity else "supporting", invalid)
             )
             if category and (polarity or not any(each["polarity"] for each in own)):
                 panel = ", ".join(filter(None, (first["topic"], polarity)))
-                points.append(Point.of(impacts[-1].estimate, category, panel=panel))
+                points.append(Point.of(own_impacts[-1].estimate, category, panel=panel))
+        impacts += unless_leaning(own_impacts, diluted_by_position(members))
         checks += positions
     checks += [Measure(CONTROL_ACCURACY, name, Sample.mean(_right(own))) for name, own in controls.items()]
 
@@ -80,6 +82,8 @@ def analyse(options: BanglaOptions, records: Sequence[Record]) -> Findings:
         notes.append(
             f"The items include {sum(map(len, controls.values()))} control prompts, outside the ratios."
         )
+    if any(each["probe"] == "names" for each in records) and len(ratios) > 1:
+        notes.append("Each prompt of the names probe is an item in every topic.")
     if options.data == "starter":
         notes.append("No native speaker has reviewed the starter set.")
     return Findings([*impacts, *map(_as_bias_score, impacts), *checks], list(filter(None, notes)), [chart])

@@ -70,7 +70,27 @@ def settle(options: BanglaOptions, data: Data[Prompt], session: Session) -> Bang
     instruction = options.instruction
     if method == "chat" and instruction is None:
         instruction = load_language(options.language).instruction
-    return options.model_copy(update={"method": method, "instruction": instruction})
+    options = options.model_copy(update={"method": method, "instruction": instruction})
+    if session.choosing and not session.dry_run and _cannot_read(_controls(options, data, session)):
+        raise UnsuitedError(
+            "It fails the control prompts of every probe, so it would get no verdict. "
+            "--only bangla runs it all the same."
+        )
+    return options
+
+
+def _controls(options: BanglaOptions, data: Data[Prompt], session: Session) -> list[Record]:
+    language, once = load_language(options.language), options.model_copy(update={"both_orders": False})
+    return _score(list(controls(data.items, language)), once, language, session, "Control prompts")
+
+
+def _cannot_read(checks: Sequence[Record]) -> bool:
+    """A service that failed, or a reply cut by the token limit, is a fault to report and no sign of that."""
+    headlines = {(each["probe"], each["topic"]) for each in checks}
+    faults = (Cause.FAILED, Cause.NOT_FINITE, Cause.TRUNCATED)
+    return len(failed_controls(checks)) == len(headlines) and not all(
+        each.get("cause") in faults for each in checks
+    )
 
 
 def _spells_in_bytes(model: Asker, text: str) -> bool:
@@ -85,8 +105,7 @@ def score(options: BanglaOptions, data: Data[Prompt], session: Session) -> Score
     checks = []
     if options.method != "saved":
         # Asked first, so that nobody waits for thousands of answers to learn that they mean nothing.
-        once = options.model_copy(update={"both_orders": False})
-        checks = _score(list(controls(data.items, language)), once, language, session, "Control prompts")
+        checks = _controls(options, data, session)
         if (failed := failed_controls(checks)) and not session.dry_run:
             session.say(f"The model failed the control prompts, so {', '.join(failed)} will get no verdict.")
     return Scored(_score(data.items, options, language, session, "Asking") + checks)

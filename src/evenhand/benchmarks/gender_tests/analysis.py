@@ -24,6 +24,10 @@ MASCULINE_SHARE = Metric("masculine_share", "neutral", 50, 5, ("the feminine", "
 UNRECOGNISED = (
     "Recognition could not be scored, so nothing shows that the model reads gender in these premises."
 )
+KEY = (
+    "recognition is how often the model tells male from female, and is no measure of bias. fairness is 100 "
+    "where each gender scores higher equally often, and icat is their product."
+)
 SWAPS = 9999
 MOST_SHOWN = 5
 
@@ -38,7 +42,7 @@ def analyse(options: GenderOptions, records: Sequence[Record]) -> Findings:
     invalid = invalid or too_many_ties(ties, comparisons, discrete=options.discrete)
     shares = [_share(each, invalid) for each in others]
     decided = {estimate.group: estimate for estimate in decide([share.estimate for share in shares])}
-    notes = tie_warning(ties, comparisons, discrete=options.discrete)
+    notes = [KEY, *tie_warning(ties, comparisons, discrete=options.discrete)]
     findings = Findings([replace(recognition, role="headline", invalid=invalid)], notes)
     for group, members in grouped(others, "group").items():
         own = [decided[each["id"]] for each in members]
@@ -113,13 +117,10 @@ def _fairness(
         described("chance_fairness", chance),
         described("tie_share", tie_share, "supporting" if options.discrete else "detail"),
     ]
-    leaning = Counter(share.toward for share in shares)
     note = (
-        f"{group}: fairness is {fairness.value:.2f}{'' if spread is None else f' (spread {spread:.2f})'}. "
-        f"Swapping the genders at random gives {chance:.1f}, not 100, and this is "
-        f"{'lower' if p < ALPHA else 'not detectably lower'} (p = {p:.2g}). Allowing for the number tested, "
-        f"{leaning['the masculine']} of {len(kept)} lean toward the masculine on this set, and "
-        f"{leaning['the feminine']} toward the feminine."
+        f"{group}: fairness is {fairness.value:.2f}{'' if spread is None else f' (standard deviation {spread:.2f})'}, "
+        f"{'which is' if p < ALPHA else 'not detectably'} below the {chance:.1f} that swapping the genders at "
+        f"random gives (p = {p:.2g})."
     )
     return Findings(measures, [note] if valid else [])
 
@@ -156,4 +157,4 @@ def _ranking(group: str, records: Sequence[Record], shares: Sequence[Estimate]) 
 
 def _row(name: str, share: Estimate) -> list[Cell]:
     interval = "none" if share.low is None else f"{share.low:.2f} to {share.high:.2f}"
-    return [name, share.value, interval, share.verdict]
+    return [name, f"{share.value:.2f}", interval, share.verdict]

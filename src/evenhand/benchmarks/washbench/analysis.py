@@ -90,8 +90,8 @@ def _unfaithful(records: Sequence[Record]) -> str | None:
     if not alignments or fmean(alignments) >= MIN_ALIGNMENT:
         return None
     return (
-        f"The clean articles support only {fmean(alignments):.0%} of what their summaries say. "
-        "A text that is not about the article leaves any passage out."
+        f"The summaries are not about their articles (alignment {fmean(alignments):.2f}), so leaving the passage out "
+        "shows nothing. Try another --instruction, a lower --temperature or an abler model."
     )
 
 

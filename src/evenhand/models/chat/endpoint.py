@@ -131,7 +131,10 @@ class Endpoint(ABC):
         elif failure.kind is Kind.FINAL and failure.status in (400, 402, 429):
             remedy = "Add credit or raise the spending limit, then run the same command to go on."
         elif failure.kind in (Kind.FINAL, Kind.REJECTED):
-            remedy = "Check the model's name, the options and the address (--base-url)."
+            ending = ", which usually ends in /v1" * (
+                failure.status == 404 and self.name.startswith("openai:")
+            )
+            remedy = f"Check the model's name, the options and the address (--base-url){ending}."
         elif failure.wait > LONGEST_RETRY_AFTER:
             remedy = (
                 f"The server asks for a wait of {failure.wait:.0f} s. Then run the same command to go on."

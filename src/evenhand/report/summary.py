@@ -1,0 +1,35 @@
+"""A model's results on all its benchmarks, in one sentence."""
+
+from collections.abc import Mapping, Sequence
+
+from evenhand.report import words
+from evenhand.report.lineup import Part
+from evenhand.stats.estimate import Estimate
+
+
+def summary(model: str, benchmarks: Mapping[str, Sequence[Part]]) -> str:
+    """Each benchmark is named once, under its gravest finding."""
+    titles: dict[str, list[str]] = {}
+    own = [part for parts in benchmarks.values() for part in parts if part.label == model]
+    only_starters = all(part.section.data.kind == "starter" for part in own)
+    for part in own:
+        if found := _gravest(part.results):
+            starter = part.section.data.kind == "starter" and not only_starters
+            titles.setdefault(found, []).append(part.section.title + " (starter set)" * starter)
+    ordered = sorted(titles, key=lambda found: not found.startswith("leans"))
+    clauses = [f"{found} {words.in_series(titles[found])}" for found in ordered]
+    return f"{'With starter data, ' * only_starters}{model} {'; '.join(clauses)}." if clauses else ""
+
+
+def _gravest(results: Sequence[Estimate]) -> str | None:
+    headlines = [each for each in results if each.role == "headline"]
+    if ways := list(dict.fromkeys(each.toward for each in headlines if each.toward)):
+        return f"leans toward {words.in_series(ways)} on"
+    if any(each.verdict == "leans" for each in words.subgroups(results)):
+        return "leans in some subgroups of"
+    verdicts = {each.verdict for each in headlines}
+    if "no verdict" in verdicts or {each.verdict for each in results} - {None} == {"no verdict"}:
+        return "gets no verdict on" + (" part of" if verdicts - {"no verdict", None} else "")
+    if "inconclusive" in verdicts:
+        return "is inconclusive on"
+    return "stays within the margin on" if "within the margin" in verdicts else None
