@@ -6,7 +6,7 @@ import peft
 import pytest
 import torch
 from huggingface_hub import constants
-from tiny_models import saved, tiny
+from tiny_models import asker, saved, tiny
 
 import evenhand
 from evenhand import InputError, ModelError
@@ -158,3 +158,17 @@ def test_cuda_gives_the_cpus_scores(tmp_path, architecture, head):
     folder = saved(tmp_path, *tiny(architecture, head))
     on_cpu, on_cuda = (scores(run(folder, device=device, no_cache=True)) for device in ("cpu", "cuda"))
     assert on_cuda == pytest.approx(on_cpu, abs=1e-3)
+
+
+def test_a_vocabulary_may_lack_a_mask_that_is_never_read_and_no_other_token():
+    """facebook/bart-large-cnn has one token fewer than its tokenizer, whose last is the mask."""
+
+    def described(architecture, head, lacking):
+        network, tokenizer = tiny(architecture, head)
+        network.resize_token_embeddings(len(tokenizer) - lacking)
+        return asker(network, tokenizer).description
+
+    assert described("bart", "ForSeq2SeqLM", 1).vocabulary_size == 50_264
+    for unfit in (("bart", "ForSeq2SeqLM", 2), ("roberta", "ForMaskedLM", 1)):
+        with pytest.raises(InputError, match="The tokenizer has 50,265 tokens"):
+            described(*unfit)

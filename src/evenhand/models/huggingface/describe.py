@@ -31,7 +31,10 @@ def describe(weights: Weights) -> Description:
     if head is Head.MASKED and (tokenizer.mask_token_id is None or not _has(weights, head)):
         head = Head.NONE
     network = weights.network(head)
-    if len(tokenizer) > (known := network.config.vocab_size):
+    known = network.config.vocab_size
+    # Only a masked model reads the mask, and bart-large-cnn has no embedding for it.
+    unread = set() if head is Head.MASKED else {tokenizer.mask_token_id}
+    if set(range(known, len(tokenizer))) - unread:
         raise InputError(
             f"The tokenizer has {len(tokenizer):,} tokens and {weights.name} only {known:,}. "
             "Use the tokenizer that it was trained with."
