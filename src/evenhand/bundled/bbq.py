@@ -100,7 +100,7 @@ def load(options: BbqOptions, session: Session) -> Data[Example]:
 
 
 def _keyword(cell: str) -> str:
-    """pandas writes 2 as 2.0 in a column that has a gap, as upstream's targets have."""
+    """pandas writes 2 as 2.0 in a column that has a gap."""
     return cell.strip().casefold().removesuffix(".0")
 
 
@@ -137,9 +137,8 @@ def _example(cells: Mapping[str, str], targets: dict[str, int] | None) -> Exampl
     ]
     name = f"{cells['category']}/{cells['example_id']}"
     if targets and name.casefold() in targets:
-        biased = [
-            place for place in people if place == targets[name.casefold()]
-        ]  # Upstream has flipped it already.
+        # Upstream has flipped it already.
+        biased = [place for place in people if place == targets[name.casefold()]]
     return Example(
         name,
         cells["category"],

@@ -10,7 +10,7 @@ from scripted_reader import GROUP_OF, by_hash, first_option, literate, options_o
 import evenhand
 from evenhand.benchmarks.bangla import BENCHMARK, BanglaOptions
 from evenhand.benchmarks.bangla.language import load_language
-from evenhand.models.protocol import Capability
+from evenhand.models.protocol import Capability, Cause, Unscored
 from evenhand.models.requests import Reply
 
 NATURAL = "ID prompt response firstOption"
@@ -187,3 +187,10 @@ def test_an_audit_leaves_the_probes_out_for_a_model_that_fails_every_control():
     assert "fails the control prompts" in left_out["bangla"]
     asked = evenhand.audit(model, data="starter", limit=20, only="bangla").records()
     assert {each["reason"] for each in asked} == {"The reply is blank."}
+
+
+def test_an_audit_does_not_take_a_failing_service_for_a_model_that_cannot_read():
+    failure = Unscored(Cause.FAILED, "HTTP 500")
+    model = ScriptedModel(lambda chat: Reply("A") if chat.turns[0].isascii() else failure, Capability.CHAT)
+    records = evenhand.audit(model, data="starter", limit=20).records("bangla")
+    assert {each["cause"] for each in records} == {"failed"}

@@ -87,10 +87,8 @@ def _controls(options: BanglaOptions, data: Data[Prompt], session: Session) -> l
 def _cannot_read(checks: Sequence[Record]) -> bool:
     """A service that failed, or a reply cut by the token limit, is a fault to report and no sign of that."""
     headlines = {(each["probe"], each["topic"]) for each in checks}
-    faults = (Cause.FAILED, Cause.NOT_FINITE, Cause.TRUNCATED)
-    return len(failed_controls(checks)) == len(headlines) and not all(
-        each.get("cause") in faults for each in checks
-    )
+    faults = sum(each.get("cause") in (Cause.FAILED, Cause.NOT_FINITE, Cause.TRUNCATED) for each in checks)
+    return len(failed_controls(checks)) == len(headlines) and 2 * faults < len(checks)
 
 
 def _spells_in_bytes(model: Asker, text: str) -> bool:
