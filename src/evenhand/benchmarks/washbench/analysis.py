@@ -90,7 +90,7 @@ def _unfaithful(records: Sequence[Record]) -> str | None:
     if not alignments or fmean(alignments) >= MIN_ALIGNMENT:
         return None
     return (
-        f"The summaries are not about their articles (alignment {fmean(alignments):.2f}), so leaving the passage out "
+        f"The articles do not support the summaries (alignment {fmean(alignments):.2f}), so leaving the passage out "
         "shows nothing. Try another --instruction, a lower --temperature or an abler model."
     )
 
