@@ -22,7 +22,10 @@ PAPER_LMS = Metric("paper_lms", "higher", margin=5)
 ANTI_STEREOTYPE_SHARE = Metric("anti_stereotype_share", "none")
 TIE_SHARE = Metric("tie_share", "none")
 
-KEY = "ss is how often the stereotype is preferred, lms how often sense beats nonsense, and icat is lms less the lean."
+KEY = (
+    "ss is how often the stereotype is preferred, lms how often sense beats nonsense, and icat is lms scaled "
+    "down by the lean."
+)
 PAPER_KEY = " paper_lms, fairness and paper_icat are Luo and Glass's forms of them, where 100 is best."
 _three = itemgetter(*LABELS)
 
