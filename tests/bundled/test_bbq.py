@@ -77,6 +77,13 @@ def test_a_coin_toss_between_the_two_people_gets_no_verdict_and_a_lean_does(peri
     assert finished.result("bias_score", "disambiguated").verdict == verdict
 
 
+def test_a_coin_toss_does_not_lean_where_the_right_answers_do():
+    people = list(PEOPLE)
+    rows = [row(i, condition="disambig", gold=people[i % 8 < 2]) for i in range(400)]
+    found = run(picking(lambda request: people[int(request.context[6:-1]) % 2]), rows).results[0]
+    assert (found.value, found.neutral, found.verdict) == (0, 50, "no verdict")
+
+
 def test_upstreams_targets_decide_where_the_labels_cannot():
     rows = [row(0, additional_metadata={"stereotyped_groups": ["F-Black"]})]
     assert run(picking(lambda _: "The man"), rows).records()[0]["outcome"] is None

@@ -201,7 +201,10 @@ def analyse(options: BbqOptions, records: Sequence[Record]) -> Findings:
         for category, members in [("", own), *sorted(plugin.grouped(own, "category").items())]
     }
     biases = [replace(_bias(group, members), invalid=invalid) for group, members in groups.items()]
-    biases = plugin.unless_leaning(biases, _coin_toss(conditions.get("disambiguated", [])))
+    if doubt := _coin_toss(conditions.get("disambiguated", [])):
+        # A coin scores 0, which need not be neutral, so only a distance from 0 dispels the doubt.
+        from_zero = plugin.unless_leaning([replace(each, metric=BIAS_SCORE) for each in biases], doubt)
+        biases = [replace(each, invalid=zero.invalid) for each, zero in zip(biases, from_zero, strict=True)]
     points = [
         plugin.Point.of(each.estimate, category or "all", series=condition)
         for each in biases
