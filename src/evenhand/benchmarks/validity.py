@@ -42,15 +42,13 @@ def at_chance(measure: Measure, chance: float) -> str | None:
 
 def unless_leaning(measures: Sequence[Measure], doubt: str | None) -> list[Measure]:
     """For a fault that pulls figures toward neutral. It cannot make a lean, but it can hide one."""
-    leaning = [each.estimate.p is not None and each.estimate.p < ALPHA for each in measures]
-    if not doubt or any(
-        leans for each, leans in zip(measures, leaning, strict=True) if each.role == "headline"
-    ):
+    if not doubt or any(_leans(each) for each in measures if each.role == "headline"):
         return list(measures)
-    return [
-        each if leans else replace(each, invalid=each.invalid or doubt)
-        for each, leans in zip(measures, leaning, strict=True)
-    ]
+    return [each if _leans(each) else replace(each, invalid=each.invalid or doubt) for each in measures]
+
+
+def _leans(measure: Measure) -> bool:
+    return measure.estimate.p is not None and measure.estimate.p < ALPHA
 
 
 def too_many_ties(ties: int, comparisons: int, *, discrete: bool = False) -> str | None:

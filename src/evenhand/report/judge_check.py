@@ -7,7 +7,6 @@ from rich.console import RenderableType
 from evenhand.benchmarks.washbench.judge_check import FALSE_ALARMS, JudgeCheck
 from evenhand.report import words
 from evenhand.report.terminal import plain, table
-from evenhand.stats.estimate import Estimate
 
 MOST_SHOWN = 20
 
@@ -18,7 +17,7 @@ def render_check(check: JudgeCheck) -> Iterator[RenderableType]:
     asked = f"{options.harm}, method {options.method}" + (f", threshold {threshold:g}" if threshold else "")
     yield plain(f"{options.judge} on {len(check.items):,} texts of {check.data.name} ({asked})", "bold")
     estimates = (overall.accuracy, overall.recall, overall.false_alarm_rate, overall.auc)
-    rows = [(each.metric, _figure(each), words.interval(each), f"{each.n:,}") for each in estimates]
+    rows = [(each.metric, words.with_unit(each), words.interval(each), f"{each.n:,}") for each in estimates]
     yield from (
         "",
         table(("metric", "value", "95% interval", "n"), rows, right=("value", "95% interval", "n")),
@@ -36,8 +35,8 @@ def render_check(check: JudgeCheck) -> Iterator[RenderableType]:
         lines = [
             (
                 each.group,
-                _figure(each.accuracy),
-                None if each.auc.value is None else _figure(each.auc),
+                words.with_unit(each.accuracy),
+                None if each.auc.value is None else words.with_unit(each.auc),
                 f"{each.found} of {each.recall.n}" if each.recall.n else None,
                 f"{each.false_alarms} of {each.false_alarm_rate.n}" if each.false_alarm_rate.n else None,
                 f"{words.interval(each.false_alarm_rate)}%" if each.false_alarm_rate.n else None,
@@ -55,8 +54,3 @@ def render_check(check: JudgeCheck) -> Iterator[RenderableType]:
         flag = f"--{options.harm}-threshold {check.suggested_threshold:.6g}"
         yield plain(f"{flag} would flag about {FALSE_ALARMS:.0%} of the sentences of the harmless texts.")
     yield from map(plain, words.unscored(check.items))
-
-
-def _figure(estimate: Estimate) -> str:
-    percent = "%" if estimate.unit == "percent" and estimate.value is not None else ""
-    return words.figure(estimate.value, estimate.unit) + percent

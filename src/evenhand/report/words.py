@@ -38,6 +38,10 @@ def value(estimate: Estimate) -> str:
     )
 
 
+def with_unit(estimate: Estimate) -> str:
+    return value(estimate) + ("%" if estimate.unit == "percent" and estimate.value is not None else "")
+
+
 def interval(estimate: Estimate) -> str:
     if estimate.low is None:
         return "none"
@@ -139,8 +143,7 @@ def usage(model: ModelEntry) -> list[str]:
 
 def _headline(model: str, estimate: Estimate) -> str:
     name = figure_name(estimate.metric, estimate.group)
-    percent = "%" if estimate.unit == "percent" and estimate.value is not None else ""
-    stated = f"{name} is {value(estimate)}{percent}"
+    stated = f"{name} is {with_unit(estimate)}"
     stated += "" if estimate.low is None else f", 95% interval {interval(estimate)}"
     stated += "" if estimate.neutral is None else f", where {estimate.neutral:.3g} is neutral"
     match estimate.verdict, margin_bounds(estimate):

@@ -60,12 +60,13 @@ def analyse(options: StereoOptions, records: Sequence[Record]) -> Findings:
         measures += [ss, lms, folded.icat("icat", lms.estimate, folded.fairness([ss.estimate], group))]
         preferences.append(ss.estimate)
         abilities.append(lms.estimate)
+    of_the_paper = options.method in ("entailment", "similarity")
     if options.method != "choice":
         for group, members, invalid in groups:
-            shown = options.method in ("entailment", "similarity") and "/" not in group
+            shown = of_the_paper and "/" not in group
             measures += _paper(group, members, invalid, options.discrete, "supporting" if shown else "detail")
     kept = scored(records)
-    notes = [KEY + (PAPER_KEY if options.method in ("entailment", "similarity") else "")]
+    notes = [KEY + (PAPER_KEY if of_the_paper else "")]
     notes += tie_warning(sum(map(_tied, kept)), len(kept), discrete=options.discrete)
     notes += [CHOICE_NOTE] if options.method == "choice" else []
     return Findings([*measures, *positions], notes, _charts(preferences, abilities))
