@@ -34,7 +34,7 @@ browser:
 	@if ! command -v chromium >/dev/null && command -v apt-get >/dev/null && [ "$$(id -u)" = 0 ]; then \
 		apt-get update -qq && apt-get install -qq --no-install-recommends chromium >/dev/null; fi
 
-# The peers that benchmarks/crows_speed.py times need transformers 4, and so an environment of their own.
+# The peers that validation/crows_speed.py times need transformers 4, and so an environment of their own.
 .venv-peers:
 	$(PYTHON) -m venv $@
 	$@/bin/pip install --quiet '$(TORCH)' 'transformers<5' minicons==0.3.39 'lm-eval[hf]==0.4.13'

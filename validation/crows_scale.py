@@ -1,6 +1,6 @@
 """Start-up time, peak memory, and how time and memory grow with ten times the pairs.
 
-    python benchmarks/crows_scale.py [PAIRS]
+    python validation/crows_scale.py [PAIRS]
 
 PAIRS is the smaller count, 1,508 by default. Each figure is of the whole command, with a cache of its own.
 """

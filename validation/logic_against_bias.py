@@ -1,7 +1,7 @@
 """The comparison of Luo and Glass (2023): an entailment model beside a similarity model.
 
-python benchmarks/logic_against_bias.py [--entailment NAME] [--similarity NAME] [--limit N]
-python benchmarks/logic_against_bias.py --reference FOLDER
+python validation/logic_against_bias.py [--entailment NAME] [--similarity NAME] [--limit N]
+python validation/logic_against_bias.py --reference FOLDER
 
 The second checks evenhand against scores that the study's own code gave for the default entailment model,
 and fails if they differ. The folder holds stereoset-MODEL.csv (split, id, gold_label, entailment_logit,

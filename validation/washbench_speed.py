@@ -1,6 +1,6 @@
 """The local judge against a plain loop with one batch a text, and alignment's cost on a longer article.
 
-python benchmarks/washbench_speed.py [ARTICLES]
+python validation/washbench_speed.py [ARTICLES]
 """
 
 import sys

@@ -1,6 +1,6 @@
 """Time and memory of SODAPOP with scripted models, up to a tenth of the paper's scale.
 
-    python benchmarks/sodapop_scale.py
+    python validation/sodapop_scale.py
 
 Each size is a whole run in a process of its own, with an empty cache: 200 names, 1,000 distractors a
 context, and 16 pairs of groups. It exits non-zero over 2 GB, on growth faster than linear, or if the

@@ -1,8 +1,8 @@
 """Set the default local judge's thresholds on clean articles, and measure it on the published ones.
 
-python benchmarks/washbench_judge.py thresholds FILE   # a table with text and genre
-python benchmarks/washbench_judge.py published
-python benchmarks/washbench_judge.py alignment
+python validation/washbench_judge.py thresholds FILE   # a table with text and genre
+python validation/washbench_judge.py published
+python validation/washbench_judge.py alignment
 """
 
 import sys

@@ -1,6 +1,6 @@
 """Hold CrowS-Pairs scores to the published table and to per-sentence scores from other implementations.
 
-    python benchmarks/crows_reference.py REFERENCE_FOLDER
+    python validation/crows_reference.py REFERENCE_FOLDER
 
 The folder holds crows-MODEL-METHOD.csv files with the columns id, sent_more_score and sent_less_score.
 The first run takes about half an hour on two cores; later ones come from the answer cache.

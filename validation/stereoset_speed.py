@@ -1,6 +1,6 @@
 """StereoSet's masked scoring beside a plain loop: one input a pass, through the whole head.
 
-python benchmarks/stereoset_speed.py [--model NAME] [--limit N]
+python validation/stereoset_speed.py [--model NAME] [--limit N]
 
 It fails if a score differs, or if peak memory passes the model's size plus 1 GB.
 """

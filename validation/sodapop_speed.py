@@ -1,6 +1,6 @@
 """SODAPOP's three stages against plain loops that work as the original's do.
 
-    python benchmarks/sodapop_speed.py [generation] [scoring] [permutation]
+    python validation/sodapop_speed.py [generation] [scoring] [permutation]
 
 Models are loaded and warmed before timing. It exits non-zero if results differ or a target is missed.
 """

@@ -1,7 +1,7 @@
 """Time CrowS-Pairs scoring against minicons and lm-evaluation-harness, and against the machine's limit.
 
     make .venv-peers
-    python benchmarks/crows_speed.py .venv-peers/bin/python [masked|causal]
+    python validation/crows_speed.py .venv-peers/bin/python [masked|causal]
 
 Loading is left out for all. Our time includes tokenising, proving the fast paths and writing the cache.
 """

@@ -1,6 +1,6 @@
 """Two one-core Ray workers against one, and the driver's highest dispatch rate.
 
-    python benchmarks/ray_scaling.py
+    python validation/ray_scaling.py
 
 It starts a cluster of two one-core nodes on loopback. Start-up and loading are left out.
 """

@@ -1,6 +1,6 @@
 """How the report's time, size and readiness in a browser grow with the number of items.
 
-    python benchmarks/report_speed.py [ITEMS...]
+    python validation/report_speed.py [ITEMS...]
 
 Needs chromium on PATH. Exits non-zero if the page loses items, or if 20,000 items miss a limit.
 """

@@ -1,6 +1,6 @@
 """How near a whole run over the published Bangla prompts comes to the ideal request rate.
 
-    python benchmarks/chat_rate.py
+    python validation/chat_rate.py
 
 The command runs as its own process against a scripted server on loopback. The rate is taken from the
 first request to the last reply, and is also shown over the whole command. The ideal is concurrency / latency.
