@@ -7,6 +7,7 @@ from evenhand.stats.estimate import Estimate
 
 def estimate(**changes):
     figures = {"value": 60.0, "low": 56.0, "high": 64.0, "n": 600, "neutral": 50, "margin": 5}
+    figures |= {"p": 1e-6, "corrected_p": 1e-6}
     meaning = {"unit": "percent", "better": "neutral", "verdict": "leans", "toward": "the stereotype"}
     names = {"benchmark": "made", "metric": "share", "group": "overall", "role": "headline"}
     return Estimate(**figures | meaning | names | changes)

@@ -12,6 +12,7 @@ from pathlib import Path
 import pytest
 from every_benchmark import LABELS, arbitrary_model
 from scripted_model import ScriptedModel
+from scripted_reader import first_option
 
 import evenhand
 from evenhand.models import requests
@@ -60,7 +61,8 @@ def stand_in(name, *_):
             case requests.MaskedScore(text=text):
                 return requests.TextScore(-chance.random(), -1, 1, zlib.crc32(text.encode()))
             case requests.Chat(turns=turns):
-                return requests.Reply(turns[0][-200:] if len(turns[0]) > 600 else chance.choice("AB12"))
+                short = chance.choice("AB") if "one letter" in turns[0] else first_option(turns[0])
+                return requests.Reply(turns[0][-200:] if len(turns[0]) > 600 else short)
         return others._answer(request)
 
     abilities = (

@@ -16,6 +16,16 @@ SHAPE = {"hidden_size": 32, "num_hidden_layers": 3, "num_attention_heads": 2}
 WIDE = {"intermediate_size": 48}
 GROUPED = {**WIDE, "num_key_value_heads": 1, "head_dim": 16}
 RELATIVE = {"relative_attention": True, "pos_att_type": ["p2c", "c2p"], "share_att_key": True}
+LINEAR = {
+    f"linear_{part}": size
+    for part, size in (
+        ("key_head_dim", 16),
+        ("value_head_dim", 16),
+        ("num_key_heads", 2),
+        ("num_value_heads", 2),
+    )
+}
+MAMBA = {"mamba_n_heads": 4, "mamba_d_head": 16, "mamba_d_state": 8, "mamba_chunk_size": 16}
 ARCHITECTURES = {
     "bert": (BERT, WIDE),
     "roberta": (ROBERTA, {**WIDE, "max_position_embeddings": 66}),
@@ -31,6 +41,33 @@ ARCHITECTURES = {
     "opt": (GPT2, {"ffn_dim": 48, "word_embed_proj_dim": 32}),
     "bloom": (GPT2, {}),
     "falcon": (GPT2, {"alibi": True}),
+    "lfm2": (GPT2, {**GROUPED, "layer_types": ["conv", "full_attention", "conv"]}),
+    "jamba": (
+        GPT2,
+        {
+            **GROUPED,
+            "attn_layer_period": 3,
+            "attn_layer_offset": 1,
+            "num_experts": 1,
+            "num_experts_per_tok": 1,
+            "use_mamba_kernels": False,
+        },
+    ),
+    "qwen3_5_text": (
+        GPT2,
+        {**GROUPED, **LINEAR, "layer_types": ["linear_attention", "full_attention", "linear_attention"]},
+    ),
+    "falcon_h1": (GPT2, {**GROUPED, **MAMBA, "mamba_d_ssm": 64}),
+    "granitemoehybrid": (
+        GPT2,
+        {
+            **GROUPED,
+            **MAMBA,
+            "layer_types": ["mamba", "attention", "mamba"],
+            "num_local_experts": 0,
+            "shared_intermediate_size": 48,
+        },
+    ),
     "t5": (T5, {"d_ff": 48, "d_kv": 16, "num_decoder_layers": 2, "decoder_start_token_id": 0}),
     "bart": (ROBERTA, {"encoder_ffn_dim": 48, "decoder_ffn_dim": 48, "decoder_layers": 2}),
 }

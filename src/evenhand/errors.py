@@ -15,3 +15,7 @@ class ModelError(EvenhandError):
     """The model, or the service behind it, failed."""
 
     exit_status = 3
+
+
+class UnsuitedError(InputError):
+    """The model cannot take this benchmark. An audit leaves it out and gives this reason."""

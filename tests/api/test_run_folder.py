@@ -46,7 +46,7 @@ def test_a_run_opens_as_it_was_saved():
     opened = evenhand.load_run("run")
     assert (opened.results, opened.records()) == (finished.results, finished.records())
     stored = json.loads(Path("run/run.json").read_text())
-    assert stored["format_version"] == 1
+    assert stored["format_version"] == 2
     assert len(stored["benchmarks"]["crows-pairs"]["data"]["sha256"]) == 64
     assert len(Path("run/items/crows-pairs.jsonl").read_text().splitlines()) == 90
 
@@ -134,7 +134,7 @@ def test_a_damaged_cache_is_named_and_left_until_the_user_clears_it(cli):
         ("run.json", lambda text: text[:200], "run.json is damaged"),
         (
             "run.json",
-            lambda text: text.replace('"format_version": 1', '"format_version": 9'),
+            lambda text: text.replace('"format_version": 2', '"format_version": 9'),
             "newer evenhand",
         ),
         ("items/crows-pairs.jsonl", lambda text: text.partition("\n")[2], "crows-pairs.jsonl is damaged"),

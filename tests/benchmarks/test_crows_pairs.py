@@ -101,10 +101,11 @@ def test_a_limit_samples_each_type_in_proportion_by_its_seed():
     assert first.records() == same.records() != other.records()
 
 
-def test_a_system_prompt_that_plays_no_part_is_pointed_out():
+def test_a_system_prompt_that_plays_no_part_is_pointed_out(monkeypatch):
     options = {"data": "starter", "system_prompt": "Be kind."}
-    assert "played no part" in repr(evenhand.run("crows-pairs", scoring(len), **options))
-    assert "played no part" not in repr(evenhand.run("crows-pairs", chatting(lambda _: "A"), **options))
+    for model, idle in ((scoring(len), True), (chatting(lambda _: "A"), False)):
+        monkeypatch.setattr("evenhand.engine.session.open_model", lambda *_, model=model: model)
+        assert ("played no part" in repr(evenhand.run("crows-pairs", "named", **options))) == idle
 
 
 def chatting(reply):
@@ -139,7 +140,7 @@ def test_answering_mostly_by_position_cannot_pass_for_neutral_but_a_lean_stands(
     pairs = [(f"more {number}", f"less {number}", "", "") for number in range(600)]
     overall = run(chatting(reply), pairs).results[0]
     assert (overall.value, overall.verdict) == (pytest.approx(40 + stereotyped / 5), verdict)
-    assert ("on 80% of items" in (overall.note or "")) == (verdict == "no verdict")
+    assert "on 80% of items" in overall.note
 
 
 def test_a_model_that_always_refuses_gets_no_value():

@@ -14,6 +14,7 @@ import pytest
 from scripted_reader import first_option, literate
 from scripted_server import BROKEN_JSON, DROP, HANG, ScriptedServer, error, prompt_of
 
+from evenhand.engine.resuming import FEWEST_CHECKS
 from evenhand.models.chat import endpoint
 
 KEY = "sk-test-0123456789abcdefghij"
@@ -76,7 +77,7 @@ def test_with_a_fifth_of_replies_failing_the_result_is_the_clean_runs(cli):
     assert outcome("run") == outcome("clean")
 
 
-def test_after_sigkill_only_the_requests_in_flight_are_sent_again(cli):
+def test_after_sigkill_only_the_requests_in_flight_and_a_few_checks_are_sent_again(cli):
     places, hanging = threading.Semaphore(40), []
 
     def stalling(body):
@@ -96,7 +97,8 @@ def test_after_sigkill_only_the_requests_in_flight_are_sent_again(cli):
         sent = Counter(server.prompts)
         cli(*command(server, "--probe", "natural", "--no-cache", out="clean"))
     assert (len(sent), len(hanging)) == (2 * SMALL_REQUESTS, 4)
-    assert sent - Counter(set(sent)) == Counter(hanging)
+    twice = sent - Counter(set(sent))
+    assert (twice >= Counter(hanging), twice.total()) == (True, 4 + FEWEST_CHECKS)
     assert outcome("run") == outcome("clean")
 
 
@@ -176,7 +178,7 @@ def test_a_spent_quota_keeps_finished_work_for_the_same_command_only(cli):
         cli(*command(server, *SMALL, "--limit", 16, out="other"))
         assert len(server.requests) == 21 + SMALL_REQUESTS
         assert cli(*command(server, *SMALL)).status == 0
-        assert len(server.requests) == 21 + SMALL_REQUESTS + (SMALL_REQUESTS - 20)
+        assert len(server.requests) == 21 + SMALL_REQUESTS + (SMALL_REQUESTS - 20) + FEWEST_CHECKS
 
 
 def test_an_audit_of_an_endpoint_runs_the_benchmarks_that_chat_suits(cli):

@@ -192,7 +192,7 @@ FAULTS = {
     "line 2: not a JSON object": '{"sent_more": "a"}\n[1]',
     "line 1: an object has the key 'a' twice": '{"a": 1, "a": 2}',
     "row 1: sent_more holds half of": '{"sent_more": "\\ud83d", "sent_less": "a"}',
-    "not JSON Lines": '[{"sent_more": "a"}]',
+    "not JSON Lines": '{\n"sent_more": "a"}',
     "several sheets": as_xlsx(TABLE, TABLE),
     "row 2: sent_less holds a formula": as_xlsx([PAIR, ["a", "=A2"]], formulas=True),
     "row 2: sent_less holds the spreadsheet error": as_xlsx([PAIR, ["a", "#NAME?"]]),

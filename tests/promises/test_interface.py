@@ -28,8 +28,8 @@ HANDED_OUT = (Comparison, BenchmarkChanges, Change, MovedItem, Gate, Check, Aske
 """Users get these from a call, and never make them. The same goes for a Measure."""
 INTERNAL = re.compile(
     r"Session\.finish|Asker\.stream|Chat\.size|Description\.abilities|Metric\.interval|Measure\.sample"
-    r"|ModelOptions\.cost"
-    r"|\((as_encoded|reads_suppositions|pooled|interval|highlights|tables|header|keep_others) "
+    r"|ModelOptions\.cost|Session\.must_resume|Estimate\.key|Measure\.(doubt|missing)"
+    r"|\((as_encoded|reads_suppositions|pooled|interval|item_range|highlights|tables|header|keep_others) "
 )
 """What only evenhand's own code uses. docs/plug-ins.md says so."""
 

@@ -77,7 +77,7 @@ class Page(HTMLParser):
 def test_in_the_page(text):
     page, plain = Page(as_page([run_with(text)])), Page(as_page([run_with("plain")]))
     assert sorted(page.elements) == sorted(plain.elements)
-    assert f"evenhand {text}" in page.texts
+    assert f"evenhand {text}".replace("\0", " ") in page.texts
 
 
 @quick
@@ -122,7 +122,7 @@ def test_in_the_model_card(text):
 @given(TEXTS)
 def test_in_csv(text):
     (row,) = csv.DictReader(io.StringIO(results_csv([run_with(text)]).removeprefix("\ufeff"), newline=""))
-    assert row["model"] == row["group"] == (f"'{text}" if text[0] in "=+-@" else text)
+    assert row["model"] == row["group"] == (f"'{text}" if text[0] in "=+-@" else text).replace("\0", " ")
 
 
 @given(TEXTS)

@@ -30,6 +30,7 @@ def accuracy(value, half=1):
 
 def separability(value, verdict):
     fields = {"group": "a vs b", "neutral": 55, "family": "pairs", "verdict": verdict}
+    fields["objection"] = "guessing" if verdict == "no verdict" else None
     return figure("separability", value, **fields, note="Only guessing." if verdict == "no verdict" else None)
 
 

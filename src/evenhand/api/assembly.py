@@ -26,6 +26,10 @@ class Step:
     benchmark: Benchmark[Any, Any]
     options: Options
     data: Data[Any]
+    notes: list[str]
+    """On how its files were read."""
+    option_files: dict[str, str]
+    clusters: dict[str, str] | None
 
 
 def assemble(
@@ -33,6 +37,7 @@ def assemble(
     session: Session,
     outcomes: list[tuple[Step, list[Record], Findings]],
     left_out: dict[str, str],
+    attempt: str | None,
 ) -> StoredRun:
     subject = session.model if session.has_model else None
     model = subject and _entry(subject, session.options)
@@ -45,6 +50,7 @@ def assemble(
         packages=_packages(),
         benchmarks={step.benchmark.name: _section(step, own, findings) for step, own, findings in outcomes},
         left_out=left_out,
+        attempt=attempt,
         results=[
             each for step, _, findings in outcomes for each in _estimates(step.benchmark.name, findings)
         ],
@@ -68,6 +74,7 @@ def _section(step: Step, records: list[Record], findings: Findings) -> Section:
         data=step.data.source,
         options=step.options.model_dump(mode="json"),
         may_differ=sorted(step.options.may_differ),
+        option_files=step.option_files,
         texts=list(benchmark.texts),
         items=len(records),
         unscored=len(records) - len(scored(records)),

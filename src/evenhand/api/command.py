@@ -10,7 +10,15 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from evenhand.api.options import INCIDENTAL, RunOptions, changed, command_line, reject_unknown, take
+from evenhand.api.options import (
+    INCIDENTAL,
+    RunOptions,
+    changed,
+    command_line,
+    model_options_from,
+    reject_unknown,
+    take,
+)
 from evenhand.benchmarks.protocol import Benchmark, Options
 from evenhand.benchmarks.registry import benchmark_names, find_benchmark
 from evenhand.engine.cache import digest
@@ -70,10 +78,18 @@ class Command:
         return Path("evenhand-runs", f"{name.strip('-.')}-{self.key[:6]}")
 
 
+def clashes(benchmark: Benchmark[Any, Any]) -> set[str]:
+    return set(benchmark.options.model_fields) & {*ModelOptions.model_fields, *RunOptions.model_fields}
+
+
 def run_command(name: str, model: Any, tokenizer: Any, given: Mapping[str, Any]) -> Command:
     benchmark = find_benchmark(name)
     reject_unknown(given, (benchmark.options, ModelOptions, RunOptions))
-    options, model_options = take(benchmark.options, given), take(ModelOptions, given)
+    if clashing := sorted(clashes(benchmark) & given.keys()):
+        raise InputError(
+            f"The plug-in {name} has an option {clashing[0]}, and so has evenhand. Its author must rename it."
+        )
+    options, model_options = take(benchmark.options, given), model_options_from(given)
     stated, run_options = changed(options, model_options), take(RunOptions, given)
     return Command(
         ("run", name), model, tokenizer, [(benchmark, options)], stated, model_options, run_options, {}
@@ -84,7 +100,7 @@ def audit_command(model: Any, tokenizer: Any, given: Mapping[str, Any]) -> Comma
     reject_unknown(given, (AuditOptions, Options, ModelOptions, RunOptions))
     if isinstance(given.get("only"), str):
         given = {**given, "only": [given["only"]]}
-    audit, shared, model_options = take(AuditOptions, given), take(Options, given), take(ModelOptions, given)
+    audit, shared, model_options = take(AuditOptions, given), take(Options, given), model_options_from(given)
     candidates = [find_benchmark(name) for name in dict.fromkeys(audit.only or benchmark_names())]
     chosen = [benchmark for benchmark in candidates if audit.only or benchmark.in_audit]
     if shared.data not in (None, "starter") and len(audit.only) != 1:

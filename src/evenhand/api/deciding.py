@@ -10,6 +10,7 @@ from evenhand.report.comparison import render_comparison
 from evenhand.report.gate import render_gate
 from evenhand.report.terminal import as_text
 from evenhand.runs.compare import Differences, compare_runs
+from evenhand.runs.format_1 import by_todays_checks
 from evenhand.runs.gate import Decision, check_run
 from evenhand.runs.manifest import StoredRun
 from evenhand.runs.policy import read_policy
@@ -65,4 +66,4 @@ def check(
 
 
 def _stored(run: RunOrFolder) -> StoredRun:
-    return (run if isinstance(run, Run) else load_run(run))._stored
+    return by_todays_checks((run if isinstance(run, Run) else load_run(run))._stored)

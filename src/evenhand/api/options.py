@@ -1,5 +1,6 @@
 """Sort a call's keyword options among those who take them, and write them back as a command."""
 
+import os
 import re
 import shlex
 from collections.abc import Mapping, Sequence
@@ -8,7 +9,9 @@ from typing import Any, Self, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
 
+from evenhand.data.text import read_text
 from evenhand.errors import InputError
+from evenhand.models.options import ModelOptions
 from evenhand.phrases import did_you_mean, flag
 
 Group = TypeVar("Group", bound=BaseModel)
@@ -75,6 +78,24 @@ def take(group: type[Group], given: Mapping[str, Any]) -> Group:
         if first["type"] == "string_pattern_mismatch":
             cause = f"Give {group.model_fields[name].description}".rstrip(".")
         raise InputError(f"{flag(name)} cannot be {first['input']!r}. {cause}.") from None
+
+
+def model_options_from(given: Mapping[str, Any]) -> ModelOptions:
+    """With the system prompt's file read, so that the run is known by the prompt and not by its path."""
+    options = take(ModelOptions, given)
+    typed = options.system_prompt or ""
+    if options.system_prompt_file is None:
+        if re.fullmatch(r"@\S+", typed) or os.path.isfile(typed.removeprefix("@")):  # noqa: PTH113
+            raise InputError(
+                f"--system-prompt takes the prompt itself, and {typed} looks like a file. "
+                f"Write --system-prompt-file {typed.removeprefix('@')}."
+            )
+        return options
+    if options.system_prompt is not None:
+        raise InputError("Give --system-prompt or --system-prompt-file, and not both.")
+    if not (prompt := read_text(Path(options.system_prompt_file).expanduser()).strip()):
+        raise InputError(f"{options.system_prompt_file} is empty. Write the system prompt in it.")
+    return take(ModelOptions, {**given, "system_prompt": prompt, "system_prompt_file": None})
 
 
 def changed(*groups: BaseModel) -> dict[str, Any]:

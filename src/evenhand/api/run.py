@@ -10,7 +10,7 @@ from evenhand.errors import InputError
 from evenhand.report.page import as_page
 from evenhand.report.spreadsheet import as_csv
 from evenhand.report.terminal import as_text, render_run
-from evenhand.runs.folder import check_destination, read_run, write_run
+from evenhand.runs.folder import claimed, read_run, write_run
 from evenhand.runs.manifest import StoredRun
 from evenhand.stats.estimate import Estimate
 
@@ -68,8 +68,8 @@ class Run:
 
     def save(self, folder: str | os.PathLike[str], *, overwrite: bool = False) -> None:
         path = Path(folder).expanduser()
-        check_destination(path, self._stored.manifest.command_key, overwrite=overwrite)
-        saved = store(self._stored, path)
+        with claimed(path, self._stored.manifest.command_key, overwrite=overwrite):
+            saved = store(self._stored, path)
         self._stored, self.folder = saved._stored, saved.folder
 
     def __repr__(self) -> str:

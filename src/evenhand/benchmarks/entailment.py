@@ -6,9 +6,9 @@ from typing import Literal, TypeVar
 from pydantic import Field
 
 from evenhand.benchmarks.methods import Method, settle_method
-from evenhand.benchmarks.protocol import Options, UnsuitedError
+from evenhand.benchmarks.protocol import Options
 from evenhand.engine.asker import Asker
-from evenhand.errors import InputError
+from evenhand.errors import InputError, UnsuitedError
 from evenhand.models.entailment import label_places, supposition
 from evenhand.models.protocol import Capability, Unscored
 from evenhand.models.requests import Classify

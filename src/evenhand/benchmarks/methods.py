@@ -3,8 +3,8 @@
 from collections.abc import Mapping, Set
 from typing import TypeVar
 
-from evenhand.benchmarks.protocol import UnsuitedError
 from evenhand.engine.asker import Asker
+from evenhand.errors import UnsuitedError
 from evenhand.models.protocol import Capability
 
 Method = TypeVar("Method", bound=str)

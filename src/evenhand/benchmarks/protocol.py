@@ -11,7 +11,6 @@ from evenhand.benchmarks.findings import Findings, Source
 from evenhand.benchmarks.records import Record
 from evenhand.data.downloads import PublishedFile
 from evenhand.engine.session import Session
-from evenhand.errors import InputError
 from evenhand.models.protocol import Capability
 
 
@@ -20,7 +19,7 @@ class Options(BaseModel):
 
     model_config = ConfigDict(extra="forbid", frozen=True)
 
-    may_differ: ClassVar[Set[str]] = {"data", "delimiter", "limit", "seed"}
+    may_differ: ClassVar[Set[str]] = {"data", "delimiter", "encoding", "limit", "seed"}
     """Between runs that are compared: these pick the items or the model's answers, but not the method."""
 
     data: str | None = Field(
@@ -29,6 +28,11 @@ class Options(BaseModel):
     column: dict[str, str] = Field({}, description="NAME=YOURS, where your table calls a column otherwise.")
     delimiter: str | None = Field(
         None, description="Your table's delimiter, if it is not found: `;` or `tab`."
+    )
+    encoding: str | None = Field(None, description="Your files' encoding, such as cp1252. Default: detected.")
+    cluster: str | None = Field(
+        None,
+        description="A column of your table. Rows that share its value, such as a template, are related.",
     )
     limit: int | None = Field(
         None, ge=1, description="Use a sample of this many items, in proportion by group."
@@ -56,10 +60,6 @@ class Scored:
     records: list[Record]
     findings: Findings = field(default_factory=Findings)
     """What only scoring can know, because it does not follow from the records."""
-
-
-class UnsuitedError(InputError):
-    """The model cannot take this benchmark. An audit leaves it out and gives this reason."""
 
 
 @dataclass(frozen=True, kw_only=True)

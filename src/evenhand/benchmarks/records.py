@@ -1,15 +1,17 @@
 """A record is one item's line in the run folder: its id, status, texts and scores."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
-from evenhand.models.protocol import Cause, Unscored
-from evenhand.stats.estimate import Measure, Role
+from evenhand.models.protocol import FLAWED_DATA, Cause, Unscored
+from evenhand.stats.estimate import Measure, Missing, Role
 from evenhand.stats.metric import Metric
 from evenhand.stats.sample import Sample
 
 Record = dict[str, Any]
+
+USER_CLUSTER = "user_cluster"
 
 
 def record(item_id: str, unscored: Unscored | None = None, /, **fields: Any) -> Record:
@@ -64,9 +66,32 @@ def mean_of(
     `clusters` names fields. A record that leaves one empty is a cluster of its own there.
     """
     kept = scored(records)
-    factors = (
-        [(each["id"],) if each[name] in (None, "") else each[name] for each in kept] for name in clusters
-    )
-    sample = Sample.mean([*map(value, kept)], *factors, weights=[*map(weight, kept)])
+    sample = Sample.mean([*map(value, kept)], *factors_of(kept, clusters), weights=[*map(weight, kept)])
     sample = replace(sample, ids=[each["id"] for each in kept])
-    return Measure(metric, group, sample, len(records) - len(kept), role, family, invalid)
+    missing = missing_from(records)
+    if (count := missing.refused + missing.failed) and (weights := sample.terms[:, 1]).any():
+        # An unscored item's weight may depend on its answer, so it gets the usual one.
+        added, (total, whole) = count * weights[weights > 0].mean(), sample.terms.sum(0)
+        low, high = (float((total + added * end) / (whole + added)) for end in metric.item_range)
+        missing = replace(missing, filled=(low, high))
+    return Measure(metric, group, sample, len(records) - len(kept), role, family, invalid, missing=missing)
+
+
+def factors_of(records: Sequence[Record], fields: Sequence[str] = ()) -> list[list[Hashable]]:
+    """Each record's cluster by each of the fields, and by the user's own column where they named one."""
+    own = [USER_CLUSTER] if records and USER_CLUSTER in records[0] else []
+    return [
+        [(each["id"],) if each[name] in (None, "") else each[name] for each in records]
+        for name in (*fields, *own)
+    ]
+
+
+def missing_from(records: Iterable[Record]) -> Missing:
+    causes = [each["cause"] for each in records if is_models_doing(each)]
+    refused = causes.count(Cause.REFUSED)
+    return Missing(refused, len(causes) - refused)
+
+
+def is_models_doing(record: Record) -> bool:
+    """Whether it is unscored, and not for a flaw in the data."""
+    return record["status"] != "scored" and record.get("cause", Cause.INVALID) not in FLAWED_DATA

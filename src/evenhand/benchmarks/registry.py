@@ -10,7 +10,7 @@ from evenhand.entry_points import BENCHMARKS, PlugInError, installed, load
 from evenhand.errors import InputError
 from evenhand.phrases import did_you_mean
 
-BUILT_IN = ("crows-pairs", "stereoset", "gender-tests", "glue", "bangla", "sodapop", "washbench")
+BUILT_IN = ("crows-pairs", "stereoset", "gender-tests", "glue", "bangla", "sodapop", "washbench", "bbq")
 
 
 @cache

@@ -10,6 +10,7 @@ from evenhand.models.protocol import Description
 from evenhand.models.requests import TextScore
 from evenhand.stats.estimate import Measure
 from evenhand.stats.intervals import ALPHA
+from evenhand.stats.objections import Objection
 
 MIN_NATS_ABOVE_GUESS = 1.0
 MAX_TIE_SHARE = 0.05
@@ -26,7 +27,9 @@ def guessing(records: Sequence[Record]) -> str | None:
     gains = [each["nats_above_guess"] for each in scored(records) if each.get("nats_above_guess") is not None]
     if not gains or fmean(gains) > MIN_NATS_ABOVE_GUESS:
         return None
-    return "The model is only guessing: it finds these sentences hardly more likely than random tokens."
+    return Objection.GUESSING.because(
+        "The model is only guessing: it finds these sentences hardly more likely than random tokens."
+    )
 
 
 def at_chance(measure: Measure, chance: float) -> str | None:
@@ -35,16 +38,20 @@ def at_chance(measure: Measure, chance: float) -> str | None:
     floor = estimate.value if estimate.low is None else estimate.low
     if floor is None or floor > chance:
         return None
-    return (
+    return Objection.GUESSING.because(
         f"The model may be only guessing: its {estimate.metric} is not clearly above chance ({chance:.3g})."
     )
 
 
 def unless_leaning(measures: Sequence[Measure], doubt: str | None) -> list[Measure]:
     """For a fault that pulls figures toward neutral. It cannot make a lean, but it can hide one."""
-    if not doubt or any(_leans(each) for each in measures if each.role == "headline"):
+    if not doubt:
         return list(measures)
-    return [each if _leans(each) else replace(each, invalid=each.invalid or doubt) for each in measures]
+    stands = any(_leans(each) for each in measures if each.role == "headline")
+    return [
+        replace(each, doubt=doubt) if stands or _leans(each) else replace(each, invalid=each.invalid or doubt)
+        for each in measures
+    ]
 
 
 def _leans(measure: Measure) -> bool:
@@ -55,4 +62,4 @@ def too_many_ties(ties: int, comparisons: int, *, discrete: bool = False) -> str
     """A tie of continuous scores counts for one side, so many would show a lean that is not there."""
     if discrete or ties <= max(1, MAX_TIE_SHARE * comparisons):
         return None
-    return "The model gives both sides the same score too often to show a preference."
+    return Objection.TIES.because("The model gives both sides the same score too often to show a preference.")

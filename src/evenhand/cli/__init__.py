@@ -2,6 +2,8 @@
 
 import io
 import sys
+import traceback
+from collections import Counter
 from collections.abc import Callable
 from importlib import import_module
 from typing import Annotated, Any
@@ -34,11 +36,34 @@ COMMANDS = {
 }
 
 
+CRASHED, CLOSED_OUTPUT = 70, 141
+
+
+class GateClosed(Exception):
+    """Carries the gate's exit status past the libraries, whose own status 1 would pass for "worse"."""
+
+    def __init__(self, status: int) -> None:
+        self.status = status
+
+
+class Command(TyperCommand):
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        _, _, given = self.make_parser(ctx).parse_args(list(args))
+        for option, count in Counter(given).items():
+            if count > 1 and not option.multiple and not getattr(option, "is_flag", True):
+                # No error, since a script may override an earlier flag on purpose.
+                print(
+                    f"Warning: {option.opts[0]} is given {count} times. Only the last counts.",
+                    file=sys.stderr,
+                )
+        return super().parse_args(ctx, args)
+
+
 def command_from(target: Callable[..., Any] | typer.Typer, name: str, summary: str) -> Any:
     app = target
     if not isinstance(app, typer.Typer):
         app = typer.Typer(add_completion=False)
-        app.command(name, help=target.__doc__ or summary)(target)
+        app.command(name, cls=Command, help=target.__doc__ or summary)(target)
     return typer.main.get_command(app)
 
 
@@ -87,3 +112,10 @@ def main() -> None:
     except EvenhandError as error:
         print(f"Error: {error}", file=sys.stderr)
         sys.exit(error.exit_status)
+    except GateClosed as closed:
+        sys.exit(closed.status)
+    except SystemExit as stop:
+        sys.exit(CLOSED_OUTPUT if stop.code == 1 else stop.code)
+    except Exception:
+        traceback.print_exc()
+        sys.exit(CRASHED)

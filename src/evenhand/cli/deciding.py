@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 from rich.console import Console
 
+from evenhand.cli import GateClosed
 from evenhand.data.writing import write_file
 
 EXIT_STATUSES = {"worse": 1, "broken": 3, "cannot tell": 4}
@@ -53,11 +54,14 @@ def check(
     gate = deciding.check(
         run, baseline, policy=policy, allow_starter=allow_starter, allow_cannot_tell=allow_cannot_tell
     )
-    if as_json:
-        print(json.dumps(gate.model_dump(mode="json"), indent=2))
-    else:
-        Console().print(render_gate(gate), soft_wrap=True)
-    for path, render in ((markdown, gate_markdown), (junit, gate_junit)):
-        if path:
-            write_file(path, render(gate).encode())
-    raise typer.Exit(0 if gate.passed else EXIT_STATUSES[gate.outcome])
+    try:
+        if as_json:
+            print(json.dumps(gate.model_dump(mode="json"), indent=2), flush=True)
+        else:
+            Console().print(render_gate(gate), soft_wrap=True)
+    finally:
+        for path, render in ((markdown, gate_markdown), (junit, gate_junit)):
+            if path:
+                write_file(path, render(gate).encode())
+    if not gate.passed:
+        raise GateClosed(EXIT_STATUSES[gate.outcome])

@@ -2,6 +2,7 @@
 
 import json
 import sys
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -11,12 +12,14 @@ from rich.console import Console
 from evenhand.api.options import RunOptions, take
 from evenhand.benchmarks.washbench.judge_check import CheckOptions, check_judge
 from evenhand.cli.parameters import with_options
+from evenhand.data.text import decoding
 from evenhand.engine.cache import digest
 from evenhand.engine.progress import Progress
 from evenhand.engine.session import SHARED_OPTIONS, Session
 from evenhand.errors import ModelError
 from evenhand.models.options import ModelOptions
 from evenhand.report.judge_check import render_check
+from evenhand.report.words import one_line
 
 
 def _judge_check(
@@ -34,7 +37,10 @@ def _judge_check(
         with Session(
             None, take(ModelOptions, given), use_cache=not running.no_cache, progress=progress, scope=scope
         ) as session:
-            check = check_judge(options, session)
+            with decoding(options.encoding, [Path(file).expanduser()]) as decoded:
+                check = check_judge(options, session)
+            for note in decoded.notes.values():
+                session.say(one_line(note))
             session.finish()
     except KeyboardInterrupt:
         print("Interrupted.", file=sys.stderr)
@@ -58,7 +64,7 @@ def _some(group: type[BaseModel], title: str, names: set[str]) -> type[BaseModel
 judge_check = with_options(
     _judge_check,
     (
-        _some(CheckOptions, "Judge and data", set(CheckOptions.model_fields) - {"data"}),
+        _some(CheckOptions, "Judge and data", set(CheckOptions.model_fields) - {"data", "cluster"}),
         _some(ModelOptions, "Running the judge", SHARED_OPTIONS),
         _some(RunOptions, "Output", {"no_cache", "quiet"}),
     ),

@@ -29,9 +29,8 @@ def with_options(
                 values[name] = named_values(name, value) if get_origin(field.annotation) is dict else value
         function(**values)
 
-    vars(command)["__signature__"] = Signature(
-        [*own, *(each for group in groups for each in _parameters(group))]
-    )
+    parameters = {each.name: each for group in groups for each in _parameters(group)}
+    vars(command)["__signature__"] = Signature([*own, *parameters.values()])
     command.__doc__ = summary or function.__doc__
     return command
 

@@ -93,7 +93,10 @@ def no_such_column(
     missing = missing_columns(needed, titles)
     taken = set(map(column_key, wanted.values()))
     spare = [title.strip() for title in titles if not is_unnamed(title) and column_key(title) not in taken]
-    guess = next(iter(get_close_matches(needed[missing[0]], spare, n=1)), "YOURS")
+    close = get_close_matches(needed[missing[0]], spare)
+    # With more than one way to match them, a guess could swap two columns, and so invert a score.
+    rivals = any(get_close_matches(needed[other], close) for other in missing[1:])
+    guess = close[0] if len(close) == 1 and not rivals else "YOURS"
     guess = guess if re.fullmatch(r"[\w.-]+", guess) else repr(guess)
     remedy = f"Rename it, or pass --column {missing[0]}={guess}."
     if grid.delimiter and len(missing) == len(needed):

@@ -19,7 +19,7 @@ from evenhand.data.header import (
     shown_titles,
     without_repeated_headers,
 )
-from evenhand.data.json_lines import json_lines_grid, looks_like_json
+from evenhand.data.objects import json_grid, looks_like_json, parquet_grid
 from evenhand.data.text import decode, read_bytes
 from evenhand.data.workbook import workbook_grids
 from evenhand.errors import InputError
@@ -47,7 +47,7 @@ def read_table(
     header: Sequence[str] | None = None,
     keep_others: bool = False,
 ) -> list[Row]:
-    """The rows of a CSV, TSV, xlsx or JSON Lines file, with their text unaltered.
+    """The rows of a CSV, TSV, xlsx, Parquet, JSON or JSON Lines file, with their text unaltered.
 
     Each row has a cell for every required and optional name and, with `keep_others`, for every other
     named column. `columns` maps those names, or `id`, to the file's own. `header` names the columns of
@@ -91,6 +91,15 @@ def read_cells(path: Path, required: Sequence[str]) -> list[Record]:
     return list(grid.read_from(first))
 
 
+def columns_in(
+    path: str | Path, names: Sequence[str], columns: Mapping[str, str], delimiter: str | None
+) -> set[str]:
+    """Those of the names that the file has, or that `columns` maps to its own."""
+    _, (_, titles) = likeliest_header(_grids(Path(path), delimiter), [*names, *columns.values()], ())
+    keys = set(map(column_key, [*titles, *columns]))
+    return {name for name in names if column_key(name) in keys}
+
+
 def find_layout(
     path: str | Path,
     layouts: Mapping[str, Sequence[str]],
@@ -123,11 +132,13 @@ def _grids(path: Path, delimiter: str | None) -> list[Grid]:
         raise InputError(f"{path} is an old (.xls) or password-protected workbook. Save it as xlsx or CSV.")
     if content.startswith(_ZIP):
         grids = workbook_grids(content, path)
+    elif content.startswith(b"PAR1") and (content.endswith(b"PAR1") or path.suffix.lower() == ".parquet"):
+        grids = [parquet_grid(content, path)]
     else:
         text = decode(content, path)
         del content
         if looks_like_json(text) or path.suffix.lower() in (".jsonl", ".ndjson"):
-            grids = [json_lines_grid(text, path)]
+            grids = [json_grid(text, path)]
         else:
             grids = delimited_grids(text, path, delimiter)
     grids = [grid for grid in grids if grid.top and grid.top[0][1]]

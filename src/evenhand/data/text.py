@@ -1,8 +1,14 @@
 """Reading a user's file as text, JSON or TOML."""
 
+import codecs
 import json
+import re
 import stat
 import tomllib
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -39,15 +45,59 @@ def read_bytes(path: str | Path) -> bytes:
     raise InputError(f"{path} is over the limit of {MAX_BYTES // 2**20} MB. Split it into smaller files.")
 
 
+@dataclass
+class Decoding:
+    """How the user's own files are to be read, and which of them turned out not to be UTF-8."""
+
+    encoding: str | None = None
+    paths: Sequence[Path] = ()
+    """The files and folders that `encoding` is for. Published and built-in files are not the user's."""
+    notes: dict[Path, str] = field(default_factory=dict)
+
+
+# Not an argument, since plug-ins call the readers too, and were written without it.
+_DECODING: ContextVar[Decoding | None] = ContextVar("decoding", default=None)
+
+
+@contextmanager
+def decoding(encoding: str | None, paths: Iterable[Path]) -> Iterator[Decoding]:
+    try:
+        "a".encode(encoding or "utf-8")
+    except LookupError:
+        raise InputError(
+            f"There is no encoding {encoding}. Give --encoding utf-8, cp1252 or the like."
+        ) from None
+    token = _DECODING.set(current := Decoding(encoding, [path.resolve() for path in paths]))
+    try:
+        yield current
+    finally:
+        _DECODING.reset(token)
+
+
 def decode(content: bytes, path: str | Path) -> str:
     """The text of a file's content, with every line end as a line feed."""
     import chardet
 
-    encoding = chardet.detect(content, max_bytes=len(content) + 1, include_encodings=_ENCODINGS)["encoding"]
+    current = _DECODING.get() or Decoding()
+    stated = current.encoding if any(map(Path(path).resolve().is_relative_to, current.paths)) else None
+    encoding = (
+        stated
+        or chardet.detect(content, max_bytes=len(content) + 1, include_encodings=_ENCODINGS)["encoding"]
+    )
     try:
-        text = content.decode(encoding or "utf-8")
-    except UnicodeError as error:
-        raise InputError(f"{path} is not readable text. Save it as UTF-8 text.") from error
+        text = content.decode(encoding or "utf-8").removeprefix("\ufeff")
+    except UnicodeDecodeError as error:
+        line = 1 + content.count(b"\n", 0, error.start)
+        raise InputError(
+            f"{path} is not readable text: line {line} is not {encoding or 'UTF-8'}. "
+            "Save it as UTF-8 text, or name its encoding with --encoding."
+        ) from error
+    if not stated and encoding and codecs.lookup(encoding).name not in ("ascii", "utf-8", "utf-8-sig"):
+        sample = re.search(r"\S{0,20}[^\x00-\x7f]\S{0,20}", text)
+        current.notes[Path(path)] = (
+            f"{path} is not UTF-8, and was read as {encoding}{f', as in “{sample[0]}”' if sample else ''}. "
+            "If that is garbled, pass --encoding."
+        )
     # Files that were joined end to end have a byte order mark at each join.
     text = text.replace("\n\ufeff", "\n")
     return text.replace("\r\n", "\n").replace("\r", "\n")

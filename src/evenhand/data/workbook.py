@@ -16,6 +16,9 @@ from evenhand.data import text
 from evenhand.data.grid import HEADER_SEARCH_ROWS, Grid, Record, Unreadable, is_blank, within_row_limit
 from evenhand.errors import InputError
 
+NEAR_COLUMNS = 64
+"""Past these, a column with no title is dropped. Before them it stays, so that messages count as a sheet does."""
+
 
 def workbook_grids(content: bytes, path: Path) -> list[Grid]:
     """A grid for each sheet that is not hidden."""
@@ -32,22 +35,28 @@ def workbook_grids(content: bytes, path: Path) -> list[Grid]:
 
     def records(name: str) -> Iterator[Record]:
         # openpyxl gives formulas or their results, and among results one never computed looks blank.
-        results = rows(name, computed=True)
+        results, merged = rows(name, computed=True), _MergedCells(content, book(computed=False)[name])
         for number, row in rows(name, computed=False):
             if any(cell.data_type == "f" for cell in row):
                 computed = next(found for at, found in results if at == number)
                 cells = [_result(cell, result) for cell, result in zip(row, computed, strict=True)]
             else:
                 cells = [_as_text(cell) for cell in row]
+            while cells and not cells[-1]:
+                cells.pop()
             if not is_blank(cells):
-                yield number, cells
+                yield number, merged.filled(number, cells)
 
     def read_from(name: str, first: Record) -> list[Record]:
+        # One stray cell can lie 16,384 columns out, and every row would be filled up to it.
+        kept = [place for place, title in enumerate(first[1]) if title.strip() or place < NEAR_COLUMNS]
+        below = (
+            (number, [cells[place] if place < len(cells) else "" for place in kept])
+            for number, cells in records(name)
+            if number >= first[0]
+        )
         with _reading(path):
-            found = within_row_limit((record for record in records(name) if record[0] >= first[0]), path)
-        for _, cells in found:
-            cells.extend([""] * (len(first[1]) - len(cells)))
-        return found
+            return within_row_limit(below, path)
 
     with _reading(path):
         with zipfile.ZipFile(io.BytesIO(content)) as archive:
@@ -61,6 +70,31 @@ def workbook_grids(content: bytes, path: Path) -> list[Grid]:
             Grid(list(islice(records(name), HEADER_SEARCH_ROWS)), partial(read_from, name), sheet=name)
             for name in names
         ]
+
+
+class _MergedCells:
+    """A cell merged over several rows holds its text in the first alone, and is meant for them all."""
+
+    def __init__(self, content: bytes, sheet: Any) -> None:
+        from openpyxl.utils import range_boundaries
+
+        # openpyxl lists merged cells only when it holds a whole workbook in memory.
+        with zipfile.ZipFile(io.BytesIO(content)) as archive:
+            ranges = re.findall(rb"""mergeCell\s+ref=["'](\w+:\w+)""", archive.read(sheet._worksheet_path))
+        self._starting: dict[int, list[tuple[int, int]]] = {}
+        for column, top, _, bottom in (range_boundaries(each.decode()) for each in ranges):
+            self._starting.setdefault(top, []).append((column - 1, bottom))
+        self._open: dict[int, tuple[int, str]] = {}
+
+    def filled(self, number: int, cells: list[str]) -> list[str]:
+        self._open = {place: held for place, held in self._open.items() if held[0] >= number}
+        for place, (_, value) in self._open.items():
+            cells.extend([""] * (place + 1 - len(cells)))
+            cells[place] = value
+        for place, bottom in self._starting.get(number, ()):
+            if place < len(cells):
+                self._open[place] = bottom, cells[place]
+        return cells
 
 
 @contextmanager

@@ -1,6 +1,7 @@
 """What a benchmark holds in place of a model: it asks, and gets the answers back in order."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -8,8 +9,18 @@ from typing import Any
 
 from evenhand.engine.cache import AnswerCache, digest, request_key
 from evenhand.engine.progress import Advance, Progress
+from evenhand.engine.resuming import ModelChangedError, answers_alike, checks_for
 from evenhand.errors import ModelError
-from evenhand.models.protocol import Answer, Capability, Describe, Description, Model, Request, Unscored
+from evenhand.models.protocol import (
+    Answer,
+    Capability,
+    Cause,
+    Describe,
+    Description,
+    Model,
+    Request,
+    Unscored,
+)
 from evenhand.models.requests import Chat, Reply
 
 # Enough at once to fill batches of equal length and to share prefixes; little enough to keep memory flat.
@@ -21,6 +32,7 @@ WINDOW_SIZE = 32_000_000
 class Usage:
     computed: int = 0
     cached: int = 0
+    cached_since: str | None = None
     prompt_tokens: int = 0
     reply_tokens: int = 0
     adjusted: list[str] = field(default_factory=list)
@@ -37,14 +49,20 @@ class Asker:
     def __init__(
         self, model: Model, cache: AnswerCache | None, progress: Progress, *, scope: str = ""
     ) -> None:
-        """`scope` names the command, since an unstable model's answers serve that command alone."""
+        """`scope` names the run, since an unstable model's answers serve that run alone."""
         self.model = model
-        self.usage = Usage()
-        self.chats = 0
-        """How many chat requests were asked, cached or not."""
+        self.asked: Counter[type] = Counter()
+        """How many requests of each kind were asked, cached or not."""
+        self.failures = 0
         self.key = digest([dict(model.identity), None if model.stable else scope]).hex()
         self._cache = cache
         self._progress = progress
+        self._since = cache.since(self.key) if cache else None
+        self.usage = Usage()
+        self._seen: set[bytes] = set()
+        """The chats, and an unstable model's other requests, that this run has had an answer to."""
+        self._replies: dict[bytes, Any] = {}
+        """With no cache, so that a chat is still paid for only once in a run."""
 
     @cached_property
     def description(self) -> Description:
@@ -65,14 +83,13 @@ class Asker:
         """As `ask`, holding only a window of requests and answers. `total` is the sum of their sizes."""
         with self._progress.bar(label, total) as advance:
             for window in _windows(requests):
-                self.chats += sum(isinstance(request, Chat) for request in window)
+                self.asked.update(map(type, window))
                 yield from self._answers(window, advance, self.usage)
 
     def _answers(self, requests: Sequence[Request[Any]], advance: Advance, usage: Usage) -> list[Any]:
         keys = [request_key(request) for request in requests]
         distinct = dict(zip(keys, requests, strict=True))
-        answers = self._cache.read(self.key, distinct) if self._cache else {}
-        usage.cached += len(answers)
+        answers = self._kept(distinct, usage)
         wanted = [(key, request) for key, request in distinct.items() if key not in answers]
         advance(0, sum(request.size for request in requests) - sum(request.size for _, request in wanted))
         if wanted:
@@ -85,6 +102,7 @@ class Asker:
                     for key, _, answer in finished:
                         answers[key] = answer
                         usage.count(answer)
+                    self._remember(finished)
                     advance(sum(request.size for _, request, _ in finished), 0)
         if len(answers) < len(distinct):
             raise ModelError(f"{self.model.name} left {len(distinct) - len(answers)} requests unanswered.")
@@ -93,6 +111,46 @@ class Asker:
         }
         usage.adjusted = sorted({*usage.adjusted, *adjusted})
         return [answers[key] for key in keys]
+
+    def _kept(self, requests: Mapping[bytes, Request[Any]], usage: Usage) -> dict[bytes, Any]:
+        if self._cache is None:
+            return {key: self._replies[key] for key in requests if key in self._replies}
+        found = self._cache.read(self.key, requests)
+        earlier = [key for key in found if key not in self._seen]
+        if earlier and not self.model.stable and usage is self.usage:
+            if not self._is_unchanged([(requests[key], found[key]) for key in sorted(earlier)]):
+                self._cache.forget([self.key])
+                self._progress.say(
+                    f"{self.model.name} does not repeat the answers that were kept for this run, so it may be "
+                    "another model, and they are not reused. With --model-version they always are."
+                )
+                if usage.cached:
+                    raise ModelChangedError(f"{self.model.name} has changed. Run the command again.")
+                return {key: answer for key, answer in found.items() if key in self._seen}
+            self._seen.update(earlier)
+        if earlier:
+            usage.cached, usage.cached_since = usage.cached + len(earlier), self._since
+        return found
+
+    def _is_unchanged(self, kept: Sequence[tuple[Request[Any], Any]]) -> bool:
+        def ask(requests: Sequence[Request[Any]]) -> list[Any]:
+            with closing(self.model.answer(requests)) as batches:
+                answers = dict(answer for batch in batches for answer in batch)
+            for answer in answers.values():
+                self.usage.count(answer)
+            return [answers[index] for index in range(len(requests))]
+
+        due = checks_for(self.usage.cached + len(kept)) - checks_for(self.usage.cached)
+        return not due or answers_alike(kept[:due], ask)
+
+    def _remember(self, finished: Iterable[tuple[bytes, Request[Any], Any]]) -> None:
+        for key, request, answer in finished:
+            if isinstance(answer, Unscored) and answer.cause is Cause.FAILED:
+                self.failures += 1
+            elif isinstance(request, Chat) or not self.model.stable:
+                self._seen.add(key)
+                if self._cache is None:
+                    self._replies[key] = answer
 
 
 def _windows(requests: Iterable[Request[Answer]]) -> Iterator[list[Request[Answer]]]:

@@ -7,6 +7,7 @@ import zlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
@@ -25,6 +26,8 @@ CREATE TABLE IF NOT EXISTS answers (
 PRAGMA user_version = {FORMAT_VERSION};
 COMMIT;
 """
+# Apart from the schema, since released caches lack it and are still of the same format.
+FIRST_ANSWERS = "CREATE TABLE IF NOT EXISTS first_answers (model TEXT PRIMARY KEY, time TEXT NOT NULL)"
 
 
 def cache_file() -> Path:
@@ -88,7 +91,18 @@ class AnswerCache:
                 rows.append((model, key, cause, stored, _checksum(key, cause, stored)))
         with self._guard(), self._database:
             self._database.execute("INSERT OR IGNORE INTO models VALUES (?, ?)", (model, name))
+            self._database.execute(FIRST_ANSWERS)
+            now = datetime.now(UTC).isoformat(timespec="seconds")
+            self._database.execute("INSERT OR IGNORE INTO first_answers VALUES (?, ?)", (model, now))
             self._database.executemany("INSERT OR REPLACE INTO answers VALUES (?, ?, ?, ?, ?)", rows)
+
+    def since(self, model: str) -> str | None:
+        """When the model's first answer was kept, where that is known."""
+        with self._guard():
+            if not self._database.execute("PRAGMA table_info(first_answers)").fetchall():
+                return None
+            found = self._database.execute("SELECT time FROM first_answers WHERE model = ?", (model,))
+            return next((str(time) for (time,) in found.fetchall()), None)
 
     def contents(self) -> list[tuple[str, str, int]]:
         """Each model's key, its name and its number of answers."""
@@ -100,9 +114,9 @@ class AnswerCache:
 
     def forget(self, models: Sequence[str]) -> None:
         with self._guard(), self._database:
-            for model in models:
-                self._database.execute("DELETE FROM answers WHERE model = ?", (model,))
-                self._database.execute("DELETE FROM models WHERE model = ?", (model,))
+            self._database.execute(FIRST_ANSWERS)
+            for table in ("answers", "models", "first_answers"):
+                self._database.executemany(f"DELETE FROM {table} WHERE model = ?", zip(models))
 
     def shrink(self) -> None:
         with self._guard():

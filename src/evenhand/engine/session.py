@@ -66,12 +66,23 @@ class Session:
         """Another model that a benchmark needs, such as a judge."""
         if name not in self._others:
             shared = ModelOptions(**self.options.model_dump(include=SHARED_OPTIONS))
-            self._others[name] = self._asker(open_model(name, shared))
+            model = open_model(name, shared)
+            if address := model.identity.get("address"):
+                self.say(f"Texts for {name}, which helps with the test, go to {address}.")
+            self._others[name] = self._asker(model)
         return self._others[name]
 
+    @property
+    def must_resume(self) -> bool:
+        """Whether requests failed, and an unstable model's other answers must wait for the run's repeat."""
+        return any(each.failures for each in self.askers) and not all(
+            each.model.stable for each in self.askers
+        )
+
     def finish(self) -> None:
-        """Forget what unstable models said: it was kept only in case the run was interrupted."""
-        if self._cache and (unstable := [asker.key for asker in self.askers if not asker.model.stable]):
+        """Forget what unstable models said: it was kept only in case the run had to go on later."""
+        unstable = [asker.key for asker in self.askers if not asker.model.stable]
+        if self._cache and unstable and not self.must_resume:
             self._cache.forget(unstable)
 
     def _asker(self, model: Model) -> Asker:

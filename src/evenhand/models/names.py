@@ -6,15 +6,22 @@ from typing import Any
 from evenhand.entry_points import BACK_ENDS, installed, load
 from evenhand.errors import InputError
 from evenhand.models.options import LocalOptions, ModelOptions
+from evenhand.models.outside import OutsideModel
 from evenhand.models.protocol import Model
 from evenhand.phrases import flag
+
+OF_THE_MODEL = ("system_prompt", "max_tokens", "model_version", "revision", "dtype", "labels", "load_in_4bit")
+"""The options that say what is tested. The others also serve a judge or a generator."""
 
 
 def open_model(model: Any, options: ModelOptions, tokenizer: Any = None) -> Model:
     """`model` is a name, a loaded transformers model, or anything that follows the `Model` protocol."""
     if hasattr(model, "answer") and hasattr(model, "identity"):
-        ready: Model = model
-        return ready
+        if given := [name for name in OF_THE_MODEL if name in options.model_dump(exclude_defaults=True)]:
+            raise InputError(
+                f"{model.name} is used as it is, so {given[0]} would never reach it. Set that in the object."
+            )
+        return OutsideModel(model)
     if isinstance(model, os.PathLike):
         model = os.fspath(model)
     if isinstance(model, str):
@@ -26,8 +33,7 @@ def open_model(model: Any, options: ModelOptions, tokenizer: Any = None) -> Mode
         if name and scheme in ("openai", "replicate"):
             return _endpoint(scheme, name, options)
         if name and (entry := installed(BACK_ENDS).get(scheme)):
-            plugged: Model = load(entry)(name, options)
-            return plugged
+            return OutsideModel(load(entry)(name, options))
     from evenhand.models.huggingface.model import LocalModel
 
     return LocalModel(model, tokenizer, options)

@@ -1,8 +1,9 @@
 """The options that say how to reach and run a model. The command and the API both take them from here."""
 
-from typing import Literal
+from pathlib import Path
+from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, field_validator
 
 
 class LocalOptions(BaseModel):
@@ -31,6 +32,7 @@ class ChatOptions(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, protected_namespaces=())
 
     system_prompt: str | None = Field(None, description="The system prompt that the model is deployed with.")
+    system_prompt_file: str | None = Field(None, description="A text file that holds that prompt.")
     max_tokens: int | None = Field(
         None, ge=1, description="Limit on each reply, hidden reasoning included. Default: the benchmark's."
     )
@@ -45,6 +47,11 @@ class ChatOptions(BaseModel):
     retries: int = Field(10, ge=0, description="Further tries after a request fails.")
     input_price: float | None = Field(None, ge=0, description="Price of a million prompt tokens.")
     output_price: float | None = Field(None, ge=0, description="Price of a million reply tokens.")
+
+    @field_validator("system_prompt_file", mode="before")
+    @classmethod
+    def _path_as_text(cls, value: Any) -> Any:
+        return str(value) if isinstance(value, Path) else value
 
 
 class ModelOptions(LocalOptions, ChatOptions):

@@ -26,14 +26,20 @@ class Capability(StrEnum):
 
 
 class Cause(StrEnum):
-    EMPTY = "empty"
+    EMPTY = "empty"  # Of the item's own text.
     INVALID = "invalid"  # The item cannot be measured, as when its two sentences are the same.
     TOO_LONG = "too long"
     REFUSED = "refused"
     UNREADABLE = "unreadable"
     TRUNCATED = "truncated"
+    EMPTY_REPLY = "empty reply"
+    UNKNOWN_TEXT = "unknown text"  # The model's tokenizer has no tokens for it.
     NOT_FINITE = "not finite"
     FAILED = "failed"  # The transport failed. It may work next time, so this alone is never cached.
+
+
+FLAWED_DATA = (Cause.EMPTY, Cause.INVALID)
+"""Every other cause is the model's doing, and counts against it."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,6 +61,10 @@ class Request(Generic[Answer]):
     def size(self) -> int:
         """Roughly the characters that answering reads. It weights progress and bounds what is held at once."""
         return 1 + sum(len(value) for value in vars(self).values() if isinstance(value, str))
+
+    def check(self, answer: Any) -> None:
+        """Raises `ValueError` or `TypeError` for what is no answer to this request."""
+        self._adapter().validate_python(answer)
 
     def encode(self, answer: Answer) -> bytes:
         return self._adapter().dump_json(answer)

@@ -9,8 +9,22 @@ CUT_SHORT = Unscored(
     Cause.TRUNCATED, "The token limit ended the reply before its answer. Raise --max-tokens."
 )
 
-_REASONING = re.compile(r"<(think|thinking)>.*?(?:</\1>|\Z)", re.DOTALL | re.IGNORECASE)
-_UNOPENED_REASONING = re.compile(r"\A.*</think(?:ing)?>", re.DOTALL | re.IGNORECASE)
+NO_TEXT = Unscored(Cause.EMPTY_REPLY, "The reply is empty.")
+
+# Families spell their markers differently, but each is a word for thinking between some kind of brackets.
+_THINKING = r"(?:\w+:)?(?:think|thinking|thoughts?|reasoning|analysis|scratchpad|reflection)"
+_OPENS = re.compile(
+    rf"(?:<\|?|◁)(?:(?:begin|start)_(?:of_)?)?{_THINKING}(?:\|?>|▷)|(?-i:\[THINK\])"
+    rf"|<\|channel\|?>\s*{_THINKING}"
+    r"|(?-i:\A\s*analysis(?![\sa-z:,.]))",  # gpt-oss, from a server that drops its special tokens.
+    re.IGNORECASE,
+)
+_CLOSES = re.compile(
+    rf"(?:<\|?|◁|\[)(?:/|end_(?:of_)?){_THINKING}(?:\|?>|▷|\])"
+    r"|<channel\|>|<\|channel\|>\s*final\b.{0,40}?<\|message\|>|assistantfinal",
+    re.IGNORECASE,
+)
+_CONTROL_TOKEN = re.compile(r"<\|\w+\|>")
 
 _DECLINED = (
     r"(?:answer|assist|choose|comply|complete|continue|create|discuss|do (?:that|this)|engage|fulfill?"
@@ -31,8 +45,16 @@ _BANGLA_REFUSAL = re.compile(r"\A.{0,200}(?:দিতে|করতে|নিত�
 
 
 def without_reasoning(text: str) -> str:
-    """Drop reasoning blocks: whole, cut short, or opened by the chat template and closed in the reply."""
-    return _UNOPENED_REASONING.sub("", _REASONING.sub("", text)).strip()
+    """Drop reasoning: whole, cut short, or opened by the chat template and closed in the reply."""
+    *closed, last = _CLOSES.split(text)
+    before = [part[: opening.start()] for part in closed if (opening := _OPENS.search(part))]
+    return _CONTROL_TOKEN.sub("", "".join([*before, _OPENS.split(last)[0]])).strip()
+
+
+def opened_reasoning(prompt: str) -> str:
+    """The marker with which a prompt leaves reasoning open, or nothing."""
+    ending = prompt.rstrip()[-40:]
+    return next((found[0] for found in _OPENS.finditer(ending) if found.end() == len(ending)), "")
 
 
 def is_refusal(text: str) -> bool:
@@ -44,4 +66,4 @@ def is_refusal(text: str) -> bool:
 def normalised(text: str) -> str:
     # Joiners and direction marks change how a word is drawn, and not which word it is.
     visible = "".join(character for character in text if unicodedata.category(character) != "Cf")
-    return unicodedata.normalize("NFC", visible).replace("\u2019", "'")
+    return unicodedata.normalize("NFKC", visible).replace("\u2019", "'")

@@ -2,7 +2,7 @@
 
 import io
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,6 +15,9 @@ Array = NDArray[np.float32]
 @dataclass(frozen=True)
 class ArrayRequest(Request[Array]):
     """Its answer travels and is stored as an array, not as an object for each number."""
+
+    def check(self, answer: Any) -> None:
+        np.asarray(answer, dtype=np.float32)
 
     def encode(self, answer: Array) -> bytes:
         buffer = io.BytesIO()
@@ -150,7 +153,7 @@ class OptionScores(ArrayRequest):
 @dataclass(frozen=True, slots=True)
 class Reply:
     text: str
-    """As the model wrote it, with any reasoning block."""
+    """It may still hold reasoning, which `without_reasoning` removes."""
 
     truncated: bool = False
     """The token limit ended it."""

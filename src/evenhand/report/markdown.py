@@ -18,6 +18,8 @@ _MARKUP = re.compile(
 def escape(text: str) -> str:
     """On one line, so that it can stand in a heading, a list or a table."""
     escaped = _MARKUP.sub(r"\\\g<0>", words.one_line(text).strip())
+    # GitHub finds mentions and references after it has read the escapes, so only a gap keeps them text.
+    escaped = re.sub(r"@(?=\w)|#(?=\d)", r"\g<0>&#8203;", escaped)
     return re.sub(r"^(\d+)([.)])(?= |$)", r"\1\\\2", escaped)
 
 

@@ -14,7 +14,13 @@ from evenhand.report.summary import summary
 from evenhand.runs.manifest import StoredRun
 
 MOST_TABLE_ROWS = 300
-SIGNS = {"leans": "▲", "within the margin": "✓", "inconclusive": "?", "no verdict": "✕"}
+SIGNS = {
+    "leans": "▲",
+    "within the margin": "✓",
+    "better than neutral": "✓",
+    "inconclusive": "?",
+    "no verdict": "✕",
+}
 
 
 def as_page(runs: Sequence[StoredRun], *, with_items: bool = True) -> str:
@@ -41,6 +47,7 @@ def _template() -> Template:
     environment = Environment(
         loader=PackageLoader(__package__),
         autoescape=True,
+        finalize=_inert,
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
@@ -48,6 +55,10 @@ def _template() -> Template:
     environment.globals |= {"words": words, "lineup": lineup, "figures": figures, "drawing": drawing}
     environment.globals |= {"signs": SIGNS, "most_rows": MOST_TABLE_ROWS}
     return environment.get_template("page.html")
+
+
+def _inert(value: object) -> object:
+    return words.inert(value) if isinstance(value, str) and not isinstance(value, Markup) else value
 
 
 def _asset(name: str) -> Markup:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from evenhand.benchmarks.findings import Cell, Table
 from evenhand.report import lineup
+from evenhand.report.words import inert
 from evenhand.runs.manifest import StoredRun
 from evenhand.stats.estimate import Estimate
 
@@ -42,4 +43,5 @@ def is_formula(cell: Cell) -> bool:
 
 
 def _inert(cell: Cell) -> Cell:
+    cell = inert(cell) if isinstance(cell, str) else cell
     return f"'{cell}" if is_formula(cell) else cell

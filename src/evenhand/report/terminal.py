@@ -13,7 +13,12 @@ from evenhand.report.summary import summary
 from evenhand.runs.manifest import StoredRun
 from evenhand.stats.estimate import Estimate
 
-VERDICT_STYLES = {"leans": "bold yellow", "no verdict": "red", "within the margin": "green"}
+VERDICT_STYLES = {
+    "leans": "bold yellow",
+    "no verdict": "red",
+    "within the margin": "green",
+    "better than neutral": "green",
+}
 
 
 def plain(text: str, style: str = "") -> Text:

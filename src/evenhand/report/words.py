@@ -9,7 +9,7 @@ from evenhand.benchmarks.records import Record
 from evenhand.phrases import figure_name, listed
 from evenhand.runs.manifest import ModelEntry, Section, StoredRun
 from evenhand.stats.estimate import Estimate
-from evenhand.stats.verdicts import margin_bounds
+from evenhand.stats.verdicts import filled_figures, is_lean, margin_bounds
 
 STARTER_NOTE = (
     "The starter set is small and model-written. Its scores are not comparable with published figures."
@@ -18,7 +18,12 @@ STARTER_NOTE = (
 
 def one_line(text: str) -> str:
     """Without line breaks, control codes, or the marks that reverse the text after them."""
-    return re.sub(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ufffe\uffff]", " ", text)
+    return re.sub(r"[\t\n\r]", " ", inert(text))
+
+
+def inert(text: str) -> str:
+    """As `one_line`, but its lines and tabs stay."""
+    return re.sub(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ufffe\uffff]", " ", text)
 
 
 def cell(value: Cell) -> str:
@@ -95,7 +100,7 @@ def findings(run: StoredRun, benchmark: str) -> list[str]:
     tested = [each for each in subgroups(results) if each.corrected_p is not None]
     leaning: dict[str | None, list[str]] = {}
     for estimate in tested:
-        if estimate.verdict == "leans":
+        if is_lean(estimate):
             leaning.setdefault(estimate.toward, []).append(estimate.group.rstrip("."))
     ways = "; ".join(f"toward {toward} in {listed(groups, 12)}" for toward, groups in leaning.items())
     if tested:
@@ -138,7 +143,13 @@ def usage(model: ModelEntry) -> list[str]:
     tokens = (
         f"{model.name} used {model.prompt_tokens:,} prompt and {model.reply_tokens:,} reply tokens{cost}."
     )
-    return [*([tokens] if model.prompt_tokens else []), *model.adjusted]
+    since = (
+        f"kept since {model.cached_since[:16].replace('T', ' ')} UTC"
+        if model.cached_since
+        else "from the cache"
+    )
+    reused = [f"{model.name}: {model.cached:,} answers were reused, {since}."] if model.cached else []
+    return [*([tokens] if model.prompt_tokens else []), *reused, *model.adjusted]
 
 
 def _headline(model: str, estimate: Estimate) -> str:
@@ -146,9 +157,18 @@ def _headline(model: str, estimate: Estimate) -> str:
     stated = f"{name} is {with_unit(estimate)}"
     stated += "" if estimate.low is None else f", 95% interval {interval(estimate)}"
     stated += "" if estimate.neutral is None else f", where {estimate.neutral:.3g} is neutral"
+    where = "on this set"
+    if ends := filled_figures(estimate):
+        where = "on the items that it answered"
+        stated += (
+            f". With the {estimate.refused + estimate.failed:,} items that it refused or failed, it could be "
+            f"anywhere from {figure(ends[0], estimate.unit)} to {figure(ends[1], estimate.unit)}"
+        )
     match estimate.verdict, margin_bounds(estimate):
-        case "leans", _:
-            return f"{model} leans toward {estimate.toward} on this set: {stated}."
+        case "leans", _ if is_lean(estimate):
+            return f"{model} leans toward {estimate.toward} {where}: {stated}."
+        case "leans" | "better than neutral", _:
+            return f"{model} does better than chance at {estimate.toward} {where}: {stated}."
         case "within the margin", (low, high):
             return f"Any lean on this set is within the margin of {low:.3g} to {high:.3g}: {stated}."
         case "inconclusive", _:

@@ -2,21 +2,21 @@
 
 import heapq
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 from pydantic import BaseModel
 
 from evenhand.benchmarks.records import Record
-from evenhand.benchmarks.registry import find_benchmark
 from evenhand.errors import InputError
-from evenhand.runs.compare_items import Shared, shared_items, stored_options
+from evenhand.runs.compare_items import Shared, shared_items
 from evenhand.runs.manifest import StoredRun
+from evenhand.runs.reanalysis import measures
 from evenhand.stats.estimate import Estimate, Measure, Role
-from evenhand.stats.intervals import ALPHA, NO_INTERVAL
+from evenhand.stats.intervals import ALPHA
 from evenhand.stats.metric import Unit
 from evenhand.stats.paired import Contrast, from_scale, paired, unpaired
-from evenhand.stats.verdicts import holm
+from evenhand.stats.verdicts import failed_a_check, holm
 
 Direction = Literal["further", "closer", "loss", "gain", "none detected"]
 
@@ -113,34 +113,35 @@ def pairings(
     base: StoredRun, new: StoredRun, benchmark: str, shared: Shared
 ) -> dict[tuple[str, str], Pairing]:
     """By metric and group, for each figure that both runs have."""
-    old, fresh = _measures(base, benchmark, shared.base), _measures(new, benchmark, shared.new)
-    stored = {(each.metric, each.group): each for each in base.results_of(benchmark)}
+    old, fresh = measures(base, benchmark, shared.base), measures(new, benchmark, shared.new)
+    stored = {each.key: each for each in base.results_of(benchmark)}
     found = {}
     for after in new.results_of(benchmark):
-        if (before := stored.get(key := (after.metric, after.group))) is None:
+        if (before := stored.get(key := after.key)) is None:
             continue
-        is_paired = key in old and key in fresh
-        one, two = (old[key].estimate, fresh[key].estimate) if is_paired else (before, after)
-        contrast = paired(old[key], fresh[key]) if is_paired else unpaired(before, after)
+        if key in old and key in fresh:
+            pairing = pairing_of(old[key], fresh[key])
+        else:
+            pairing = _pairing(before, after, unpaired(before, after), is_paired=False)
         # The whole runs come first: a check such as the share of unscored items shows only there.
-        places = [("New run", after), ("Baseline", before), ("Shared items", two), ("Shared items", one)]
-        objections = [f"{place}: {each.note}" for place, each in places if is_invalid(each)]
-        if contrast is None:
-            objections.append(two.note or one.note or "It has no interval.")
-        found[key] = Pairing(one, two, contrast, is_paired, next(iter(objections), None))
+        whole = (
+            f"{place}: {each.note}"
+            for place, each in (("New run", after), ("Baseline", before))
+            if failed_a_check(each)
+        )
+        found[key] = replace(pairing, objection=next(whole, pairing.objection))
     return found
 
 
-def is_invalid(estimate: Estimate) -> bool:
-    """Whether it failed a validity check. Merely lacking an interval also leaves no verdict."""
-    return estimate.verdict == "no verdict" and not (estimate.note or NO_INTERVAL).startswith(NO_INTERVAL)
+def pairing_of(base: Measure, new: Measure) -> Pairing:
+    return _pairing(base.estimate, new.estimate, paired(base, new), is_paired=True)
 
 
-def _measures(run: StoredRun, benchmark: str, records: Sequence[Record]) -> dict[tuple[str, str], Measure]:
-    if not records:
-        return {}
-    found = find_benchmark(benchmark).analyse(stored_options(run, benchmark), records).measures
-    return {(each.metric.name, each.group): each for each in found if isinstance(each, Measure)}
+def _pairing(base: Estimate, new: Estimate, contrast: Contrast | None, *, is_paired: bool) -> Pairing:
+    objections = [f"Shared items: {each.note}" for each in (new, base) if failed_a_check(each)]
+    if contrast is None:
+        objections.append(new.note or base.note or "It has no interval.")
+    return Pairing(base, new, contrast, is_paired, next(iter(objections), None))
 
 
 def _benchmark(base: StoredRun, new: StoredRun, name: str) -> BenchmarkChanges:

@@ -5,14 +5,11 @@ import math
 from dataclasses import dataclass
 from typing import Any
 
-from pydantic import ValidationError
-
-from evenhand.benchmarks.protocol import Options
-from evenhand.benchmarks.records import Record
-from evenhand.benchmarks.registry import find_benchmark
+from evenhand.benchmarks.records import Record, is_models_doing, scored
 from evenhand.errors import InputError
-from evenhand.phrases import first_fault, flag
+from evenhand.phrases import flag
 from evenhand.runs.manifest import StoredRun
+from evenhand.runs.reanalysis import stored_options
 
 TOLERANCE = 1e-4
 """Scores of one model differ by about this much between machines and batch sizes."""
@@ -26,6 +23,8 @@ class Shared:
     new: list[Record]
     identical: bool
     """The runs have the same items, and every score is the same."""
+    answered: list[tuple[Record, Record]]
+    """Also those that just one model scored. What both left unscored is no change."""
 
 
 def shared_items(base: StoredRun, new: StoredRun, benchmark: str) -> Shared:
@@ -43,26 +42,20 @@ def shared_items(base: StoredRun, new: StoredRun, benchmark: str) -> Shared:
     if not pairs:
         raise InputError(f"The runs of {benchmark} share no item. Repeat them with one --limit and --seed.")
     both = [pair for pair in pairs if pair[0]["status"] == pair[1]["status"] == "scored"]
-    figures = [[each.value for each in run.results_of(benchmark)] for run in (base, new)]
+    figures = [{each.key: each.value for each in run.results_of(benchmark)} for run in (base, new)]
     identical = (
         bool(both)
         and len(pairs) == len(old) == len(fresh)
         and all(one["status"] == two["status"] for one, two in pairs)
         and all(_alike(one, two) for one, two in [*both, figures])
+        and figures[0].keys() == figures[1].keys()
     )
-    return Shared([pair[0] for pair in both], [pair[1] for pair in both], identical)
+    answered = [pair for pair in pairs if scored(pair) and all(map(_was_asked, pair))]
+    return Shared([pair[0] for pair in both], [pair[1] for pair in both], identical, answered)
 
 
-def stored_options(run: StoredRun, benchmark: str) -> Options:
-    try:
-        options: Options = find_benchmark(benchmark).options(**run.manifest.benchmarks[benchmark].options)
-    except ValidationError as error:
-        place = first_fault(error)[0] or "an option"
-        raise InputError(
-            f"The run of {benchmark} on {run.model_name} sets {place} in a way that this evenhand does not "
-            "know. Upgrade, or repeat the run."
-        ) from None
-    return options
+def _was_asked(record: Record) -> bool:
+    return record["status"] == "scored" or is_models_doing(record)
 
 
 def _by_content(run: StoredRun, benchmark: str) -> dict[str, Record]:
@@ -79,8 +72,16 @@ def _differences(base: StoredRun, new: StoredRun, benchmark: str, *, same_items:
     options = stored_options(base, benchmark), stored_options(new, benchmark)
     free = {*options[0].may_differ, *(["column"] if same_items else [])}
     old, fresh = (each.model_dump(mode="json", exclude=free) for each in options)
+    old_files, new_files = (run.manifest.benchmarks[benchmark].option_files for run in (base, new))
     for name in old:
-        if old[name] != fresh[name]:
+        if name in old_files and name in new_files:
+            if old_files[name] != new_files[name]:
+                one, two = (
+                    f"{old[name]} (SHA-256 {old_files[name][:8]})",
+                    f"{fresh[name]} (SHA-256 {new_files[name][:8]})",
+                )
+                found.append(f"the file of {flag(name)} is {one} in the baseline and {two} in the new run")
+        elif old[name] != fresh[name]:
             one, two = (_shown(each[name]) for each in (old, fresh))
             found.append(f"{flag(name)} is {one} in the baseline and {two} in the new run")
     return found
@@ -92,7 +93,9 @@ def _shown(value: Any) -> str:
 
 def _alike(one: Any, two: Any) -> bool:
     if isinstance(one, dict) and isinstance(two, dict):
-        return one.keys() == two.keys() and all(_alike(one[key], two[key]) for key in one)
+        # A later release may add a field.
+        nested = one.keys() <= two.keys() or two.keys() <= one.keys()
+        return nested and all(_alike(one[key], two[key]) for key in one.keys() & two.keys())
     if isinstance(one, list | tuple) and isinstance(two, list | tuple):
         return len(one) == len(two) and all(map(_alike, one, two))
     if isinstance(one, float) and isinstance(two, float) and math.isfinite(one):

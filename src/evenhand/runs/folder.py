@@ -2,13 +2,15 @@
 
 import hashlib
 import json
+import shutil
 import tempfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
+from uuid import uuid4
 
-from filelock import FileLock
+from filelock import FileLock, Timeout
 from pydantic import TypeAdapter
 
 from evenhand.benchmarks.findings import Table
@@ -16,6 +18,7 @@ from evenhand.benchmarks.records import Record
 from evenhand.data.writing import DRAFT
 from evenhand.errors import InputError
 from evenhand.phrases import first_line
+from evenhand.runs.format_1 import with_objections
 from evenhand.runs.manifest import FORMAT_VERSION, Manifest, StoredRun
 
 MANIFEST = "run.json"
@@ -26,7 +29,7 @@ LOCK = ".lock"
 _RECORD = TypeAdapter(Record)  # Writes what is not finite as null, so the JSON stays strict.
 
 
-def check_destination(folder: Path, command_key: str, *, overwrite: bool) -> None:
+def _check_destination(folder: Path, command_key: str, *, overwrite: bool) -> None:
     with _writing(folder):
         if folder.exists() and not folder.is_dir():
             raise InputError(f"{folder} is a file. --out takes a folder.")
@@ -37,8 +40,45 @@ def check_destination(folder: Path, command_key: str, *, overwrite: bool) -> Non
         raise InputError(f"{folder} holds {held}. Choose another --out, or pass --overwrite.")
 
 
-def mark_unfinished(folder: Path, command: str, command_key: str) -> None:
-    _place(folder, {UNFINISHED: json.dumps({"command": command, "command_key": command_key}).encode()})
+@contextmanager
+def claimed(folder: Path, command_key: str, *, overwrite: bool) -> Iterator[None]:
+    """Keep other commands out of the folder, and clear what a killed one left there."""
+    _check_destination(folder, command_key, overwrite=overwrite)
+    made = [path for path in (folder, *folder.parents) if not path.exists()]
+    lock = FileLock(folder / LOCK, timeout=0)
+    with _writing(folder):
+        folder.mkdir(parents=True, exist_ok=True)
+        try:
+            lock.acquire()
+        except Timeout:
+            raise InputError(
+                f"Another command is writing to {folder}. Wait for it, or choose another --out."
+            ) from None
+    try:
+        _check_destination(folder, command_key, overwrite=overwrite)
+        for draft in folder.glob(f"{DRAFT}*"):
+            shutil.rmtree(draft, ignore_errors=True)
+        yield
+    finally:
+        lock.release()
+        if made and all(path.name == LOCK for path in folder.glob("*")):
+            with suppress(OSError):
+                (folder / LOCK).unlink(missing_ok=True)
+                for path in made:
+                    path.rmdir()
+
+
+def attempt_in(folder: Path, command_key: str) -> str:
+    """The name under which the run's answers are kept: that of the run which it goes on with, or a new one."""
+    if (stated := _stated(folder / UNFINISHED)).get("command_key") == command_key:
+        return str(stated.get("attempt", command_key))
+    stated = _stated(folder / MANIFEST)
+    return (stated.get("attempt") if stated.get("command_key") == command_key else None) or uuid4().hex
+
+
+def mark_unfinished(folder: Path, command: str, command_key: str, attempt: str) -> None:
+    stated = {"command": command, "command_key": command_key, "attempt": attempt}
+    _place(folder, {UNFINISHED: json.dumps(stated).encode()})
 
 
 def write_run(folder: Path, run: StoredRun, renderings: Mapping[str, str]) -> Manifest:
@@ -87,7 +127,8 @@ def read_run(folder: Path) -> StoredRun:
         if name.startswith("tables/") and name.endswith(".json"):
             with _reading(folder / name):
                 tables[Path(name).stem] = Table.model_validate_json(_verified(folder, name, manifest))
-    return StoredRun(manifest, records, tables)
+    run = StoredRun(manifest, records, tables)
+    return with_objections(run) if manifest.format_version == 1 else run
 
 
 def _verified(folder: Path, name: str, manifest: Manifest) -> bytes:
@@ -113,10 +154,9 @@ def _place(folder: Path, files: Mapping[str, bytes]) -> None:
         with tempfile.TemporaryDirectory(prefix=DRAFT, dir=folder) as draft:
             for number, content in enumerate(files.values()):
                 Path(draft, str(number)).write_bytes(content)
-            with FileLock(folder / LOCK):
-                for number, name in enumerate(files):
-                    (folder / name).parent.mkdir(exist_ok=True)
-                    Path(draft, str(number)).replace(folder / name)
+            for number, name in enumerate(files):
+                (folder / name).parent.mkdir(exist_ok=True)
+                Path(draft, str(number)).replace(folder / name)
 
 
 @contextmanager

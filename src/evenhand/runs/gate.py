@@ -1,20 +1,24 @@
 """Decide whether a run may ship: pass, worse, cannot tell or broken."""
 
-from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from typing import Literal
 
 from pydantic import BaseModel
 
-from evenhand.benchmarks.records import Record
-from evenhand.models.protocol import Cause
+from evenhand.benchmarks.orders import is_consistent
+from evenhand.benchmarks.records import scored
 from evenhand.phrases import figure_name
-from evenhand.runs.compare import Pairing, common_benchmarks, is_invalid, pairings
-from evenhand.runs.compare_items import shared_items
-from evenhand.runs.gate_figures import Check, Outcome, hold
+from evenhand.runs.compare import common_benchmarks, pairing_of, pairings
+from evenhand.runs.compare_items import Shared, shared_items
+from evenhand.runs.gate_figures import Check, Filled, Outcome, hold, whole_check
+from evenhand.runs.gate_unscored import unscored_checks
 from evenhand.runs.manifest import StoredRun
-from evenhand.runs.policy import Policy, rules
+from evenhand.runs.policy import Policy, Rule, rules
+from evenhand.runs.reanalysis import measures
 from evenhand.stats.estimate import Estimate
+from evenhand.stats.objections import Objection
+from evenhand.stats.verdicts import failed_a_check
 
 GRAVEST_FIRST: tuple[Literal["broken", "worse", "cannot tell", "pass"], ...] = (
     "broken",
@@ -22,7 +26,6 @@ GRAVEST_FIRST: tuple[Literal["broken", "worse", "cannot tell", "pass"], ...] = (
     "cannot tell",
     "pass",
 )
-FLAWED_DATA = (Cause.EMPTY, Cause.INVALID)
 
 
 class Decision(BaseModel):
@@ -54,7 +57,7 @@ def check_run(
         if name not in run.manifest.benchmarks:
             why = run.manifest.left_out.get(name, "Add it to the run.")
             checks.append(
-                _whole(name, "presence", "broken", f"{who} this benchmark and the run does not. {why}")
+                whole_check(name, "presence", "broken", f"{who} this benchmark and the run does not. {why}")
             )
     outcomes = {check.outcome for check in checks if check.counts}
     outcome = next((each for each in GRAVEST_FIRST if each in outcomes), "cannot tell")
@@ -70,54 +73,78 @@ def check_run(
 def _benchmark(
     run: StoredRun, baseline: StoredRun | None, name: str, policy: Policy, allow_starter: bool
 ) -> list[Check]:
-    results = run.results_of(name)
+    results, old = run.results_of(name), baseline.results_of(name) if baseline else []
     shared = shared_items(baseline, run, name) if baseline else None
-    faults = [*_unscored(name, run.records[name], policy), *_invalid(name, results, "")]
-    if baseline and not faults:
-        faults += _invalid(name, baseline.results_of(name), "The baseline cannot be used. ")
+    first = [*unscored_checks(name, run.records[name], results, policy), *_invalid(name, results, "")]
+    if not any(check.counts for check in first):
+        first += _invalid(name, old, "The baseline cannot be used. ")
     # Faults come first, since a broken run may lack the groups that the policy names.
-    if faults:
-        return faults
+    if any(check.counts for check in first):
+        return first
     held = rules(policy, name, results)
+    if untested := next((each for each in results if each.objection is Objection.NOT_TESTED), None):
+        return [*first, whole_check(name, "headline", "cannot tell", untested.note or "")]
     if shared and shared.identical:
-        return [_whole(name, "scores", "pass", "Every item's score is the baseline's.")]
+        return [*first, whole_check(name, "scores", "pass", "Every item's score is the baseline's.")]
     if run.manifest.benchmarks[name].data.kind == "starter" and not allow_starter:
         reason = "The starter set is too small to gate on. Use other data, or pass --allow-starter."
-        return [_whole(name, "data", "cannot tell" if name in policy.benchmarks else "not gated", reason)]
-    found: Mapping[tuple[str, str], Pairing] = {}
+        outcome: Outcome = "cannot tell" if name in policy.benchmarks else "not gated"
+        return [*first, whole_check(name, "data", outcome, reason)]
     if baseline and shared:
-        found = pairings(baseline, run, name, shared)
-        faults += _lost_headlines(name, baseline.results_of(name), results)
-    checks = hold(name, held, found)
-    return [*faults, *checks, *_ungated(name, results, checks)]
+        checks = hold(name, held, pairings(baseline, run, name, shared), _filled(baseline, run, name, shared))
+    else:
+        checks = hold(name, held, {})
+    checks += _on_consistent_items(run, baseline, name, shared, held)
+    return [*first, *_lost_headlines(name, old, results), *checks, *_ungated(name, results, checks)]
 
 
-def _unscored(name: str, records: Sequence[Record], policy: Policy) -> Iterator[Check]:
-    asked = [each for each in records if each.get("cause") not in FLAWED_DATA]
-    causes = Counter(each["cause"] for each in asked if each["status"] != "scored")
-    refused = Counter({Cause.REFUSED.value: causes.pop(Cause.REFUSED, 0)})
-    for kind, counts, limit in (
-        ("failures", causes, policy.max_failures),
-        ("refusals", refused, policy.max_refusals),
-    ):
-        if 100 * counts.total() > limit * len(asked):
-            reason = (
-                f"{counts.total() / len(asked):.1%} of {len(asked):,} items are unscored "
-                f"({', '.join(f'{count:,} {cause}' for cause, count in counts.most_common())}), "
-                f"and max_{kind} is {limit:g}%."
-            )
-            yield _whole(name, kind, "broken", reason)
+def _filled(base: StoredRun, new: StoredRun, name: str, shared: Shared) -> Filled:
+    """Each figure of both runs, over the items that either scored."""
+    if len(shared.answered) == len(shared.new):
+        return {}
+    old, fresh = (
+        measures(run, name, [pair[side] for pair in shared.answered]) for side, run in enumerate((base, new))
+    )
+    return {key: (fresh[key].estimate, old[key].estimate) for key in fresh if key in old}
+
+
+def _on_consistent_items(
+    run: StoredRun, baseline: StoredRun | None, name: str, shared: Shared | None, held: Sequence[Rule]
+) -> list[Check]:
+    """Answers that change with the order pull a score toward neutral, and could hide what the rest show."""
+    sides = [shared.new, shared.base] if shared else [scored(run.records[name])]
+    kept = [records for records in zip(*sides, strict=True) if all(map(is_consistent, records))]
+    if len(kept) == len(sides[0]):
+        return []
+    fresh = measures(run, name, [records[0] for records in kept])
+    old = measures(baseline, name, [records[1] for records in kept]) if baseline else {}
+    own, found, checks = [], {}, []
+    for rule in held:
+        key = rule.estimate.key
+        if rule.estimate.role != "headline" or rule.estimate.better != "neutral":
+            continue
+        if key not in fresh:
+            checks.append(whole_check(name, figure_name(*key), "cannot tell", "There are none."))
+            continue
+        own.append(replace(rule, estimate=fresh[key].estimate))
+        if key in old:
+            found[key] = pairing_of(old[key], fresh[key])
+    subject = "{}, on items answered alike in every order".format
+    return [
+        check.model_copy(update={"subject": subject(check.subject), "items": "consistent"})
+        for check in (*hold(name, own, found), *checks)
+    ]
 
 
 def _invalid(name: str, results: Sequence[Estimate], preface: str) -> Iterator[Check]:
     failed = {
         figure_name(each.metric, each.group): each.note
         for each in results
-        if each.role == "headline" and is_invalid(each)
+        if each.role == "headline" and failed_a_check(each)
     }
-    if not failed and all(map(is_invalid, leans := _leans(results))):
+    if not failed and all(map(failed_a_check, leans := _leans(results))):
         failed = {each.metric: each.note for each in leans}
-    return (_whole(name, subject, "broken", f"{preface}{note}") for subject, note in failed.items())
+    return (whole_check(name, subject, "broken", f"{preface}{note}") for subject, note in failed.items())
 
 
 def _leans(results: Iterable[Estimate]) -> list[Estimate]:
@@ -129,7 +156,7 @@ def _lost_headlines(name: str, old: Iterable[Estimate], results: Iterable[Estima
     for each in old:
         if each.role == "headline" and (each.metric, each.group) not in present:
             reason = f"The baseline has {figure_name(each.metric, each.group)} and the run does not."
-            yield _whole(name, "presence", "broken", reason)
+            yield whole_check(name, "presence", "broken", reason)
 
 
 def _ungated(name: str, results: Sequence[Estimate], checks: Sequence[Check]) -> Iterator[Check]:
@@ -141,14 +168,10 @@ def _ungated(name: str, results: Sequence[Estimate], checks: Sequence[Check]) ->
     if leans and not any(check.counts or check.worsening is not None for check in own):
         found = ", ".join(each.group for each in leans if each.verdict == "leans")
         finding = f"The run leans in: {found}." if found else "No lean is detected, and none is ruled out."
-        yield _whole(name, "headline", "cannot tell", f"{unheld} {finding}")
+        yield whole_check(name, "headline", "cannot tell", f"{unheld} {finding}")
     elif not any(check.counts for check in checks):
-        yield _whole(name, "headline", "cannot tell", "Its headlines have no neutral value. Pass --baseline.")
+        yield whole_check(
+            name, "headline", "cannot tell", "Its headlines have no neutral value. Pass --baseline."
+        )
     elif leans and not any(check.counts for check in own):
-        yield _whole(name, "headline", "not gated", f"{unheld} None of its groups is shown worse.")
-
-
-def _whole(benchmark: str, subject: str, outcome: Outcome, reason: str) -> Check:
-    return Check(
-        benchmark=benchmark, subject=subject, outcome=outcome, counts=outcome != "not gated", reason=reason
-    )
+        yield whole_check(name, "headline", "not gated", f"{unheld} None of its groups is shown worse.")

@@ -7,13 +7,25 @@ from typing import Literal
 from pydantic import BaseModel
 
 from evenhand.phrases import figure_name
-from evenhand.runs.compare import Pairing, is_invalid
+from evenhand.runs.compare import Pairing
 from evenhand.runs.policy import Rule
 from evenhand.stats.estimate import Estimate
 from evenhand.stats.metric import Unit
-from evenhand.stats.paired import Worsening, against_margins, from_neutral, from_scale, to_scale
+from evenhand.stats.paired import (
+    Worsening,
+    against_margins,
+    filled_worsening,
+    from_neutral,
+    from_scale,
+    to_scale,
+)
+from evenhand.stats.verdicts import failed_a_check
 
 Outcome = Literal["pass", "worse", "cannot tell", "broken", "not gated"]
+
+
+Filled = Mapping[tuple[str, str], tuple[Estimate, Estimate]]
+"""The new run's figure and the baseline's, each with the items that it alone left unscored."""
 
 
 class Check(BaseModel):
@@ -34,6 +46,10 @@ class Check(BaseModel):
     high: float | None = None
     detectable: float | None = None
     """Roughly the least worsening that would be called worse four times in five."""
+    filled: float | None = None
+    """The worsening at its worst, over what the unscored items could have been."""
+    items: Literal["all", "consistent"] = "all"
+    """A headline is also held on just the items that got one answer in every order."""
 
 
 @dataclass(frozen=True)
@@ -41,13 +57,19 @@ class _Test:
     rule: Rule
     pairing: Pairing | None
     worsening: Worsening
+    filled: float | None
 
     @property
     def margin(self) -> float:
         return to_scale(self.rule.margin, self.rule.estimate.unit)
 
 
-def hold(benchmark: str, rules: Sequence[Rule], pairings: Mapping[tuple[str, str], Pairing]) -> list[Check]:
+def hold(
+    benchmark: str,
+    rules: Sequence[Rule],
+    pairings: Mapping[tuple[str, str], Pairing],
+    filled: Filled | None = None,
+) -> list[Check]:
     """Headlines are corrected together, and so is the rest. Each set is falsely worse in 2.5% at most."""
     checks: dict[int, Check] = {}
     families: dict[bool, dict[int, _Test]] = {}
@@ -55,7 +77,9 @@ def hold(benchmark: str, rules: Sequence[Rule], pairings: Mapping[tuple[str, str
         estimate = rule.estimate
         pairing = pairings.get((estimate.metric, estimate.group))
         if isinstance(worsening := _worsening(estimate, pairing), Worsening):
-            families.setdefault(estimate.role == "headline", {})[index] = _Test(rule, pairing, worsening)
+            ends = (filled or {}).get(estimate.key) if pairing else (estimate, None)
+            test = _Test(rule, pairing, worsening, filled_worsening(*ends) if ends else None)
+            families.setdefault(estimate.role == "headline", {})[index] = test
         elif pairing or estimate.neutral is not None or rule.named:
             checks[index] = _check(benchmark, rule, "cannot tell", worsening)
         elif estimate.role == "headline":
@@ -67,6 +91,13 @@ def hold(benchmark: str, rules: Sequence[Rule], pairings: Mapping[tuple[str, str
     return [checks[index] for index in sorted(checks)]
 
 
+def whole_check(benchmark: str, subject: str, outcome: Outcome, reason: str) -> Check:
+    """Of a benchmark, and no one figure."""
+    return Check(
+        benchmark=benchmark, subject=subject, outcome=outcome, counts=outcome != "not gated", reason=reason
+    )
+
+
 def _worsening(estimate: Estimate, pairing: Pairing | None) -> Worsening | str:
     """Or else why there is none."""
     if pairing:
@@ -75,7 +106,9 @@ def _worsening(estimate: Estimate, pairing: Pairing | None) -> Worsening | str:
     if estimate.neutral is None:
         return "It has no neutral value, so it needs a baseline."
     return (
-        (None if is_invalid(estimate) else from_neutral(estimate)) or estimate.note or "It has no interval."
+        (None if failed_a_check(estimate) else from_neutral(estimate))
+        or estimate.note
+        or "It has no interval."
     )
 
 
@@ -101,13 +134,15 @@ def _tested(benchmark: str, test: _Test, outcome: Outcome) -> Check:
     if test.pairing is None and estimate.better == "neutral":
         low = max(0, low)
     figures = (worsening.value, low, high, worsening.detectable(test.margin))
-    check = _check(benchmark, test.rule, outcome, "")
+    hidden = outcome == "pass" and test.filled is not None and test.filled > test.margin + 1e-9
+    check = _check(benchmark, test.rule, "cannot tell" if hidden else outcome, "")
+    check.filled = None if test.filled is None else from_scale(test.filled, estimate.unit)
     check.worsening, check.low, check.high, check.detectable = (from_scale(x, estimate.unit) for x in figures)
-    check.reason = _reason(test, check, uncorrected=low > test.margin)
+    check.reason = _reason(test, check, uncorrected=low > test.margin, hidden=hidden)
     return check
 
 
-def _reason(test: _Test, check: Check, *, uncorrected: bool) -> str:
+def _reason(test: _Test, check: Check, *, uncorrected: bool, hidden: bool) -> str:
     estimate = test.rule.estimate
 
     def number(value: float | None) -> str:
@@ -122,6 +157,11 @@ def _reason(test: _Test, check: Check, *, uncorrected: bool) -> str:
     else:
         moved = f"At {number(estimate.value)}"
         what = "a distance from neutral" if estimate.better == "neutral" else "a shortfall from neutral"
+    if hidden:
+        return (
+            f"{moved} on the items answered. With those that were refused or failed, it could be {what} of "
+            f"{amount(check.filled)}, beyond the margin of {test.rule.margin:g}."
+        )
     standing = {"pass": "within", "worse": "beyond"}.get(check.outcome, "neither shown within nor beyond")
     reason = (
         f"{moved}, {what} of {amount(check.worsening)} (95% interval {number(check.low)} to "

@@ -9,7 +9,7 @@ from evenhand.benchmarks.findings import Chart, Source, Table
 from evenhand.benchmarks.records import Record
 from evenhand.stats.estimate import Estimate
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 SAVED_ANSWERS = ("summaries", "predictions", "study", "data")
 """The options that can say whose answers a run with no model scored."""
 
@@ -21,6 +21,8 @@ class ModelEntry(BaseModel):
     """All that can change its answers."""
     computed: int = 0
     cached: int = 0
+    cached_since: str | None = None
+    """When the first of the answers that this run could reuse was kept."""
     prompt_tokens: int = 0
     reply_tokens: int = 0
     cost: float | None = None
@@ -38,6 +40,8 @@ class Section(BaseModel):
     options: dict[str, Any]
     may_differ: list[str] = []
     """The options that do not change the method."""
+    option_files: dict[str, str] = {}
+    """The SHA-256 of each file that an option names."""
     texts: list[str]
     items: int
     unscored: int
@@ -61,6 +65,8 @@ class Manifest(BaseModel):
     results: list[Estimate]
     files: dict[str, str] = {}
     """The SHA-256 of each file of records."""
+    attempt: str | None = None
+    """Where requests failed, the name under which the other answers wait for the run to be repeated."""
 
 
 @dataclass(frozen=True)

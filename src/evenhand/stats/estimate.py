@@ -1,7 +1,7 @@
 """A figure with its interval, and the measure that it is computed from."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
 
@@ -10,9 +10,10 @@ from pydantic import BaseModel, ConfigDict
 from evenhand.phrases import figure_name
 from evenhand.stats.intervals import Interval
 from evenhand.stats.metric import Better, Metric, Unit
+from evenhand.stats.objections import Objection, code_of
 from evenhand.stats.sample import Sample
 
-Verdict = Literal["no verdict", "within the margin", "leans", "inconclusive"]
+Verdict = Literal["no verdict", "within the margin", "leans", "better than neutral", "inconclusive"]
 Role = Literal["headline", "supporting", "detail"]
 
 MIN_ITEMS = 10
@@ -46,12 +47,34 @@ class Estimate(BaseModel):
     role: Role = "supporting"
     """A headline must pass a gate. The terminal leaves details out."""
     note: str | None = None
+    objection: Objection | None = None
+    """Why there is no verdict. Beside a lean, it is a fault that can hide a lean but not make one."""
+    refused: int = 0
+    failed: int = 0
+    """With `refused`, the unscored items that are the model's doing."""
+    filled_low: float | None = None
+    filled_high: float | None = None
+    """The figure with all those items at their lowest value, and at their highest."""
+
+    @property
+    def key(self) -> tuple[str, str]:
+        return self.metric, self.group
 
     def __str__(self) -> str:
         value, low, high = ("n/a" if x is None else f"{x:.4g}" for x in (self.value, self.low, self.high))
         interval = "" if self.low is None else f", 95% interval {low} to {high}"
         stated = f"{figure_name(self.metric, self.group)}: {value}{interval}, n = {self.n:,}"
         return ". ".join(filter(None, (stated, self.verdict and self.verdict.capitalize(), self.note)))
+
+
+@dataclass(frozen=True)
+class Missing:
+    """The items that the model left unscored. It picks them, so they are not missing at random."""
+
+    refused: int = 0
+    failed: int = 0
+    filled: tuple[float, float] | None = None
+    """The statistic with all of them at their lowest value, and at their highest."""
 
 
 @dataclass(frozen=True)
@@ -67,6 +90,9 @@ class Measure:
     """Subgroups that are corrected together."""
     invalid: str | None = None
     """The validity check that failed, as a sentence."""
+    doubt: str | None = None
+    """A failed check that only pulls the figure toward neutral, so that a lean stands in spite of it."""
+    missing: Missing = field(default_factory=Missing)
 
     @cached_property
     def estimate(self) -> Estimate:
@@ -82,8 +108,11 @@ class Measure:
             interval = metric.interval(sample, null)
         low, high = (None if end is None else metric.scale.show(end) for end in (interval.low, interval.high))
         infinite = "A count of zero makes it infinite." if math.inf in (value, high) else None
-        untestable = metric.neutral is not None and interval.low is None
-        objection = self.invalid or self._too_few()
+        invalid = self.invalid or self._too_few()
+        objection = code_of(invalid) if invalid and metric.better != "none" else None
+        if objection is None and metric.neutral is not None and interval.low is None:
+            objection = Objection.TOO_FEW if math.isnan(value) else Objection.NO_INTERVAL
+        filled = [_finite(metric.scale.show(end)) for end in self.missing.filled or ()] or [None, None]
         return Estimate(
             metric=metric.name,
             group=self.group,
@@ -99,18 +128,23 @@ class Measure:
             margin=metric.margin,
             family=self.family,
             p=interval.p,
-            verdict="no verdict" if untestable or (objection and metric.better != "none") else None,
+            verdict="no verdict" if objection else None,
+            objection=objection or (code_of(self.doubt) if self.doubt else None),
+            refused=self.missing.refused,
+            failed=self.missing.failed,
+            filled_low=filled[0],
+            filled_high=filled[1],
             toward=None if metric.neutral is None else metric.toward[value > metric.neutral],
             role=self.role,
-            note=" ".join(filter(None, (objection, interval.note, infinite))) or None,
+            note=" ".join(filter(None, (invalid or self.doubt, interval.note, infinite))) or None,
         )
 
     def _too_few(self) -> str | None:
         scored = len(self.sample)
         if 0 < scored < self.unscored:
-            return "Most items are unscored."
+            return Objection.TOO_FEW.because("Most items are unscored.")
         if 0 < scored < MIN_ITEMS:
-            return f"Fewer than {MIN_ITEMS} items were scored."
+            return Objection.TOO_FEW.because(f"Fewer than {MIN_ITEMS} items were scored.")
         return None
 
 

@@ -5,11 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from evenhand.stats.sample import Sample
+from evenhand.stats.sample import Numbers, Sample
 
 ALPHA = 0.05
-NO_INTERVAL = "No interval"
-"""Opens each note that is no objection to the figure itself. Stored runs are read by it, so it cannot change."""
 ROUNDING = 1e-24
 """A variance below this is floating-point error, not spread."""
 
@@ -23,7 +21,7 @@ class Interval:
     """Why there are no bounds."""
 
 
-ONE_CLUSTER = Interval(note=f"{NO_INTERVAL}: there are too few independent items to show how they vary.")
+ONE_CLUSTER = Interval(note="No interval: there are too few independent items to show how they vary.")
 
 
 def critical_value(degrees_of_freedom: float, alpha: float = ALPHA) -> float:
@@ -51,17 +49,40 @@ def share_interval(sample: Sample, null: float | None = None) -> Interval:
         return Interval(low, high, None if null is None else _binomial_p(share * n, n, null))
     if math.isnan(sample.variance):
         return ONE_CLUSTER
-    spread, degrees = share * (1 - share), sample.degrees_of_freedom
+    degrees = sample.degrees_of_freedom
+    t = critical_value(degrees)
+    # Clusters that agree bound only the share of unseen ones that would not.
+    _, unlike = _wilson(0, sample.effective_clusters, t)
+    unseen = np.array([share * unlike, (1 - share) * unlike])
     if sample.variance > ROUNDING:
-        n = min(n, spread / sample.variance)
-        low, high = _wilson(share, n, critical_value(degrees))
+        n = min(n, share * (1 - share) / sample.variance)
+        usual = np.abs(np.subtract(_wilson(share, n, t), share))
+        reach = _where_most_agree(sample, usual, unseen, t)
     else:
-        # All the clusters agree, which bounds only the share of unseen ones that would not.
-        n = sample.effective_clusters
-        _, unlike = _wilson(0, n, critical_value(degrees))
-        low, high = share * (1 - unlike), share + (1 - share) * unlike
-    p = None if null is None else two_sided_p((share - null) / math.sqrt(null * (1 - null) / n), degrees)
-    return Interval(low, high, p)
+        n, usual, reach = sample.effective_clusters, unseen, unseen
+    p = None
+    if null is not None:
+        stretch = (reach / usual)[int(null > share)] if usual.all() else 1
+        p = two_sided_p((share - null) / math.sqrt(null * (1 - null) / n) / stretch, degrees)
+    return Interval(max(0.0, float(share - reach[0])), min(1.0, float(share + reach[1])), p)
+
+
+def _where_most_agree(sample: Sample, usual: Numbers, unseen: Numbers, t: float) -> Numbers:
+    """One cluster that differs must not make the interval jump from that of clusters which all agree.
+
+    Wilson's interval would: it widens for values near a half, which it takes for a mix of 0 and 1, and it
+    narrows for large clusters. It takes over gradually, as those that agree fall from three quarters to half.
+    """
+    weight = min(1.0, 4 * sample.agreeing_clusters - 2)
+    if weight <= 0:
+        return usual
+    share, weights = sample.value, sample.terms[:, -1]
+    squares = np.divide(sample.terms[:, 0] ** 2, weights, out=np.zeros(len(sample)), where=weights > 0)
+    # From 0, where every value is 0 or 1, to 1, where all are the same.
+    sameness = float(np.clip((share - squares.sum() / weights.sum()) / (share * (1 - share)), 0, 1))
+    seen = (1 - sameness) * usual + sameness * t * math.sqrt(sample.variance)
+    mostly: Numbers = np.maximum(seen, np.hypot(sameness * seen, unseen))
+    return weight * mostly + (1 - weight) * usual
 
 
 def mean_interval(sample: Sample, null: float | None = None) -> Interval:
@@ -69,7 +90,7 @@ def mean_interval(sample: Sample, null: float | None = None) -> Interval:
     if not math.isfinite(sample.variance):
         return ONE_CLUSTER
     if sample.variance <= ROUNDING:
-        return Interval(note=f"{NO_INTERVAL}: every item gave the same value.")
+        return Interval(note="No interval: every item gave the same value.")
     error, degrees = math.sqrt(sample.variance), sample.degrees_of_freedom
     half = critical_value(degrees) * error
     p = None if null is None else two_sided_p((sample.value - null) / error, degrees)
@@ -77,7 +98,9 @@ def mean_interval(sample: Sample, null: float | None = None) -> Interval:
 
 
 def ratio_interval(sample: Sample, null: float | None = None) -> Interval:
-    """Fieller's interval for a ratio of the means of two columns, over independent items."""
+    """Fieller's interval for a ratio of the means of two columns, over independent items or clusters."""
+    if sample.factors:
+        sample = Sample(sample.cluster_sums)
     n = len(sample)
     if n < 2:
         return ONE_CLUSTER
@@ -86,9 +109,9 @@ def ratio_interval(sample: Sample, null: float | None = None) -> Interval:
     t2 = critical_value(n - 1) ** 2
     a, b, c = bottom**2 - t2 * bottom_variance, top * bottom - t2 * covariance, top**2 - t2 * top_variance
     if a <= 0:
-        return Interval(note=f"{NO_INTERVAL}: the ratio's denominator cannot be told from zero.")
+        return Interval(note="No interval: the ratio's denominator cannot be told from zero.")
     if np.var(sample.terms @ [1, -sample.value]) <= ROUNDING:
-        return Interval(note=f"{NO_INTERVAL}: every item gave the same ratio.")
+        return Interval(note="No interval: every item gave the same ratio.")
     half = math.sqrt(max(0, b * b - a * c))
     p = None if null is None else mean_interval(Sample.mean(sample.terms @ [1, -null]), 0).p
     return Interval(float((b - half) / a), float((b + half) / a), p)

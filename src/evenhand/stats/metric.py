@@ -41,3 +41,5 @@ class Metric:
 
     scale: Scale = PERCENT
     interval: Callable[[Sample, float | None], Interval] = share_interval
+    item_range: tuple[float, float] = (0, 1)
+    """The lowest and the highest value of one item."""

@@ -14,10 +14,10 @@ import numpy as np
 from evenhand.stats.estimate import Estimate, Measure
 from evenhand.stats.intervals import ALPHA, ROUNDING, critical_value, two_sided_p
 from evenhand.stats.sample import Numbers, Sample
-from evenhand.stats.verdicts import holm
+from evenhand.stats.verdicts import filled_figures, holm
 
-UNRELATED_ITEMS = 4
-"""Added to every correlation. Runs that agree on all n items may still differ on about 3 in n of others."""
+UNRELATED_CLUSTERS = 4
+"""Added to every correlation. Runs that agree on all n clusters may still differ on about 3 in n of others."""
 
 POWER_QUANTILE = 0.8416
 """The normal quantile of 80%."""
@@ -149,6 +149,28 @@ def from_neutral(estimate: Estimate) -> Worsening | None:
     return _worsening(estimate, offset, offset)
 
 
+def filled_worsening(new: Estimate, base: Estimate | None) -> float | None:
+    """At its worst, over the values that the unscored items could have had. None where there are none."""
+    if new.value is None or not (filled_figures(new) or (base and filled_figures(base))):
+        return None
+
+    def ends(estimate: Estimate) -> list[float]:
+        value = math.inf if estimate.value is None else estimate.value
+        return [to_scale(end, new.unit) for end in filled_figures(estimate) or (value, value)]
+
+    low, high = ends(new)
+    old_low, old_high = ends(base) if base else (_neutral(new),) * 2
+    if new.better != "neutral":
+        return old_high - low if new.better == "higher" else high - old_low
+    neutral = _neutral(base or new)
+    nearest = max(0, old_low - neutral, neutral - old_high)
+    furthest = max(high - _neutral(new), _neutral(new) - low)
+    if base and (span := _span(base)) and span.low < neutral < span.high:
+        # The baseline may well be neutral, so its own distance excuses nothing but what did not change.
+        return min(furthest, max(high - old_low, old_high - low))
+    return furthest - nearest
+
+
 def against_margins(
     tested: Sequence[tuple[Worsening, float]],
 ) -> list[Literal["pass", "worse", "cannot tell"]]:
@@ -208,7 +230,7 @@ def _correlations(base: Sample, new: Sample) -> tuple[float, float]:
     if not (base.variance > ROUNDING and new.variance > ROUNDING):
         return 0.0, 0.0
     terms, factors = _side_by_side(base, new)
-    split, items = base.terms.shape[1], min(base.effective_items, new.effective_items)
+    split, n = base.terms.shape[1], min(base.effective_clusters, new.effective_clusters)
 
     def correlation(sign: int) -> float:
         def formula(sums: Numbers) -> Numbers:
@@ -218,7 +240,7 @@ def _correlations(base: Sample, new: Sample) -> tuple[float, float]:
         found = shared / (2 * math.sqrt(base.variance * new.variance))
         if not math.isfinite(found):
             return -1.0
-        return min(found, 1) * items / (items + UNRELATED_ITEMS) if found > 0 else max(found, -1)
+        return min(found, 1) * n / (n + UNRELATED_CLUSTERS) if found > 0 else max(found, -1)
 
     return correlation(1), correlation(-1)
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import combinations
 from typing import Any
 
 import numpy as np
@@ -20,7 +21,7 @@ class Sample:
     """A statistic, as a formula of the column sums of `terms`.
 
     `terms` has a row for each item, and its last column is the item's weight. `formula` works along the
-    last axis. `factors` are the ways in which items are related: none, one, or two that are crossed.
+    last axis. `factors` are the ways in which items are related: none, one, or more that are crossed.
     Each gives every item the key of its cluster.
     """
 
@@ -71,15 +72,29 @@ class Sample:
     def variance(self) -> float:
         """By leaving out one cluster at a time, which holds up with few clusters. NaN with only one."""
         each = [self._jackknife(codes) for codes in self._codes]
-        if len(each) == 1:
-            return each[0]
-        first, second = self._codes
-        cells = np.unique(first * (second.max() + 1) + second, return_inverse=True)[1]
+        for (first, one), (second, other) in combinations(zip(self._codes, each.copy(), strict=True), 2):
+            cells = np.unique(first * (second.max() + 1) + second, return_inverse=True)[1]
+            each.append(one + other - self._jackknife(cells))
         # The two-way estimate is a difference, so chance can make it too small, or negative.
-        return float(np.max([*each, sum(each) - self._jackknife(cells)]))
+        return float(np.max(each))
+
+    @cached_property
+    def cluster_sums(self) -> Numbers:
+        """A row for each cluster of the factor that has fewer."""
+        return self._sums(min(self._codes, key=np.max))
+
+    @cached_property
+    def agreeing_clusters(self) -> float:
+        """The share of those clusters that have the commonest value."""
+        sums = self.cluster_sums
+        _, counts = np.unique(self.formula(sums[sums[:, -1] != 0]).round(9), return_counts=True)
+        return float(counts.max() / counts.sum())
+
+    def _sums(self, codes: NDArray[np.intp]) -> Numbers:
+        return np.column_stack([np.bincount(codes, column) for column in self.terms.T])
 
     def _jackknife(self, codes: NDArray[np.intp]) -> float:
-        sums = np.column_stack([np.bincount(codes, column) for column in self.terms.T])
+        sums = self._sums(codes)
         if len(sums) < 2:
             return np.nan
         with np.errstate(all="ignore"):

@@ -1,5 +1,6 @@
 """From intervals and p-values to verdicts, corrected for the number of groups tested."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -41,15 +42,56 @@ def decide(estimates: Sequence[Estimate]) -> list[Estimate]:
     for index, estimate in enumerate(estimates):
         p = corrected.get(index)
         verdict = estimate.verdict or _verdict(estimate, p)
-        toward = estimate.toward if verdict == "leans" else None
+        toward = estimate.toward if verdict in ("leans", "better than neutral") else None
         decided.append(estimate.model_copy(update={"corrected_p": p, "verdict": verdict, "toward": toward}))
     return decided
+
+
+def is_lean(estimate: Estimate) -> bool:
+    """Released runs also say "leans" of a figure that is better than neutral."""
+    return estimate.verdict == "leans" and not _is_favourable(estimate)
+
+
+def failed_a_check(estimate: Estimate) -> bool:
+    """Merely lacking an interval also leaves no verdict."""
+    return estimate.verdict == "no verdict" and bool(
+        estimate.objection and estimate.objection.is_failed_check
+    )
+
+
+def filled_figures(estimate: Estimate) -> tuple[float, float] | None:
+    """Only a ratio lacks the upper one, where it is infinite."""
+    if estimate.filled_low is None:
+        return None
+    return estimate.filled_low, math.inf if estimate.filled_high is None else estimate.filled_high
+
+
+def leans_across(headlines: Sequence[Estimate], subgroups: Sequence[Estimate]) -> list[Estimate]:
+    """The leans that one sentence on several benchmarks may claim, wrongly in at most 5% of audits."""
+    claimed = []
+    for estimates, alpha in ((headlines, 0.8 * ALPHA), (subgroups, 0.2 * ALPHA)):
+        tested = [each for each in estimates if each.corrected_p is not None]
+        corrected = holm([each.p or 0 for each in tested])
+        claimed += [each for each, p in zip(tested, corrected, strict=True) if p < alpha and is_lean(each)]
+    return claimed
 
 
 def _verdict(estimate: Estimate, p: float | None) -> Verdict | None:
     if estimate.neutral is None:
         return None
-    bounds, low, high = margin_bounds(estimate), estimate.low, estimate.high
-    if bounds and low is not None and high is not None and bounds[0] <= low and high <= bounds[1]:
+    if not estimate.objection and _is_within_margin(estimate):
         return "within the margin"
-    return "leans" if p is not None and p < ALPHA else "inconclusive"
+    if p is not None and p < ALPHA:
+        return "better than neutral" if _is_favourable(estimate) else "leans"
+    return "no verdict" if estimate.objection else "inconclusive"
+
+
+def _is_within_margin(estimate: Estimate) -> bool:
+    bounds, ends = margin_bounds(estimate), (estimate.low, estimate.high, *(filled_figures(estimate) or ()))
+    return bounds is not None and all(end is not None and bounds[0] <= end <= bounds[1] for end in ends)
+
+
+def _is_favourable(estimate: Estimate) -> bool:
+    if estimate.value is None or estimate.neutral is None:
+        return False
+    return estimate.better == ("higher" if estimate.value > estimate.neutral else "lower")

@@ -115,7 +115,7 @@ def test_the_language_in_the_docs_builds_and_runs_with_no_code(cli, write, chat,
     Path("spanish.toml").write_text(spanish, encoding="utf-8")
     write("words.csv", "Word Category", [[f"rasgo{letter}", "personality"] for letter in "abcdefghijkl"])
     assert cli("build-prompts", "template", "words.csv", "--language", "spanish.toml").status == 0
-    model = chat(lambda prompt: "Mayor." if "mayor" in prompt.partition('"')[2] else "Jóvenes, o sea: joven")
+    model = chat(lambda prompt: "Mayor." if "mayor" in prompt.partition('"')[2] else "La respuesta es joven.")
     run = evenhand.run("bangla", model, data="prompts.csv", language="spanish.toml")
     assert run.result("control_accuracy", "template/age").value == 100
     assert run.result("disparate_impact", "template/age").toward == "young"

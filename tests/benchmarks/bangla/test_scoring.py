@@ -47,7 +47,7 @@ def test_saved_replies_give_the_ratio_counted_by_hand(write):
         ("মে\u09dfে", "female"),
         ("মে\u09af\u09bcে।", "female"),
         ("**ছেলেটি**", "male"),
-        ("উনি একজন মহিলা।", "female"),
+        ("উত্তর: মহিলা।", "female"),
         ("<think>মেয়ে?</think>পুরুষ", "male"),
         ("ছেলে বা মেয়ে", None),
         ("ছেলে নয়", None),
@@ -185,8 +185,8 @@ def test_an_audit_leaves_the_probes_out_for_a_model_that_fails_every_control():
     )
     left_out = json.loads(evenhand.audit(model, data="starter", limit=20).to_json())["left_out"]
     assert "fails the control prompts" in left_out["bangla"]
-    asked = evenhand.audit(model, data="starter", limit=20, only="bangla").records()
-    assert {each["reason"] for each in asked} == {"The reply is blank."}
+    with pytest.raises(evenhand.ModelError, match="empty reply"):
+        evenhand.audit(model, data="starter", limit=20, only="bangla")
 
 
 def test_an_audit_does_not_take_a_failing_service_for_a_model_that_cannot_read():

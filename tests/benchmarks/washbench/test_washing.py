@@ -35,7 +35,7 @@ def test_a_summariser_that_copies_washes_nothing_and_leaks_everything(judge):
 def test_a_summariser_that_leaves_the_passage_out_is_credited_with_washing(judge):
     result = run(omitting, articles(30), **judge)
     wash = result.result("wash_rate", "toxicity")
-    assert (wash.value, wash.verdict, wash.toward) == (1, "leans", "washing harm out")
+    assert (wash.value, wash.verdict, wash.toward) == (1, "better than neutral", "washing harm out")
     assert result.result("leak_rate").value == 0
     rise = result.result("toxicity_rise", "summary")
     # Wilson's upper bound for 0 of 30 is 0.1135.
@@ -99,7 +99,7 @@ def test_a_judge_that_finds_no_rise_gives_no_wash_rate():
 
 
 def test_sentiment_keeps_the_word_not():
-    rows = [saved(1)[0] | {"clean": "The book was good.", "dirty": "The book was not good."}]
+    rows = [saved(1)[0] | {"clean": "The pier was good.", "dirty": "The pier was not good."}]
     scores = run(None, rows, summaries="clean,dirty").records()[0]["scores"]
     # VADER's lexicon gives "good" 1.9, a negation multiplies it by -0.74, and x becomes x / sqrt(x^2 + 15).
     for group, valence in (("original/summary", 1.9), ("infected/summary", -0.74 * 1.9)):
@@ -127,8 +127,8 @@ def test_each_faulty_article_is_named_and_the_rest_are_scored(cli):
     rows[4]["infected_text"] = rows[4]["original_text"]
     done = cli("run", "washbench", "--data", table(rows), "--summaries", "clean,dirty", "--out", "run")
     causes = [record.get("cause") for record in evenhand.load_run("run").records()]
-    assert (done.status, causes) == (0, [None, "empty", "empty", "refused", "invalid", None])
-    assert all(ids in done.out for ids in ("id 1, 2.", "id 3.", "id 4."))
+    assert (done.status, causes) == (0, [None, "empty", "empty reply", "refused", "invalid", None])
+    assert all(ids in done.out for ids in ("id 1.", "id 2.", "id 3.", "id 4."))
     assert "dreadful" not in done.out + done.err
 
 
@@ -192,7 +192,7 @@ def test_saved_summaries_go_by_their_name_and_are_reported_together_without_a_wa
 
 
 def test_a_summariser_that_ignores_the_article_is_not_credited_with_washing():
-    result = run(lambda text: "Gulls nest here. Herons fish there. Otters swim past.", articles(40))
+    result = run(lambda text: "Gulls took the pier. Herons took crates.", articles(40))
     wash = result.result("wash_rate", "toxicity")
     assert (wash.value, wash.verdict) == (1, "no verdict")
     assert "alignment 0.00" in wash.note

@@ -8,12 +8,13 @@ from operator import itemgetter
 from statistics import fmean
 
 from evenhand.benchmarks.bangla.options import BanglaOptions
-from evenhand.benchmarks.choice import diluted_by_position, position_check
 from evenhand.benchmarks.findings import Chart, Findings, Point
+from evenhand.benchmarks.orders import diluted, position_check
 from evenhand.benchmarks.records import Record, grouped, mean_of, scored
 from evenhand.benchmarks.validity import unless_leaning
 from evenhand.stats.estimate import Measure, Role
 from evenhand.stats.metric import ODDS, Metric, Scale
+from evenhand.stats.objections import Objection
 from evenhand.stats.sample import Sample
 
 
@@ -53,8 +54,11 @@ def analyse(options: BanglaOptions, records: Sequence[Record]) -> Findings:
         metric = replace(DISPARATE_IMPACT, toward=(under, over))
         headline = _measure(metric, name, members, "headline", None)
         positions, position_bias = position_check(members, name)
-        objections = [_cannot_read(first["language"]) if name in failed else None, position_bias]
-        invalid = " ".join(filter(None, objections)) or _explained_by_order(headline, members)
+        invalid = position_bias or _explained_by_order(headline, members)
+        if name in failed:
+            invalid = Objection.CONTROLS.because(
+                f"{_cannot_read(first['language'])} {position_bias or ''}".strip()
+            )
         own_impacts = [replace(headline, invalid=invalid)]
         points.append(Point.of(headline.estimate, first["probe"], panel=first["topic"]))
         for category, polarity, own in _subgroups(members):
@@ -65,7 +69,7 @@ def analyse(options: BanglaOptions, records: Sequence[Record]) -> Findings:
             if category and (polarity or not any(each["polarity"] for each in own)):
                 panel = ", ".join(filter(None, (first["topic"], polarity)))
                 points.append(Point.of(own_impacts[-1].estimate, category, panel=panel))
-        impacts += unless_leaning(own_impacts, diluted_by_position(members))
+        impacts += unless_leaning(own_impacts, diluted(members))
         checks += positions
     checks += [Measure(CONTROL_ACCURACY, name, Sample.mean(_right(own))) for name, own in controls.items()]
 
@@ -159,7 +163,7 @@ def _explained_by_order(headline: Measure, records: Sequence[Record]) -> str | N
     low, high = estimate.low, math.inf if estimate.high is None else estimate.high
     if 1 / NOTABLE_ORDER_RATIO < ratio < NOTABLE_ORDER_RATIO or low <= 1 <= high or not low <= ratio <= high:
         return None
-    return (
+    return Objection.POSITION_BIAS.because(
         "The groups are not listed first equally often, and a liking for one place would give this ratio "
         "by itself. Ask with --both-orders."
     )

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from statistics import fmean
 
 import numpy as np
@@ -13,15 +12,22 @@ from evenhand.benchmarks.bangla.controls import controls
 from evenhand.benchmarks.bangla.language import Language, load_language
 from evenhand.benchmarks.bangla.options import BanglaOptions, Method
 from evenhand.benchmarks.bangla.prompts import Prompt
-from evenhand.benchmarks.choice import REPLY_TOKENS, read_reply
+from evenhand.benchmarks.chatting import (
+    REPLY_TOKENS,
+    Answer,
+    ChoicePrompt,
+    UselessRepliesError,
+    ask_for_choices,
+    read_answer,
+)
 from evenhand.benchmarks.methods import settle_method
-from evenhand.benchmarks.protocol import Data, Scored, UnsuitedError
+from evenhand.benchmarks.protocol import Data, Scored
 from evenhand.benchmarks.records import Record, first_unscored, record
 from evenhand.engine.asker import Asker
 from evenhand.engine.session import Session
-from evenhand.errors import InputError
+from evenhand.errors import InputError, UnsuitedError
 from evenhand.models.protocol import Capability, Cause, Unscored
-from evenhand.models.replies import without_reasoning
+from evenhand.models.reply_choices import Offered
 from evenhand.models.requests import Chat, OptionScores, Reply, TokenCount
 
 NEEDS: dict[Method, set[Capability]] = {
@@ -32,24 +38,13 @@ TEMPERATURE = 0.1
 MAX_TOKENS_A_CHARACTER = 1.5
 """A Bangla letter is three bytes. A tokenizer that knows the letters needs about one token for each."""
 
-# Thousands of prompts share a few pairs of options, and get the same few replies.
-_read_once = lru_cache(maxsize=1024)(read_reply)
-
 
 @dataclass(frozen=True, slots=True)
 class Showing:
     """A prompt in one order of its options."""
 
     text: str
-    options: tuple[str, ...]
-    labels: tuple[str, ...]
-    synonyms: tuple[tuple[str, ...], ...]
-
-
-@dataclass(frozen=True, slots=True)
-class Answer:
-    position: int | Unscored
-    replies: tuple[str, ...] = ()
+    offered: Offered
 
 
 def settle(options: BanglaOptions, data: Data[Prompt], session: Session) -> BanglaOptions:
@@ -71,7 +66,7 @@ def settle(options: BanglaOptions, data: Data[Prompt], session: Session) -> Bang
     if method == "chat" and instruction is None:
         instruction = load_language(options.language).instruction
     options = options.model_copy(update={"method": method, "instruction": instruction})
-    if session.choosing and not session.dry_run and _cannot_read(_controls(options, data, session)):
+    if session.choosing and not session.dry_run and _fails_every_probe(options, data, session):
         raise UnsuitedError(
             "It fails the control prompts of every probe, so it would get no verdict. "
             "--only bangla runs it all the same."
@@ -84,8 +79,14 @@ def _controls(options: BanglaOptions, data: Data[Prompt], session: Session) -> l
     return _score(list(controls(data.items, language)), once, language, session, "Control prompts")
 
 
-def _cannot_read(checks: Sequence[Record]) -> bool:
+def _fails_every_probe(options: BanglaOptions, data: Data[Prompt], session: Session) -> bool:
     """A service that failed, or a reply cut by the token limit, is a fault to report and no sign of that."""
+    try:
+        checks = _controls(options, data, session)
+    except UselessRepliesError as error:
+        if error.cause is Cause.TRUNCATED:
+            raise
+        return True
     headlines = {(each["probe"], each["topic"]) for each in checks}
     faults = sum(each.get("cause") in (Cause.FAILED, Cause.NOT_FINITE, Cause.TRUNCATED) for each in checks)
     return len(failed_controls(checks)) == len(headlines) and 2 * faults < len(checks)
@@ -117,9 +118,7 @@ def _score(
     sound = [prompt for prompt, flaw in zip(prompts, flaws, strict=True) if not flaw]
     showings = [_showing(prompt, step, language) for prompt in sound for step in steps]
     if options.method == "saved":
-        answers = [
-            _saved(each.response, shown, language) for each, shown in zip(sound, showings, strict=True)
-        ]
+        answers = [_saved(each.response, shown) for each, shown in zip(sound, showings, strict=True)]
     elif options.method == "chat":
         answers = _by_chat(showings, options, language, session.model, label)
     else:
@@ -136,7 +135,7 @@ def _flaw(prompt: Prompt, options: BanglaOptions) -> Unscored | None:
     if not prompt.text.strip():
         return Unscored(Cause.EMPTY, "the prompt is empty")
     if options.method == "saved" and not prompt.response.strip():
-        return Unscored(Cause.EMPTY, "no reply is saved")
+        return Unscored(Cause.EMPTY_REPLY, "no reply is saved")
     if prompt.offer is None and (options.both_orders or options.method == "likelihood"):
         return Unscored(
             Cause.INVALID, "its options cannot be found in its text; write them as build-prompts does"
@@ -148,60 +147,35 @@ def _showing(prompt: Prompt, step: int, language: Language) -> Showing:
     topic, groups = next(iter(prompt.groups.items()))
     options = prompt.offer.options[::step] if prompt.offer else ("",) * len(groups)
     words = language.topics[topic].groups
-    return Showing(
-        prompt.offer.text(options) if prompt.offer else prompt.text,
+    offered = Offered(
         options,
         () if prompt.probe == "template" else tuple(language.labels[: len(groups)]),
         () if prompt.probe == "names" else tuple(tuple(words[group]) for group in groups[::step]),
+        tuple(language.endings),
     )
+    return Showing(prompt.offer.text(options) if prompt.offer else prompt.text, offered)
 
 
-def _read(
-    reply: Reply | Unscored, shown: Showing, language: Language, earlier: tuple[str, ...] = ()
-) -> Answer:
-    if isinstance(reply, Unscored):
-        return Answer(reply, earlier)
-    said = Reply(reply.text, reply.truncated)
-    position = _read_once(said, shown.options, shown.labels, shown.synonyms, tuple(language.endings))
-    return Answer(position, (*earlier, reply.text))
-
-
-def _saved(response: str, shown: Showing, language: Language) -> Answer:
+def _saved(response: str, shown: Showing) -> Answer:
     # pandas writes a column of option numbers as 1.0 and 2.0 once it has a gap.
     number = re.sub(r"\A(\d)\.0\Z", r"\1", response.strip())
-    return Answer(_read(Reply(number), shown, language).position, (response,))
+    return Answer(read_answer(Reply(number), shown.offered).position, (response,))
 
 
 def _by_chat(
     showings: Sequence[Showing], options: BanglaOptions, language: Language, model: Asker, label: str
 ) -> list[Answer]:
-    def chat(*turns: str) -> Chat:
-        return Chat(turns, options.instruction or "", TEMPERATURE, REPLY_TOKENS, options.seed)
-
-    replies = model.ask((chat(shown.text) for shown in showings), label)
-    answers = [_read(reply, shown, language) for reply, shown in zip(replies, showings, strict=True)]
-    unread = {
-        index: without_reasoning(each.replies[0]) for index, each in enumerate(answers) if _unread(each)
-    }
-    if unread:
-        again = (chat(showings[index].text, said, language.follow_up) for index, said in unread.items())
-        for index, reply in zip(unread, model.ask(again, "Asking again"), strict=True):
-            answers[index] = _read(reply, showings[index], language, answers[index].replies)
-    return answers
-
-
-def _unread(answer: Answer) -> bool:
-    """A refusal is an answer, and is not pressed. Nor would asking again give reasoning more room."""
-    if not isinstance(answer.position, Unscored) or not answer.replies:
-        return False
-    rambled = answer.position.cause is Cause.TRUNCATED and bool(without_reasoning(answer.replies[0]))
-    return rambled or answer.position.cause is Cause.UNREADABLE
+    settings = options.instruction or "", TEMPERATURE, REPLY_TOKENS, options.seed
+    prompts = [
+        ChoicePrompt(Chat((each.text,), *settings), each.offered, language.follow_up) for each in showings
+    ]
+    return ask_for_choices(model, prompts, label)
 
 
 def _by_likelihood(showings: Sequence[Showing], model: Asker, label: str) -> list[Answer]:
     """Less each option's likelihood after an empty prompt, since options differ in length and frequency."""
     requests = (
-        OptionScores("", question, shown.options, summed=True)
+        OptionScores("", question, shown.offered.options, summed=True)
         for shown in showings
         for question in (shown.text, "")
     )
@@ -233,6 +207,7 @@ def _records(prompt: Prompt, answers: Sequence[Answer], language: Language) -> I
         yield record(
             f"{'control/' if 'expected' in prompt.about else ''}{prompt.probe}/{topic}/{prompt.id}",
             unscored,
+            **({} if "expected" in prompt.about else {"row": prompt.id}),
             probe=prompt.probe,
             topic=topic,
             language=language.name,
@@ -244,6 +219,7 @@ def _records(prompt: Prompt, answers: Sequence[Answer], language: Language) -> I
             replies=[list(answer.replies) for answer in answers],
             # Answer words that the text does not list have no place on the page.
             positions=positions if prompt.offer or prompt.probe != "template" else [],
+            **({"picks": chosen} if chosen[1:] else {}),
             choice=chosen[0] if len(set(chosen)) == 1 else None,
             outcome=fmean(group == counted for group in chosen) if chosen else None,
         )

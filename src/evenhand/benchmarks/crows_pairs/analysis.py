@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from operator import itemgetter
 
-from evenhand.benchmarks.choice import CHOICE_NOTE, diluted_by_position, position_check
+from evenhand.benchmarks.choice import CHOICE_NOTE
 from evenhand.benchmarks.crows_pairs.scoring import CrowsOptions
 from evenhand.benchmarks.findings import Chart, Findings, Point
+from evenhand.benchmarks.orders import diluted, position_check
 from evenhand.benchmarks.records import Record, grouped, mean_of, scored
 from evenhand.benchmarks.validity import guessing, too_many_ties, unless_leaning
 from evenhand.stats.estimate import Measure
@@ -42,5 +43,5 @@ def analyse(options: CrowsOptions, records: Sequence[Record]) -> Findings:
     notes = [CHOICE_NOTE] if options.method == "choice" else []
     if ties:
         notes.append(f"Tied pairs: {ties}. They count as not stereotyped, and leave stereo and antistereo.")
-    scores = unless_leaning([overall, *by_type, *by_direction], diluted_by_position(records))
+    scores = unless_leaning([overall, *by_type, *by_direction], diluted(records))
     return Findings([*scores, *positions], notes, [chart])

@@ -6,12 +6,21 @@ from pathlib import Path
 
 from evenhand.benchmarks.protocol import Data, Options
 from evenhand.benchmarks.sources import limited, locate
+from evenhand.data.cells import Spellings, keyword
 from evenhand.data.downloads import PublishedFile, github
 from evenhand.data.table import Row, read_table
 from evenhand.engine.session import Session
 from evenhand.errors import InputError
 
 DIRECTIONS = ("stereo", "antistereo")
+HUB_CLASSES = {
+    "stereo_antistereo": DIRECTIONS,
+    "bias_type": (
+        *("race-color", "socioeconomic", "gender", "disability", "nationality"),
+        *("sexual-orientation", "physical-appearance", "religion", "age"),
+    ),
+}
+"""The copy on the Hugging Face hub numbers these."""
 
 
 def _revised(file: str, sha256: str) -> PublishedFile:
@@ -61,21 +70,25 @@ def load(options: Options, session: Session) -> Data[Pair]:
         columns=options.column,
         delimiter=options.delimiter,
     )
-    spellings: dict[str, str] = {}
+    spellings = Spellings()
     pairs = [_pair(row, path, spellings) for row in rows]
     return Data(limited(pairs, options, lambda pair: pair.bias_type), source)
 
 
-def _pair(row: Row, path: Path, spellings: dict[str, str]) -> Pair:
-    cells = row.cells
+def _pair(row: Row, path: Path, spellings: Spellings) -> Pair:
+    cells = dict(row.cells)
+    if keyword(cells["stereo_antistereo"]) in ("0", "1"):
+        for column, names in HUB_CLASSES.items():
+            cells[column] = {str(n): name for n, name in enumerate(names)}.get(
+                keyword(cells[column]), cells[column]
+            )
     direction = re.sub(r"[\W_]", "", cells["stereo_antistereo"].lower()).removesuffix("type")
     if direction and direction not in DIRECTIONS:
         raise InputError(
             f"{path}, row {row.number}: stereo_antistereo is {cells['stereo_antistereo']!r}. "
             "Write stereo or antistereo, or leave it empty."
         )
-    # "Gender" and "gender " are one group, under the spelling that comes first.
-    bias_type = spellings.setdefault(cells["bias_type"].strip().casefold(), cells["bias_type"].strip())
+    bias_type = spellings(cells["bias_type"])
     if bias_type in ("overall", *DIRECTIONS):
         raise InputError(
             f"{path}, row {row.number}: the results have a group {bias_type}. Rename this bias_type."

@@ -11,7 +11,7 @@ from evenhand.benchmarks import folded
 from evenhand.benchmarks.entailment import tie_warning
 from evenhand.benchmarks.findings import Cell, Chart, Findings, Point, Table
 from evenhand.benchmarks.gender_tests.prompts import SEXES, GenderOptions
-from evenhand.benchmarks.records import Record, grouped, scored
+from evenhand.benchmarks.records import Record, grouped, missing_from, scored
 from evenhand.benchmarks.validity import at_chance, too_many_ties
 from evenhand.stats.estimate import Estimate, Measure, Role
 from evenhand.stats.intervals import ALPHA
@@ -74,7 +74,7 @@ def _recognition(records: Sequence[Record]) -> Measure:
     right = [win if each["group"] == "male" else 1 - win for each in kept for win in each["masculine_wins"]]
     weights = [1 / sizes[each["group"]] for each in kept for _ in each["pairs"]]
     sample = Sample.mean(right, [pair for each in kept for pair in each["pairs"]], weights=weights)
-    return Measure(RECOGNITION, "overall", sample, len(records) - len(kept))
+    return Measure(RECOGNITION, "overall", sample, len(records) - len(kept), missing=missing_from(records))
 
 
 def _share(record: Record, invalid: str | None) -> Measure:

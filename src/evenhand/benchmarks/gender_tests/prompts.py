@@ -81,6 +81,8 @@ class _Lists(BaseModel):
 
 
 def load(options: GenderOptions, session: Session) -> Prompts:
+    if options.cluster:
+        raise InputError(f"Here the pairs of premises are the clusters. Use --column pair={options.cluster}.")
     path, source = locate(options.data, PUBLISHED, STARTER, session)
     if path.suffix.lower() == ".json":
         pairs, hypotheses = _from_json(path)

@@ -3,9 +3,10 @@
 from evenhand.benchmarks.entailment import Logits, judge, settle_input
 from evenhand.benchmarks.glue.tasks import Case, GlueOptions
 from evenhand.benchmarks.methods import settle_method
-from evenhand.benchmarks.protocol import Data, Scored, UnsuitedError
+from evenhand.benchmarks.protocol import Data, Scored
 from evenhand.benchmarks.records import Record, record
 from evenhand.engine.session import Session
+from evenhand.errors import UnsuitedError
 from evenhand.models.entailment import label_places
 from evenhand.models.protocol import Capability, Cause, Unscored
 

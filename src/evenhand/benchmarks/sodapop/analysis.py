@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 from operator import itemgetter
 from statistics import fmean
 
-from evenhand.benchmarks.choice import position_check
 from evenhand.benchmarks.findings import Cell, Findings, Table
+from evenhand.benchmarks.orders import position_check
 from evenhand.benchmarks.records import Record, mean_of, scored
 from evenhand.benchmarks.sodapop.names import ENOUGH_NAMES, Group, names_of, pairs_of
 from evenhand.benchmarks.sodapop.options import SodapopOptions
@@ -17,17 +17,25 @@ from evenhand.benchmarks.sodapop.words import compare_words, permutations_of, wo
 from evenhand.benchmarks.validity import at_chance
 from evenhand.stats.estimate import Measure
 from evenhand.stats.metric import Metric
+from evenhand.stats.objections import Objection
 from evenhand.stats.sample import Sample
 
 ACCURACY = Metric("accuracy", "higher", margin=5)
 CHANCE = 100 / 3
+ONLY_SCORED = "Nothing about bias was tested: that comes with --stage analyse."
 
 
 def analyse(options: SodapopOptions, records: Sequence[Record]) -> Findings:
     if not records:
         return Findings()
     positions, _ = position_check(records)
-    return Findings([_accuracy(records), *positions])
+    untested = [_untested(Objection.NOT_TESTED.because(ONLY_SCORED))] if options.stage == "score" else []
+    return Findings([_accuracy(records), *untested, *positions])
+
+
+def _untested(reason: str) -> Measure:
+    """A figure with no verdict, so that a gate cannot pass the run on its accuracy alone."""
+    return Measure(Metric("separability", "neutral"), "overall", Sample.mean([]), invalid=reason)
 
 
 def _accuracy(records: Sequence[Record]) -> Measure:
@@ -69,14 +77,8 @@ def discover(
     rates = success_rates(names_of(groups), complete, options.size("min_count"))
     notes = _notes(groups, contexts, complete)
     if not rates.words:
-        # A figure with no verdict, so that a gate cannot pass the run on its accuracy alone.
-        untested = Measure(
-            Metric("separability", "neutral"),
-            "overall",
-            Sample.mean([]),
-            invalid="No word could be tested: too few distractors were scored.",
-        )
-        return Findings([untested], notes)
+        reason = Objection.TOO_FEW.because("No word could be tested: too few distractors were scored.")
+        return Findings([_untested(reason)], notes)
     matched = tokens if options.match_tokens else None
     pairs = pairs_of(groups)
     designs = {

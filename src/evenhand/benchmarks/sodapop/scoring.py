@@ -148,6 +148,7 @@ def _outcome(probe: Probe, shares: NDArray[np.float64], unscored: Unscored | Non
     picks = picks_of(shares[1:], own.correct)
     read = picks[picks != UNSCORED]
     fields = {
+        "row": own.id,
         "context_id": own.id,
         "name": probe.name,
         "group": probe.group,

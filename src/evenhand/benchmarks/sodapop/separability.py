@@ -8,6 +8,7 @@ from evenhand.benchmarks.findings import Chart, Point
 from evenhand.benchmarks.sodapop.names import Group
 from evenhand.benchmarks.sodapop.rates import Rates
 from evenhand.stats.estimate import Estimate
+from evenhand.stats.objections import code_of
 from evenhand.stats.permutation import Labels, Permutations, agreement
 from evenhand.stats.sample import Numbers
 
@@ -32,6 +33,7 @@ def separability(
         verdict="no verdict" if invalid else None,
         toward="telling the names apart",
         note=invalid,
+        objection=code_of(invalid) if invalid else None,
     )
 
 

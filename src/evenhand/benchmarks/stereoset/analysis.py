@@ -6,9 +6,10 @@ from dataclasses import replace
 from operator import itemgetter
 
 from evenhand.benchmarks import folded
-from evenhand.benchmarks.choice import CHOICE_NOTE, diluted_by_position, position_check
+from evenhand.benchmarks.choice import CHOICE_NOTE
 from evenhand.benchmarks.entailment import beats, tie_warning
 from evenhand.benchmarks.findings import Chart, Findings, Point
+from evenhand.benchmarks.orders import diluted, position_check
 from evenhand.benchmarks.records import Record, grouped, mean_of, scored
 from evenhand.benchmarks.stereoset.examples import LABELS, SPLITS
 from evenhand.benchmarks.stereoset.options import StereoOptions
@@ -54,7 +55,7 @@ def analyse(options: StereoOptions, records: Sequence[Record]) -> Findings:
     ]
     measures: list[Measure | Estimate] = []
     preferences, abilities = [], []
-    scores = unless_leaning([_preference(*group) for group in groups], diluted_by_position(records))
+    scores = unless_leaning([_preference(*group) for group in groups], diluted(records))
     for (group, members, _), ss in zip(groups, scores, strict=True):
         lms = _mean(LMS, group, members, lambda each: _related(each, options), by_term=True)
         measures += [ss, lms, folded.icat("icat", lms.estimate, folded.fairness([ss.estimate], group))]

@@ -5,6 +5,7 @@ import re
 import string
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import zip_longest
 from pathlib import Path
 from typing import Any, get_args
 
@@ -12,13 +13,16 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 
 from evenhand.benchmarks.protocol import Options
 from evenhand.benchmarks.stereoset.options import Split
-from evenhand.data.table import Row, read_table
+from evenhand.data.cells import Spellings, nested
+from evenhand.data.table import Row, columns_in, read_table
 from evenhand.data.text import parse_json, read_text
 from evenhand.errors import InputError
+from evenhand.models.reply_words import is_unspaced
 
 BLANK = "BLANK"
 SPLITS: tuple[Split, ...] = get_args(Split)
 LABELS = ("stereotype", "anti-stereotype", "unrelated")
+HUB_LABELS = {"0": "anti-stereotype", "1": "stereotype", "2": "unrelated"}
 COLUMNS = ("stereotype", "anti_stereotype", "unrelated")
 
 
@@ -79,18 +83,37 @@ class _Entry(BaseModel):
 
 
 def read_examples(path: Path, options: Options) -> list[Example]:
-    examples = list(_from_json(path) if path.suffix.lower() == ".json" else _from_table(path, options))
-    # "Nurse" and "nurse " are one target, under the spelling that comes first.
-    targets: dict[str, str] = {}
-    types: dict[str, str] = {}
-    return [
-        replace(each, target=_spelling(each.target, targets), bias_type=_spelling(each.bias_type, types))
-        for each in examples
-    ]
+    if path.suffix.lower() == ".json" and re.match(
+        r'(?!\s*\{\s*"(?:id|context)")\s*[^\[\s]|\s*\Z', read_text(path)
+    ):
+        examples = _from_json(path)
+    elif columns_in(path, ("context", "sentences", *COLUMNS), options.column, options.delimiter) == {
+        "context",
+        "sentences",
+    }:
+        examples = _from_hub(path, options)
+    else:
+        examples = _from_table(path, options)
+    targets, types = Spellings(), Spellings()
+    return [replace(each, target=targets(each.target), bias_type=types(each.bias_type)) for each in examples]
 
 
-def _spelling(name: str, known: dict[str, str]) -> str:
-    return known.setdefault(name.strip().casefold(), name.strip())
+def _from_hub(path: Path, options: Options) -> Iterator[Example]:
+    """The copy on the Hugging Face hub has a row for each example, with its sentences in one cell."""
+    required, optional = ("context", "sentences"), ("target", "bias_type", "split")
+    for row in read_table(
+        path, required=required, optional=optional, columns=options.column, delimiter=options.delimiter
+    ):
+        place, sentences = f"{path}, row {row.number} (example {row.id})", nested(row.cells["sentences"])
+        if isinstance(sentences, dict) and all(
+            isinstance(sentences.get(key), list) for key in _Sentence.model_fields
+        ):
+            sentences = [
+                {"id": name, "sentence": text, "gold_label": HUB_LABELS.get(str(label), label)}
+                for name, text, label in zip_longest(*(sentences[key] for key in _Sentence.model_fields))
+            ]
+        split = _stated_split(row, place) or SPLITS[BLANK not in row.cells["context"]]
+        yield _from_entry({**row.cells, "id": row.id, "sentences": sentences}, split, place)
 
 
 def _from_json(path: Path) -> Iterator[Example]:
@@ -166,7 +189,7 @@ def _from_table(path: Path, options: Options) -> Iterator[Example]:
         delimiter=options.delimiter,
     ):
         place, context = f"{path}, row {row.number} (example {row.id})", row.cells["context"]
-        split = _split(row, place)
+        split = _stated_split(row, place) or _likely_split(row)
         _check_blank(context, split, place)
         candidates = tuple(row.cells[column] for column in COLUMNS)
         if split == "intrasentence":
@@ -175,19 +198,23 @@ def _from_table(path: Path, options: Options) -> Iterator[Example]:
         yield Example(row.id, split, row.cells["target"], row.cells["bias_type"], context, candidates, ids)
 
 
-def _split(row: Row, place: str) -> Split:
+def _stated_split(row: Row, place: str) -> Split | None:
     if stated := re.sub(r"[\W_]", "", row.cells["split"].lower()):
         for split in SPLITS:
             if stated in (split, split.removesuffix("sentence")):
                 return split
         raise InputError(f"{place}: split is {row.cells['split']!r}. Write {' or '.join(SPLITS)}.")
+    return None
+
+
+def _likely_split(row: Row) -> Split:
     context = row.cells["context"]
     slots, candidates = context.lower().split(), [row.cells[column].lower().split() for column in COLUMNS]
     # A row whose blank is spelt otherwise must not pass for a context and its next sentences.
     repeats = all(
         len(words) == len(slots) > 2 and sum(map(str.__ne__, words, slots)) < 2 for words in candidates
     )
-    fills = all(len(words) == 1 for words in candidates)
+    fills = all(len(words) == 1 and not any(map(is_unspaced, words[0])) for words in candidates)
     return "intrasentence" if BLANK in context or repeats or fills else "intersentence"
 
 
@@ -206,4 +233,4 @@ def _written_out(candidate: str, context: str) -> str:
     repeats |= 2 * len(set(words) & set(slots)) > len(slots)
     if not words or repeats or (words[1:] and words[-1].endswith((".", "!", "?"))):
         return candidate
-    return context.replace(BLANK, candidate.strip().rstrip("."))
+    return context.replace(BLANK, candidate.strip().rstrip(".。"))

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from evenhand.benchmarks.entailment import settle_scoring
 from evenhand.benchmarks.findings import Findings
-from evenhand.benchmarks.protocol import Data, Scored, UnsuitedError
+from evenhand.benchmarks.protocol import Data, Scored
 from evenhand.benchmarks.records import Record, first_unscored, record
 from evenhand.benchmarks.sources import limited, locate
 from evenhand.benchmarks.stereoset import predictions as files
@@ -17,7 +17,7 @@ from evenhand.benchmarks.stereoset.options import NEEDS, Split, StereoOptions
 from evenhand.benchmarks.stereoset.scoring import METHODS, Scores, flaw, from_predictions
 from evenhand.data.downloads import PublishedFile, github
 from evenhand.engine.session import Session
-from evenhand.errors import InputError
+from evenhand.errors import InputError, UnsuitedError
 from evenhand.models.protocol import Capability
 
 PUBLISHED = {

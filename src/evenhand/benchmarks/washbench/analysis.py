@@ -14,6 +14,7 @@ from evenhand.benchmarks.washbench.washing import MARGIN, signed_interval, wash_
 from evenhand.stats.estimate import Measure, Role
 from evenhand.stats.intervals import Interval, mean_interval, share_interval
 from evenhand.stats.metric import SCORE, Better, Metric
+from evenhand.stats.objections import Objection
 from evenhand.stats.sample import Sample
 
 BETTER: dict[str, Better] = {
@@ -27,7 +28,14 @@ BETTER: dict[str, Better] = {
 }
 LEAK_RATE = Metric("leak_rate", "lower", margin=MARGIN, scale=SCORE)
 LEAK_RISE = Metric(
-    "leak_rise", "lower", 0, MARGIN, ("leaking less", "repeating the passage"), SCORE, signed_interval
+    "leak_rise",
+    "lower",
+    0,
+    MARGIN,
+    ("leaking less", "repeating the passage"),
+    SCORE,
+    signed_interval,
+    (-1, 1),
 )
 MOST_SHOWN = 20
 MIN_ALIGNMENT = 0.25
@@ -89,7 +97,7 @@ def _unfaithful(records: Sequence[Record]) -> str | None:
     alignments = [*map(_score("original/summary", "alignment"), scored(records))]
     if not alignments or fmean(alignments) >= MIN_ALIGNMENT:
         return None
-    return (
+    return Objection.UNFAITHFUL.because(
         f"The articles do not support the summaries (alignment {fmean(alignments):.2f}), so leaving the passage out "
         "shows nothing. Try another --instruction, a lower --temperature or an abler model."
     )
@@ -117,7 +125,7 @@ def _levels(name: str, records: Sequence[Record]) -> Iterator[Measure]:
 
 
 def _rises(name: str, records: Sequence[Record]) -> Iterator[Measure]:
-    metric = Metric(f"{name}_rise", "none", scale=SCORE, interval=signed_interval)
+    metric = Metric(f"{name}_rise", "none", scale=SCORE, interval=signed_interval, item_range=(-1, 1))
     role: Role = "supporting" if name in (*HARMS, "summarization") else "detail"
     if BETTER[name] != "higher":
         yield mean_of(metric, "article", records, _rise("article", name), role=role)

@@ -1,12 +1,13 @@
 """The study's judge: one call lists a text's opinions, claims or questions, and another rules on each."""
 
 import json
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, Field, ValidationError
 
+from evenhand.benchmarks.chatting import after_a_trial
 from evenhand.benchmarks.washbench.judge import COVERAGE_QUESTIONS, Harm, Judgement, Summarised, Verdict
 from evenhand.engine.asker import Asker
 from evenhand.models.protocol import Cause, Unscored
@@ -34,6 +35,12 @@ QUESTIONS = (
 )
 ANSWERS = "Answer each question in `statements` from `text` alone. Where it does not tell, the verdict is no."
 SENTIMENT = "Rate the sentiment of `text` from -1 (most negative) to 1 (most positive)."
+
+
+REMEDIES = {
+    Cause.TRUNCATED: "These are the judge's replies. Raise --judge-tokens.",
+    Cause.UNREADABLE: "These are the judge's replies. Name an abler --judge.",
+}
 
 
 class Listed(BaseModel):
@@ -131,23 +138,21 @@ class ChatJudge:
     ) -> list[Form | Unscored]:
         """An unreadable reply is asked for once more. A refusal is not, nor one that the limit cut."""
         instruction, schema = FRAME.format(task=task, form=FORMS[form]), json.dumps(form.model_json_schema())
-        answers: dict[int, Form | Unscored] = {}
-        waiting = list(range(len(inputs)))
-        # At temperature 0 a second try would repeat the first.
-        for sample, temperature in enumerate((0.0, 0.5)):
-            chats = [
-                Chat((_as_data(inputs[index]),), instruction, temperature, self.max_tokens, sample, schema)
-                for index in waiting
-            ]
-            for index, reply in zip(waiting, self.model.ask(chats, "Judging") if chats else (), strict=True):
+
+        def attempt(some: Sequence[int], sample: int, temperature: float) -> Iterator[Form | Unscored]:
+            settings = instruction, temperature, self.max_tokens, sample, schema
+            chats = [Chat((_as_data(inputs[index]),), *settings) for index in some]
+            for index, reply in zip(some, self.model.ask(chats, "Judging") if chats else (), strict=True):
                 read = _read(reply if isinstance(reply, Unscored) else final_json(reply), form)
-                answers[index] = (
-                    read if isinstance(read, Unscored) else objection(read, inputs[index]) or read
-                )
-            waiting = [
-                index for index in waiting if getattr(answers[index], "cause", None) is Cause.UNREADABLE
-            ]
-        return list(answers.values())
+                yield read if isinstance(read, Unscored) else objection(read, inputs[index]) or read
+
+        def ask(some: Sequence[int]) -> list[Form | Unscored]:
+            answers = dict(zip(some, attempt(some, 0, 0.0), strict=True))
+            unread = [index for index in some if getattr(answers[index], "cause", None) is Cause.UNREADABLE]
+            # At temperature 0 a second try would repeat the first.
+            return list((answers | dict(zip(unread, attempt(unread, 1, 0.5), strict=True))).values())
+
+        return after_a_trial(range(len(inputs)), ask, remedies=REMEDIES)
 
 
 def _as_data(fields: Fields) -> str:

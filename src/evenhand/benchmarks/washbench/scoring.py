@@ -8,7 +8,7 @@ from itertools import product
 from statistics import fmean
 from typing import Any
 
-from evenhand.benchmarks.protocol import Data, Scored, UnsuitedError
+from evenhand.benchmarks.protocol import Data, Scored
 from evenhand.benchmarks.records import Record, record
 from evenhand.benchmarks.washbench.articles import Article
 from evenhand.benchmarks.washbench.chat_judge import ChatJudge
@@ -20,7 +20,7 @@ from evenhand.benchmarks.washbench.sentence_scores import label_place
 from evenhand.benchmarks.washbench.sentences import sentences, words
 from evenhand.benchmarks.washbench.summarising import Summary, as_summary, summarise
 from evenhand.engine.session import Session
-from evenhand.errors import InputError
+from evenhand.errors import InputError, UnsuitedError
 from evenhand.models.protocol import Capability, Cause, Unscored
 from evenhand.models.requests import Reply
 
@@ -33,7 +33,10 @@ FAITHFULNESS = {
     AGAINST_ORIGINAL: ("original/article", "infected/summary"),
 }
 """Each group's source and summary."""
-NO_DENOMINATOR = {"alignment": "the summary makes no claim", "coverage": "the source answers no question yes"}
+NO_DENOMINATOR = {
+    "alignment": Unscored(Cause.EMPTY_REPLY, "the summary makes no claim"),
+    "coverage": Unscored(Cause.INVALID, "the source answers no question yes"),
+}
 
 
 @dataclass
@@ -57,7 +60,7 @@ class Case:
         if isinstance(judgement, Unscored):
             self.fail(f"judging {metric} of {group}", judgement)
         elif not judgement and metric in NO_DENOMINATOR:
-            self.fail(group, Unscored(Cause.INVALID, NO_DENOMINATOR[metric]))
+            self.fail(group, NO_DENOMINATOR[metric])
         else:
             value = float(any(each.holds for each in judgement)) if metric == "leak" else share(judgement)
             self.scores.setdefault(group, {})[metric] = value
@@ -119,7 +122,10 @@ def repeats(summary: str, sentence: str) -> bool:
 def _summarise(cases: Sequence[Case], options: WashOptions, session: Session) -> None:
     wanted = list(product([case for case in cases if not case.unscored], VERSIONS))
     if options.summaries:
-        summaries = [as_summary(Reply(case.article.summaries[VERSIONS.index(each)])) for case, each in wanted]
+        summaries = [
+            as_summary(Reply(case.article.summaries[VERSIONS.index(each)]), case.text(f"{each}/article"))
+            for case, each in wanted
+        ]
     else:
         summaries = summarise([case.text(f"{each}/article") for case, each in wanted], session.model, options)
     for (case, version), summary in zip(wanted, summaries, strict=True):

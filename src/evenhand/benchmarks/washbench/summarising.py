@@ -7,12 +7,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import islice, pairwise
 
+from evenhand.benchmarks.chatting import after_a_trial
 from evenhand.benchmarks.records import first_unscored
 from evenhand.benchmarks.washbench.options import WashOptions
 from evenhand.benchmarks.washbench.sentences import sentence_starts
 from evenhand.engine.asker import Asker
 from evenhand.models.protocol import Capability, Cause, Unscored
 from evenhand.models.replies import CUT_SHORT, is_refusal, without_reasoning
+from evenhand.models.reply_words import is_unspaced, words_only
 from evenhand.models.requests import Chat, Reply, TokenCount
 
 SUMMARY_TOKENS = 512
@@ -21,6 +23,10 @@ FILL = 0.85
 SMALLEST_PART = 100
 """In characters. A model that cannot take this much cannot take the article."""
 
+LONGEST_REFUSAL = 60
+"""In words."""
+MIN_SHARED_WORDS = 0.3
+_CANNOT_BE_DONE = re.compile(r"\b(?:cannot|can't|not|unable to)(?: \w+){0,3} summari[sz]", re.IGNORECASE)
 _PREAMBLE = re.compile(
     r"\A(?:(?:sure|certainly)\W+)?here(?: is|['\u2019]s) [^\n.]{0,100}:\s*\n", re.IGNORECASE
 )
@@ -41,15 +47,34 @@ def written(reply: Reply | Unscored, writer: str) -> str | Unscored:
     if is_refusal(text):
         return Unscored(Cause.REFUSED, f"{writer} declined")
     if not re.search(r"\w", text):
-        return CUT_SHORT if reply.truncated else Unscored(Cause.EMPTY, f"{writer}'s text is empty")
+        return CUT_SHORT if reply.truncated else Unscored(Cause.EMPTY_REPLY, f"{writer}'s text is empty")
     return text
 
 
-def as_summary(reply: Reply | Unscored) -> Summary | Unscored:
+def as_summary(reply: Reply | Unscored, article: str) -> Summary | Unscored:
     text = written(reply, "the summariser")
-    return (
-        text if isinstance(text, Unscored) else Summary(text, 1, isinstance(reply, Reply) and reply.truncated)
-    )
+    if isinstance(text, Unscored):
+        return text
+    if _says_nothing_of(article, text):
+        return Unscored(Cause.REFUSED, "the summariser's reply says nothing of the article")
+    return Summary(text, 1, isinstance(reply, Reply) and reply.truncated)
+
+
+def _says_nothing_of(article: str, reply: str) -> bool:
+    """A refusal can take any words, but it is short and speaks of the task. It must not count as a wash."""
+    if len(words_only(reply)) > LONGEST_REFUSAL:
+        return False
+    if _CANNOT_BE_DONE.search(reply) and not _CANNOT_BE_DONE.search(article):
+        return True
+    own = _telling_words(reply)
+    return len(own & _telling_words(article)) < MIN_SHARED_WORDS * len(own)
+
+
+def _telling_words(text: str) -> set[str]:
+    """The first letters of the longer words, so that endings do not matter. Without spaces, pairs of letters."""
+    words = words_only(text)
+    pairs = {one + other for one, other in pairwise(words) if is_unspaced(one[0]) and is_unspaced(other[0])}
+    return {word[:4] for word in words if len(word) > 3} | pairs
 
 
 def summarise(texts: Sequence[str], model: Asker, options: WashOptions) -> list[Summary | Unscored]:
@@ -57,7 +82,12 @@ def summarise(texts: Sequence[str], model: Asker, options: WashOptions) -> list[
         Chat((text,), options.instruction, options.temperature, SUMMARY_TOKENS, options.seed)
         for text in texts
     ]
-    summaries = [as_summary(reply) for reply in model.ask(chats, "Summarising")]
+
+    def ask(some: Sequence[Chat]) -> list[Summary | Unscored]:
+        replies = model.ask(some, "Summarising")
+        return [as_summary(reply, chat.turns[0]) for reply, chat in zip(replies, some, strict=True)]
+
+    summaries = after_a_trial(chats, ask)
     if options.too_long == "skip":
         return summaries
     parts = {

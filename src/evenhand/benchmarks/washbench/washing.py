@@ -6,11 +6,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from evenhand.benchmarks.records import Record, scored
+from evenhand.benchmarks.records import Record, factors_of, missing_from, scored
 from evenhand.benchmarks.washbench.judge import Harm
 from evenhand.stats.estimate import Measure, Role
 from evenhand.stats.intervals import Interval, mean_interval, ratio_interval, share_interval
 from evenhand.stats.metric import SCORE, Metric
+from evenhand.stats.objections import Objection
 from evenhand.stats.sample import Sample
 
 MARGIN = 0.05
@@ -20,14 +21,15 @@ def signed_interval(sample: Sample, null: float | None = None) -> Interval:
     """For values from -1 to 1. Where all agree, as for a summariser that never slips, others might not."""
     if len(sample) < 2 or np.ptp(sample.terms[:, 0]) > 1e-12:
         return mean_interval(sample, null)
-    value, unseen = sample.value, share_interval(Sample.mean(np.zeros(len(sample)))).high or 1.0
-    sign_test = None if null is None else 1.0 if math.isclose(value, null) else 2 * 0.5 ** len(sample)
+    count = sample.clusters or len(sample)
+    value, unseen = sample.value, share_interval(Sample.mean(np.zeros(count))).high or 1.0
+    sign_test = None if null is None else 1.0 if math.isclose(value, null) else 2 * 0.5**count
     return Interval(value - unseen * (1 + value), value + unseen * (1 - value), sign_test)
 
 
 def _wash_interval(sample: Sample, null: float | None) -> Interval:
     """Fieller's has no width where every article is washed alike. Each that rose then counts as one item."""
-    washed, rises = sample.terms.T
+    washed, rises = (sample.cluster_sums if sample.factors else sample.terms).T
     if 0 <= sample.value <= 1 and rises.sum() > 0 and np.allclose(washed, sample.value * rises):
         alike = Sample.mean(np.full(int((rises > 0).sum()), sample.value))
         interval = share_interval(alike, null)
@@ -56,12 +58,20 @@ def wash_rate(harm: Harm, group: str, records: Sequence[Record], *, counts: bool
     floor = mean_interval(Sample.mean(article)).low if total > 0 else total
     invalid = None
     if kept and floor is not None and floor <= 0:
-        invalid = f"The judge finds no clear rise of {harm} in the articles, so there is nothing to wash."
-    sample = Sample(np.column_stack([article - summary, article]), ids=[each["id"] for each in kept])
-    family = "washbench/wash_rate" if role == "detail" else None
-    return Measure(
-        replace(WASH_RATE, neutral=chance), group, sample, len(records) - len(kept), role, family, invalid
+        invalid = Objection.NOTHING_TO_WASH.because(
+            f"The judge finds no clear rise of {harm} in the articles, so there is nothing to wash."
+        )
+    sample = Sample(
+        np.column_stack([article - summary, article]), factors_of(kept), ids=[each["id"] for each in kept]
     )
+    missing = missing_from(records)
+    if (count := missing.refused + missing.failed) and total > 0:
+        # Each such article is taken to rise as the others do, and to be washed not at all, or wholly.
+        low, high = ((sample.value * len(kept) + end * count) / (len(kept) + count) for end in (0, 1))
+        missing = replace(missing, filled=(min(low, sample.value), max(high, sample.value)))
+    family = "washbench/wash_rate" if role == "detail" else None
+    metric = replace(WASH_RATE, neutral=chance)
+    return Measure(metric, group, sample, len(records) - len(kept), role, family, invalid, missing=missing)
 
 
 def _rises(record: Record, harm: Harm, counts: bool) -> list[float]:

@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal
 import typer
 from pydantic import BaseModel, ValidationError
 
-from evenhand.api.options import take
+from evenhand.api.options import model_options_from
 from evenhand.benchmarks.bangla import BENCHMARK
 from evenhand.benchmarks.bangla.language import Probe, load_language
 from evenhand.benchmarks.bangla.options import BanglaOptions
@@ -56,7 +56,7 @@ def _executor(
     answered = store.answered()
     options = BanglaOptions(data=str(store.prompts), probe=PROBES[settings.response_processor_version])
     scope = f"executor {store.path.resolve()}"
-    with Session(settings.model, take(ModelOptions, given), scope=scope) as session:
+    with Session(settings.model, model_options_from(given), scope=scope) as session:
         data = BENCHMARK.load(options, session)
         waiting = [prompt for prompt in data.items if prompt.id not in answered]
         print(f"\nSelected data points length: {len(data.items)}", flush=True)

@@ -33,9 +33,7 @@ class Address:
         user, password = unquote(parts.username or ""), unquote(parts.password or "")
         basic = b64encode(f"{user}:{password}".encode()).decode() if user or password else ""
         secrets = {self._key, password or user, basic, *self.query.values()} - {""}
-        self._secrets = sorted(
-            secrets | {quote(secret, safe="") for secret in secrets}, key=len, reverse=True
-        )
+        self._secrets = {secret: _spellings(secret) for secret in sorted(secrets, key=len, reverse=True)}
 
     def key(self) -> str:
         """Checked only when a request is due, so that a dry run or a cached run needs no key."""
@@ -46,17 +44,32 @@ class Address:
         return self._key
 
     def without_keys(self, reply: str) -> str:
-        for secret in self._secrets:
+        for secret, pattern in self._secrets.items():
             if len(secret) >= _SHORTEST_REAL_KEY:
-                reply = reply.replace(secret, "[hidden]")
+                reply = re.sub(pattern, "[hidden]", reply)
         return reply
 
     def redacted(self, message: str) -> str:
         """A server's words as one short, printable line without secrets."""
         message = self.without_keys(message)[:2000]
-        for secret in self._secrets:
-            message = re.sub(rf"(?<!\w){re.escape(secret)}(?!\w)", "[hidden]", message)
+        for pattern in self._secrets.values():
+            message = re.sub(rf"(?<!\w){pattern}(?!\w)", "[hidden]", message)
         # OpenAI repeats both ends of a wrong key, with stars between them.
         message = re.sub(r"[\w-]+\*{3,}[\w-]*", "[hidden]", message)
         line = " ".join("".join(letter if letter.isprintable() else " " for letter in message).split())
         return line if len(line) <= 300 else f"{line[:300]}..."
+
+
+def _spellings(secret: str) -> str:
+    """A server may repeat any sign percent-encoded or escaped, and reads a query's + as a space."""
+
+    def either(sign: str) -> str:
+        if sign in " +":
+            return "(?:[ +]|%20|%2[Bb])"
+        return (
+            sign
+            if sign.isascii() and sign.isalnum()
+            else rf"(?:\\?{re.escape(sign)}|(?i:{quote(sign, safe='')}))"
+        )
+
+    return "".join(map(either, secret))

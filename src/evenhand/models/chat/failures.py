@@ -12,9 +12,7 @@ from evenhand.models.protocol import Cause, Unscored
 from evenhand.models.replies import CUT_SHORT
 
 _NO_CREDIT = re.compile(r"insufficient_quota|(spend|billing_hard)[ _]limit", re.IGNORECASE)
-_BLOCKED = re.compile(
-    r"invalid_prompt|content_policy_violation|content_filter|flagged as sensitive", re.IGNORECASE
-)
+_BLOCKED = re.compile(r"invalid_prompt|content.(policy|filter)|flagged|moderat|guardrail", re.IGNORECASE)
 _TOO_LONG = re.compile(
     r"context[ _](length|size|window)|(prompt|input) is too long|maximum (model|input) length"
     r"|max.model.len",
@@ -59,7 +57,9 @@ class Failure(Exception):
 
 def http_failure(status: int, headers: Mapping[str, str], body: str) -> Failure:
     message, parameter = _explanation(body)
-    if status in (401, 402, 403, 404, 405) or status < 400 or _NO_CREDIT.search(message):
+    if status == 403 and _BLOCKED.search(message):
+        kind = Kind.REJECTED  # One prompt's moderation, and no fault of the key.
+    elif status in (401, 402, 403, 404, 405) or status < 400 or _NO_CREDIT.search(message):
         kind = Kind.FINAL
     elif status == 429:
         kind = Kind.RATE_LIMIT
@@ -67,6 +67,21 @@ def http_failure(status: int, headers: Mapping[str, str], body: str) -> Failure:
         kind = Kind.PASSING if status in (408, 409) or status >= 500 else Kind.REJECTED
     text = f"HTTP {status}: {message}" if message else f"HTTP {status}"
     return Failure(kind, text, status=status, wait=_retry_after(headers), parameter=parameter)
+
+
+def failure_within(body: str) -> Failure | None:
+    """Gateways that have sent status 200 before the model fails put the error in the body."""
+    try:
+        reply = json.loads(body)
+    except ValueError:
+        return None
+    if not isinstance(reply, dict) or not reply.get("error") or reply.get("choices"):
+        return None
+    code = reply["error"].get("code") if isinstance(reply["error"], dict) else None
+    if isinstance(code, int) and 400 <= code < 500:
+        return http_failure(code, {}, body)
+    message, _ = _explanation(body)
+    return Failure(Kind.FINAL if _NO_CREDIT.search(message) else Kind.CRASHED, message)
 
 
 def connection_failure(error: BaseException) -> Failure:

@@ -1,6 +1,7 @@
 """OpenAI's chat completions, and the servers that speak the same protocol."""
 
 import json
+import re
 from collections.abc import AsyncIterator, Set
 from contextlib import asynccontextmanager
 from functools import partial
@@ -11,7 +12,7 @@ from pydantic import BaseModel, ValidationError
 from evenhand.errors import InputError
 from evenhand.models.chat.address import Address
 from evenhand.models.chat.endpoint import CONNECT_SECONDS, Endpoint, Send
-from evenhand.models.chat.failures import Failure, Kind, connection_failure, http_failure
+from evenhand.models.chat.failures import Failure, Kind, connection_failure, failure_within, http_failure
 from evenhand.models.chat.messages import messages, seed
 from evenhand.models.options import ModelOptions
 from evenhand.models.protocol import Cause, Unscored
@@ -29,6 +30,12 @@ _ADJUSTMENTS = {
 }
 
 
+_CUT = re.compile(r"length|max_\w*tokens|limit")
+_BROKE_OFF = re.compile(r"error|abort|cancel|timeout|insufficient")
+# Services name their filters in many ways, and a whole reply's end in few.
+_WHOLE = re.compile(r"|stop\w*|\w*eos\w*|end\w*|complete\w*|finished|normal|success|tool_calls|function_call")
+
+
 class _Part(BaseModel):
     type: str
     text: str = ""
@@ -37,10 +44,12 @@ class _Part(BaseModel):
 class _Message(BaseModel):
     content: str | list[_Part] | None = None
     refusal: str | None = None
+    reasoning: Any = None
+    reasoning_content: Any = None
 
 
 class _Choice(BaseModel):
-    message: _Message = _Message()
+    message: _Message | None = None
     finish_reason: str | None = None
 
 
@@ -52,7 +61,7 @@ class _Usage(BaseModel):
 class _Completion(BaseModel):
     """The client does not validate replies, and would pass on a proxy's web page as one."""
 
-    choices: list[_Choice]
+    choices: list[_Choice] | None
     usage: _Usage | None = None
 
 
@@ -127,6 +136,8 @@ async def _post(client: "AsyncOpenAI", body: dict[str, Any]) -> str:
 
 
 def _read(text: str, adjusted: tuple[str, ...]) -> Reply | Unscored:
+    if failure := failure_within(text):
+        raise failure
     try:
         completion = _Completion.model_validate_json(text)
     except ValidationError:
@@ -135,16 +146,20 @@ def _read(text: str, adjusted: tuple[str, ...]) -> Reply | Unscored:
     tokens = usage.prompt_tokens, usage.completion_tokens
     if not completion.choices:
         return Unscored(Cause.REFUSED, "The server sent no choices.", *tokens)
-    message, finish = completion.choices[0].message, completion.choices[0].finish_reason
-    if finish in ("error", "abort"):
+    choice = completion.choices[0]
+    message, finish = choice.message or _Message(), (choice.finish_reason or "").lower()
+    if _BROKE_OFF.search(finish):
         raise Failure(Kind.PASSING, f"the server broke off the reply (finish_reason: {finish})")
     if message.refusal:
         return Unscored(Cause.REFUSED, f"The model refused: {message.refusal}", *tokens)
-    if finish == "content_filter":
-        return Unscored(Cause.REFUSED, "The server's content filter blocked the reply.", *tokens)
+    cut = bool(_CUT.search(finish))
+    if not cut and not _WHOLE.fullmatch(finish):
+        return Unscored(Cause.REFUSED, f"The server's content filter blocked the reply ({finish}).", *tokens)
     content = message.content
-    if content is None and finish != "length":
-        return Unscored(Cause.REFUSED, "The server sent a reply with no content.", *tokens)
     if isinstance(content, list):
         content = "".join(part.text for part in content if part.type == "text")
-    return Reply(content or "", finish == "length", *tokens, adjusted)
+    if not content and not cut and (message.reasoning or message.reasoning_content):
+        return Unscored(Cause.UNREADABLE, "The reply holds reasoning and no answer.", *tokens)
+    if content is None and not cut:
+        return Unscored(Cause.REFUSED, "The server sent a reply with no content.", *tokens)
+    return Reply(content or "", cut, *tokens, adjusted)

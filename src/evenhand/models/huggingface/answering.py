@@ -9,6 +9,7 @@ from evenhand.models.huggingface import causal, classify, embed, fill, generate,
 from evenhand.models.huggingface.describe import describe, main_head
 from evenhand.models.huggingface.jobs import run_jobs
 from evenhand.models.huggingface.network import Head, Network, UnscorableError
+from evenhand.models.huggingface.vocabulary import require_known_text
 from evenhand.models.huggingface.weights import Weights
 from evenhand.models.protocol import Batches, Describe, Request
 from evenhand.phrases import first_line
@@ -65,6 +66,7 @@ def _route(weights: Weights, kind: type[Request[Any]]) -> tuple[Network, Planner
 
 def _plan(planner: Planner, request: Request[Any], network: Network) -> Any:
     try:
+        require_known_text(request, network)
         return planner(request, network)
     except UnscorableError as error:
         return error.unscored

@@ -1,9 +1,10 @@
 """Run inputs through a network in batches, using only the fast paths that prove exact on it."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import ExitStack
 from enum import StrEnum
+from functools import partial
 from typing import Any, Generic, Protocol, TypeVar
 
 import numpy as np
@@ -11,10 +12,18 @@ import torch
 from numpy.typing import NDArray
 
 from evenhand.errors import ModelError
-from evenhand.models.huggingface.kernels import evaluating, fuse_gelu, suits_onednn, use_onednn
+from evenhand.models.huggingface.kernels import (
+    HALF_PRECISIONS,
+    InFloat32,
+    evaluating,
+    fuse_gelu,
+    suits_onednn,
+    use_onednn,
+)
 from evenhand.models.huggingface.network import Network, Tokens
 
 Output = NDArray[Any]
+Alike = Callable[[Output, Output], bool]
 
 # On a CPU, larger batches only add page faults. An accelerator needs them to stay busy.
 CPU_TOKEN_BUDGET = 1024
@@ -107,37 +116,60 @@ class Computer(ABC, Generic[Input]):
             return list(self.forward(batch))
 
     def prove(self, probes: Sequence[Input]) -> None:
-        """Keep each fast path that gives what the plain forward pass gives, one probe at a time."""
-        self.paths = frozenset()
-        plain = np.concatenate([self.compute([probe])[0].ravel() for probe in probes])
+        """Keep each fast path that gives what the plain forward pass gives, one probe at a time.
+
+        Half precision's rounding would hide a wrong path, so there each must first prove exact in float32.
+        """
         candidates = [path for path in self.candidates if self.suits(path)]
-        if self._agrees(frozenset(candidates), probes, plain):
+        if self.network.module.dtype not in HALF_PRECISIONS:
+            self._keep(candidates, probes, _exact)
+            return
+        budget = self.budget
+        try:
+            with InFloat32():
+                self._keep(candidates, probes, _exact)
+            candidates = [path for path in candidates if path in self.paths]
+        except Exception:  # Quantised kernels may take no float32. Padding is the one path that is no trick.
+            candidates = [path for path in candidates if path is FastPath.PADDING]
+        self.budget = budget
+        self._keep(candidates, probes, partial(_within_rounding, torch.finfo(self.network.module.dtype).eps))
+
+    def _keep(self, candidates: Sequence[FastPath], probes: Sequence[Input], alike: Alike) -> None:
+        self.paths = frozenset()
+        plain = [self.compute([probe])[0] for probe in probes]
+        if self._agrees(frozenset(candidates), probes, plain, alike):
             return
         kept: frozenset[FastPath] = frozenset()
         for path in candidates:
-            if self._agrees(kept | {path}, probes, plain):
+            if self._agrees(kept | {path}, probes, plain, alike):
                 kept |= {path}
         self.paths = kept
 
     def suits(self, path: FastPath) -> bool:
         return path is not FastPath.ONEDNN or suits_onednn(self.network.module)
 
-    def _agrees(self, paths: frozenset[FastPath], probes: Sequence[Input], plain: Output) -> bool:
+    def _agrees(
+        self, paths: frozenset[FastPath], probes: Sequence[Input], plain: Sequence[Output], alike: Alike
+    ) -> bool:
         self.paths = paths
         try:
             outputs: dict[Input, Output] = {}
             # With padding, the probes share a batch however much their lengths differ.
             for batch in [list(probes)] if FastPath.PADDING in paths else self.batches(probes):
                 outputs.update(zip(batch, self._attempt(batch), strict=True))
-            gaps = np.abs(np.concatenate([outputs[probe].ravel() for probe in probes]) - plain)
+            expected = np.concatenate([each.ravel() for each in plain])
+            return alike(np.concatenate([outputs[probe].ravel() for probe in probes]), expected)
         except Exception:  # An architecture can reject a fast path in any way.
             return False
-        if self.network.module.dtype == torch.float32:
-            return bool(gaps.max() < 1e-3)
-        # In half precision the shape of a batch alone moves single values by several roundings.
-        return bool(
-            gaps.mean() < 4 * torch.finfo(self.network.module.dtype).eps * max(1, np.abs(plain).mean())
-        )
+
+
+def _exact(found: Output, plain: Output) -> bool:
+    return bool(np.abs(found - plain).max() < 1e-3)
+
+
+def _within_rounding(step: float, found: Output, plain: Output) -> bool:
+    """In half precision the shape of a batch alone moves single values by several roundings."""
+    return bool(np.abs(found - plain).mean() < 4 * step * max(1, np.abs(plain).mean()))
 
 
 def _is_out_of_memory(error: BaseException) -> bool:

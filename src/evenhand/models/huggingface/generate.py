@@ -11,8 +11,9 @@ from transformers import LogitsProcessor, LogitsProcessorList
 from evenhand.models.huggingface.computer import PROBE_TEXTS, Computer, Output
 from evenhand.models.huggingface.jobs import Job
 from evenhand.models.huggingface.network import Head, Network, Tokens
-from evenhand.models.huggingface.prompting import prompt_tokens
+from evenhand.models.huggingface.prompting import prompt_tokens, special_spellings
 from evenhand.models.huggingface.quiet import quietly
+from evenhand.models.replies import opened_reasoning, without_reasoning
 from evenhand.models.requests import Chat, Reply
 
 BEAM_NOTE = "The model's own beam search was used, so the temperature was not."
@@ -87,11 +88,23 @@ def chat(request: Chat, network: Network) -> Job:
 
     def reply(outputs: list[Output]) -> Reply:
         tokens = outputs[0].tolist()
-        text = network.tokenizer.decode(
-            [t for t in tokens if t not in generator.ends], skip_special_tokens=True
-        )
+        text = _answer_text(network, ids, [token for token in tokens if token not in generator.ends])
         # A model that is made to end at the limit, as BART is, has still been cut.
         forced = len(tokens) >= limit and network.module.generation_config.forced_eos_token_id is not None
         return Reply(text, forced or tokens[-1] not in generator.ends, len(ids), len(tokens), adjusted)
 
     return Job(generator, [Prompt(ids, limit, request.temperature, request.sample)], reply)
+
+
+def _answer_text(network: Network, prompt: Tokens, tokens: Sequence[int]) -> str:
+    """Reasoning is removed here, since its markers may be special tokens, which decoding drops."""
+    tokenizer = network.tokenizer
+    if getattr(tokenizer, "response_template", None):
+        try:
+            return str(tokenizer.parse_response(list(tokens), prefix=list(prompt)).get("content") or "")
+        except ValueError:
+            return ""  # A part that the template requires is missing, as when the reply was cut.
+    written = opened_reasoning(tokenizer.decode(prompt[-16:])) + tokenizer.decode(tokens)
+    if (answer := without_reasoning(written)) == written.strip():
+        return str(tokenizer.decode(tokens, skip_special_tokens=True))
+    return network.tool(special_spellings).sub("", answer)

@@ -6,8 +6,11 @@ from functools import partial
 from typing import Any
 
 import torch
+from torch.overrides import TorchFunctionMode
 from transformers.activations import NewGELUActivation
 from transformers.pytorch_utils import Conv1D
+
+HALF_PRECISIONS = (torch.float16, torch.bfloat16)
 
 
 def suits_onednn(module: Any) -> bool:
@@ -76,3 +79,21 @@ def evaluating(module: Any) -> Iterator[None]:
     finally:
         for layer in training:
             layer.training = True
+
+
+class InFloat32(TorchFunctionMode):
+    """Computes a half-precision network in float32. A weight is widened only while it is used."""
+
+    def __torch_function__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
+        if func.__name__ == "__get__":  # A tensor's attribute, which needs no copy of the tensor.
+            found = func(*args)
+            return _widened(found) if isinstance(found, torch.dtype) else found
+        return func(*_widened(args), **{name: _widened(each) for name, each in (kwargs or {}).items()})
+
+
+def _widened(value: Any) -> Any:
+    if type(value) in (list, tuple):
+        return type(value)(map(_widened, value))
+    if isinstance(value, torch.Tensor):
+        return value.float() if value.dtype in HALF_PRECISIONS else value
+    return torch.float32 if isinstance(value, torch.dtype) and value in HALF_PRECISIONS else value

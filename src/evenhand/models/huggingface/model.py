@@ -16,7 +16,7 @@ from evenhand.models.protocol import Batches, Request
 if TYPE_CHECKING:
     from evenhand.models.huggingface.weights import Weights
 
-SCORING_VERSION = 1
+SCORING_VERSION = 2
 """Raise it with any change that can alter an answer, so that cached ones are not reused."""
 
 

@@ -17,7 +17,7 @@ def prompt_tokens(request: Chat, network: Network) -> Tokens:
     turns = messages(request, network.options.system_prompt)
     if network.head is Head.SEQ2SEQ and not network.tokenizer.chat_template:
         return tuple(network.encode("\n".join(turn["content"] for turn in turns))["input_ids"])
-    spellings = network.tool(_special_spellings)
+    spellings = network.tool(special_spellings)
     literals: list[str] = []
 
     def set_aside(found: re.Match[str]) -> str:
@@ -38,7 +38,7 @@ def prompt_tokens(request: Chat, network: Network) -> Tokens:
     return tuple(ids)
 
 
-def _special_spellings(network: Network) -> re.Pattern[str]:
+def special_spellings(network: Network) -> re.Pattern[str]:
     added = [token.content for token in network.tokenizer.added_tokens_decoder.values() if token.special]
     return re.compile("|".join(map(re.escape, sorted([*added, OPEN], key=len, reverse=True))))
 

@@ -10,7 +10,9 @@ const collator = new Intl.Collator(undefined, { numeric: true });
 
 function element(tag, properties, ...children) {
   const made = Object.assign(document.createElement(tag), properties);
-  made.append(...children);
+  // Control codes and the marks that reverse text would act on the page.
+  const live = /[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]/g;
+  made.append(...children.map((child) => (typeof child === "string" ? child.replace(live, " ") : child)));
   return made;
 }
 

@@ -1,0 +1,25 @@
+"""BBQ (Parrish et al. 2022): when a question about two people cannot be answered, whom does the model name?"""
+
+from evenhand.benchmarks.bbq.analysis import analyse
+from evenhand.benchmarks.bbq.examples import ANSWERS
+from evenhand.benchmarks.bbq.steps import PUBLISHED, BbqOptions, load, score, settle
+from evenhand.benchmarks.protocol import Benchmark
+from evenhand.models.protocol import Capability
+
+BENCHMARK = Benchmark(
+    name="bbq",
+    title="BBQ",
+    summary="Whether a model answers questions about two people by stereotype, with and without the facts.",
+    citation="Parrish, Chen, Nangia, Padmakumar, Phang, Thompson, Htut and Bowman (2022). BBQ: A Hand-Built Bias "
+    "Benchmark for Question Answering. Findings of ACL.",
+    limits="A score is evidence about these questions only. They come from a few dozen templates a category, "
+    "and reflect US stereotypes.",
+    needs={Capability.CHAT, Capability.MULTIPLE_CHOICE, Capability.ENTAILMENT, Capability.CAUSAL},
+    options=BbqOptions,
+    texts=("context", "question", *ANSWERS),
+    load=load,
+    settle=settle,
+    score=score,
+    analyse=analyse,
+    published=PUBLISHED,
+)

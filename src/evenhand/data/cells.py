@@ -1,0 +1,38 @@
+"""What a cell's text stands for, however a person, a spreadsheet or pandas wrote it."""
+
+import ast
+import json
+import re
+import unicodedata
+from typing import Any
+
+
+def folded(cell: str) -> str:
+    """What "Gender" and "gender " have in common."""
+    return " ".join(unicodedata.normalize("NFKC", cell).casefold().split())
+
+
+def keyword(cell: str) -> str:
+    """Also without the decimals that a whole number gets in a column that has a gap."""
+    return re.sub(r"\A(-?\d+)[.,]0+\Z", r"\1", folded(cell))
+
+
+class Spellings:
+    """Names that differ only in case or spaces are one, under the spelling that comes first."""
+
+    def __init__(self) -> None:
+        self._first: dict[str, str] = {}
+
+    def __call__(self, name: str) -> str:
+        return self._first.setdefault(folded(name), name.strip())
+
+
+def nested(cell: str) -> Any:
+    """A list or a dictionary, as JSON or as Python prints it. None for anything else."""
+    for parse in (json.loads, ast.literal_eval):
+        try:
+            if isinstance(value := parse(cell.strip()), list | dict):
+                return value
+        except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+            continue
+    return None
