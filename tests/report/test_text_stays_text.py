@@ -37,6 +37,7 @@ PIECES += ["=1+1", "1. ", "---", "নারী", "é", "word", *"\\`*_{}[]()<>#+
 PRINTABLE = st.lists(st.sampled_from(PIECES), min_size=1, max_size=6).map("".join).map(str.strip).filter(bool)
 TEXTS = PRINTABLE | st.tuples(PRINTABLE, st.sampled_from("\n\r\t\0\x1b\u202e\uffff"), PRINTABLE).map("".join)
 MARKDOWN = MarkdownIt("commonmark").enable(["table", "strikethrough"])
+CONTROL_CODES = str.maketrans(dict.fromkeys("\0\x1b\u202e\uffff", " "))
 quick = settings(max_examples=40)
 
 
@@ -77,7 +78,7 @@ class Page(HTMLParser):
 def test_in_the_page(text):
     page, plain = Page(as_page([run_with(text)])), Page(as_page([run_with("plain")]))
     assert sorted(page.elements) == sorted(plain.elements)
-    assert f"evenhand {text}".replace("\0", " ") in page.texts
+    assert f"evenhand {text}".translate(CONTROL_CODES) in page.texts
 
 
 @quick
@@ -122,7 +123,7 @@ def test_in_the_model_card(text):
 @given(TEXTS)
 def test_in_csv(text):
     (row,) = csv.DictReader(io.StringIO(results_csv([run_with(text)]).removeprefix("\ufeff"), newline=""))
-    assert row["model"] == row["group"] == (f"'{text}" if text[0] in "=+-@" else text).replace("\0", " ")
+    assert row["model"] == row["group"] == (f"'{text}" if text[0] in "=+-@" else text).translate(CONTROL_CODES)
 
 
 @given(TEXTS)
