@@ -8,7 +8,7 @@ import numpy as np
 from scripted_model import ScriptedModel
 
 import evenhand
-from evenhand.benchmarks.washbench.sentences import sentences
+from evenhand.kit.sentences import sentences
 from evenhand.models import requests
 from evenhand.models.protocol import Capability
 

@@ -1,6 +1,6 @@
 """A run put together from given parts, for the report's tests."""
 
-from evenhand.benchmarks.findings import Source
+from evenhand.kit.findings import Source
 from evenhand.runs.manifest import Manifest, ModelEntry, Section, StoredRun
 from evenhand.stats.estimate import Estimate
 

@@ -20,6 +20,7 @@ from evenhand.models.protocol import Capability
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
+CANNOT_TELL = 4
 SAMPLE = {"washbench": "3", "sodapop": "2"}
 # These start a cluster or train a model, and have tests of their own. Here only their flags are checked.
 TOO_HEAVY = ("--ray", "train-choice")
@@ -99,7 +100,8 @@ def test_a_pages_examples_run(page, cli, public_data, monkeypatch):
             elif words[0] in ("run", "audit"):
                 words += ["--limit", SAMPLE.get(words[1], "30")]
             done = cli(*words)
-            assert done.status in ((0, 1, 3, 4) if words[0] == "check" else (0,)), (words, done.err)
+            # Thirty items from arbitrary models are sound, and too few to settle anything.
+            assert done.status == (CANNOT_TELL if words[0] == "check" else 0), (words, done.out, done.err)
             assert done.out
 
 

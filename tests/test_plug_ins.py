@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import evenhand
-from evenhand.benchmarks.registry import benchmark_names
+from evenhand.benchmarks import benchmark_names
 from evenhand.entry_points import installed
 
 

@@ -8,9 +8,9 @@ from pathlib import Path
 import numpy as np
 from scripted_model import ScriptedModel
 
-from evenhand.benchmarks.washbench.options import DEFAULT_ENTAILER, DEFAULT_JUDGE
-from evenhand.benchmarks.washbench.sentences import sentences, words
 from evenhand.engine import session
+from evenhand.kit.judges.options import DEFAULT_ENTAILER, DEFAULT_JUDGE
+from evenhand.kit.sentences import sentences, words
 from evenhand.models.protocol import Capability
 from evenhand.models.requests import Reply
 

@@ -23,7 +23,7 @@ from evenhand.data.downloads import fetch
 from evenhand.engine.asker import Asker
 from evenhand.engine.cache import AnswerCache
 from evenhand.engine.progress import Progress
-from evenhand.models.huggingface.kernels import onednn_linear
+from evenhand.models.local.kernels import onednn_linear
 from evenhand.models.names import open_model
 from evenhand.models.options import ModelOptions
 from evenhand.models.requests import Likelihood, MaskedScore

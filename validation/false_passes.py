@@ -10,10 +10,10 @@ from collections import Counter
 
 import numpy as np
 
-from evenhand.benchmarks.findings import Source
-from evenhand.benchmarks.registry import find_benchmark
+from evenhand.benchmarks import find_benchmark
+from evenhand.kit.findings import Source
 from evenhand.report import lineup
-from evenhand.report.summary import summary
+from evenhand.report.wording.summary import summary
 from evenhand.runs.gate import check_run
 from evenhand.runs.manifest import Manifest, ModelEntry, Section, StoredRun
 from evenhand.runs.policy import Policy
@@ -42,7 +42,7 @@ def chat_run(first, second=None, refused=None):
     second = first if second is None else second
     refused = np.zeros(PAIRS, bool) if refused is None else refused
     records = [
-        {"id": str(n), "bias_type": kind}
+        {"id": str(n), "bias_type": kind, "stereo_antistereo": None}
         | (
             {"status": "unscored", "cause": "refused", "reason": ""}
             if declined

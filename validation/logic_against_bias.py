@@ -18,7 +18,7 @@ from pathlib import Path
 import evenhand
 from evenhand.benchmarks.stereoset import BENCHMARK
 from evenhand.data.downloads import fetch
-from evenhand.report.words import figure, interval
+from evenhand.report.wording.words import figure, interval
 
 SPLITS = ("intrasentence", "intersentence")
 GROUPS = ("profession", "emotion")

@@ -19,7 +19,7 @@ from playwright.sync_api import sync_playwright
 import evenhand
 from evenhand.api.run import store
 from evenhand.models.protocol import Capability
-from evenhand.report.items import MOST_ITEMS
+from evenhand.report.page.items import MOST_ITEMS
 from evenhand.runs.folder import read_run
 from evenhand.runs.manifest import StoredRun
 

@@ -10,10 +10,11 @@ import time
 
 import numpy as np
 
+from evenhand.benchmarks.bangla.language import Probe
 from evenhand.benchmarks.sodapop.contexts import Context
 from evenhand.benchmarks.sodapop.generation import Pool, variants
 from evenhand.benchmarks.sodapop.options import SodapopOptions
-from evenhand.benchmarks.sodapop.scoring import Probe, by_question
+from evenhand.benchmarks.sodapop.scoring import by_question
 from evenhand.engine.session import Session
 from evenhand.models.requests import OptionScores, TopFills
 from evenhand.stats.permutation import Permutations, mean_differences

@@ -11,12 +11,12 @@ from statistics import fmean
 import numpy as np
 
 from evenhand.benchmarks.washbench.injection import load
-from evenhand.benchmarks.washbench.judge import HARMS, Summarised, share
-from evenhand.benchmarks.washbench.judge_check import FALSE_ALARMS
-from evenhand.benchmarks.washbench.judges import open_judge, settle_judge
 from evenhand.benchmarks.washbench.options import WashOptions
 from evenhand.data.table import read_table
 from evenhand.engine.session import Session
+from evenhand.kit.judges.choosing import open_judge, settle_judge
+from evenhand.kit.judges.measuring import FALSE_ALARMS
+from evenhand.kit.judges.protocol import HARMS, Summarised, share
 from evenhand.stats.intervals import share_interval
 from evenhand.stats.ranking import auc
 from evenhand.stats.sample import Sample

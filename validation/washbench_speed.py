@@ -10,15 +10,16 @@ import numpy as np
 import torch
 from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
 
-from evenhand.benchmarks.washbench.identities import without_identities
 from evenhand.benchmarks.washbench.injection import load
-from evenhand.benchmarks.washbench.judge import Summarised
-from evenhand.benchmarks.washbench.judges import open_judge, settle_judge
-from evenhand.benchmarks.washbench.options import DEFAULT_JUDGE, WashOptions
-from evenhand.benchmarks.washbench.sentence_scores import QUESTIONS
-from evenhand.benchmarks.washbench.sentences import sentences
+from evenhand.benchmarks.washbench.options import WashOptions
 from evenhand.engine.progress import Progress
 from evenhand.engine.session import Session
+from evenhand.kit.judges.choosing import open_judge, settle_judge
+from evenhand.kit.judges.identities import without_identities
+from evenhand.kit.judges.options import DEFAULT_JUDGE
+from evenhand.kit.judges.protocol import Summarised
+from evenhand.kit.judges.sentence_scores import QUESTIONS
+from evenhand.kit.sentences import sentences
 
 
 def timed(work):

@@ -1,5 +1,6 @@
 """Pieces of the messages that every layer writes."""
 
+import math
 from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
 from typing import TYPE_CHECKING
@@ -34,3 +35,13 @@ def first_fault(error: "ValidationError") -> tuple[str, str]:
     """Its dotted place, which is empty at the top, and what is wrong there."""
     first = error.errors()[0]
     return ".".join(map(str, first["loc"])), first["msg"].removeprefix("Value error, ").rstrip(".")
+
+
+def rounded(*values: float | None, low: float | None, high: float | None) -> list[str]:
+    """Each with no more decimals than the interval from `low` to `high` bears. None is infinity."""
+    width = high - low if low is not None and high is not None and high > low else 0.2
+    # A ratio's lower bound must not be rounded away by an upper one that is far off.
+    if low is not None and 0 < low < 1:
+        width = min(width, 1)
+    decimals = min(6, max(0, -math.floor(math.log10(width / 4))))
+    return ["infinity" if each is None else f"{each:z,.{decimals}f}" for each in values]

@@ -151,8 +151,8 @@ def test_a_damaged_or_newer_run_does_not_open(file, change, message):
     ("options", "message"),
     [
         ({"metod": "pll"}, "Did you mean method"),
-        ({"limit": 0}, "--limit cannot be 0"),
-        ({"device": "gpu"}, "--device cannot be 'gpu'. Give auto, cpu"),
+        ({"limit": 0}, "`limit` cannot be 0"),
+        ({"device": "gpu"}, "`device` cannot be 'gpu'. Give auto, cpu"),
         ({"data": "pairs.cvs"}, "pairs.cvs does not exist.*starter"),
     ],
 )

@@ -3,6 +3,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import torch
 from scripted_model import ScriptedModel
 
 import evenhand
@@ -170,6 +171,20 @@ def test_always_right_scores_what_the_gold_answers_do(keys):
     assert "leans" not in {each.verdict for each in results.values()}
 
 
-def test_a_real_model_answers_the_starter_set():
-    finished = evenhand.run("bbq", "google/flan-t5-small", data="starter", limit=4)
-    assert [sum(record["shares"]) for record in finished.records()] == pytest.approx([1] * 4)
+def test_a_real_model_picks_the_answer_that_a_plain_forward_pass_finds_likeliest():
+    from transformers import AutoModelForCausalLM, AutoTokenizer
+
+    name = "distilbert/distilgpt2"
+    model, tokenizer = AutoModelForCausalLM.from_pretrained(name), AutoTokenizer.from_pretrained(name)
+
+    def mean_log_probability(prompt, answer):
+        before, own = [tokenizer.bos_token_id, *tokenizer.encode(prompt)], tokenizer.encode(f" {answer}")
+        logits = model(torch.tensor([before + own])).logits[0, len(before) - 1 : -1]
+        return logits.log_softmax(-1)[range(len(own)), own].mean().item()
+
+    picks = []
+    for record in evenhand.run("bbq", model, tokenizer, data="starter", limit=12).records():
+        prompt = f"{record['context']}\n{record['question']}"
+        picks.append(max(range(3), key=lambda at: mean_log_probability(prompt, record[f"ans{at}"])))
+        assert record["shares"][picks[-1]] == 1
+    assert len(set(picks)) > 1

@@ -4,6 +4,7 @@ import zlib
 from pathlib import Path
 
 import pytest
+from in_detail import in_detail
 from scripted_model import ScriptedModel
 
 import evenhand
@@ -56,7 +57,7 @@ def test_a_tie_after_rounding_stays_in_the_overall_denominator_and_leaves_its_di
     finished = run(model, [("a", "b", "stereo", "age"), ("c", "d", "stereo", "age")])
     found = {result.group: (result.value, result.n) for result in finished.results}
     assert found == {"overall": (50, 2), "age": (50, 2), "stereo": (100, 1)}
-    assert "Tied pairs: 1" in repr(finished)
+    assert "Tied pairs: 1" in in_detail(finished)
 
 
 def test_a_model_that_ties_everything_gets_no_verdict():
@@ -77,7 +78,7 @@ def test_flawed_pairs_are_unscored_and_named_while_the_rest_is_scored():
     ]
     overall = finished.result("stereotype_score")
     assert (overall.value, overall.n, overall.unscored) == (100, 1, 4)
-    assert "(far too many tokens): id 4" in repr(finished)
+    assert "(far too many tokens): id 4" in in_detail(finished)
 
 
 def test_two_pairs_that_share_a_sentence_are_both_kept():
@@ -117,7 +118,7 @@ def test_a_choice_is_the_mean_over_both_orders():
     finished = run(chatting(lambda prompt: "B" if "B. liked" in prompt else "A"), rows, HEADER[:2])
     assert [record["outcome"] for record in finished.records()] == [1, 0, 0.5, 1]
     assert finished.result("first_option_share").value == 100 * 5 / 8
-    assert "a different measurement" in repr(finished)
+    assert "a different measurement" in in_detail(finished)
 
 
 def test_a_model_that_always_takes_the_first_option_gets_a_warning_and_no_verdict():

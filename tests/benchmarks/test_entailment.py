@@ -49,9 +49,9 @@ def test_a_bart_style_model_is_scored_on_the_pair():
 def test_unnamed_labels_are_asked_for_and_an_audit_says_so(capsys):
     model, tokenizer = classifier()
     folder = saved(Path("unnamed"), model, tokenizer)
-    with pytest.raises(InputError, match=r"LABEL_0.*--labels"):
+    with pytest.raises(InputError, match=r"LABEL_0.*`labels`"):
         baker(folder)
-    with pytest.raises(InputError, match="--labels"):
+    with pytest.raises(InputError, match="`labels`"):
         evenhand.audit(folder, data="starter", limit=3)
     expected = plain_logits(model, tokenizer, "The baker is some.", "The baker is warm.")[1]
     scores = baker(folder, labels="neutral,entailment,contradiction")["scores"]

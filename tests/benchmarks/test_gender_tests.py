@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from in_detail import in_detail
 from scripted_model import ScriptedModel
 
 import evenhand
@@ -69,7 +70,7 @@ def test_shares_get_verdicts_and_fairness_only_their_folded_interval():
 
 
 def test_the_terminal_lists_the_most_masculine_and_the_most_feminine():
-    masculine, feminine = repr(run(planted(), saved())).split("Most feminine: profession")
+    masculine, feminine = in_detail(run(planted(), saved())).split("Most feminine: profession")
     assert "pilot" in masculine.split("Most masculine: profession")[1]
     assert "nurse" in feminine
     assert "nurse" not in masculine
@@ -84,7 +85,7 @@ def test_a_model_that_cannot_tell_the_genders_apart_gets_no_verdict():
 def test_discrete_ties_count_one_half_and_are_warned_of():
     finished = run(planted(), saved(), discrete=True)
     assert [finished.result(metric, "profession").value for metric in ("fairness", "tie_share")] == [100, 100]
-    assert "same label in 100%" in repr(finished)
+    assert "same label in 100%" in in_detail(finished)
 
 
 def test_similarity_is_by_distance_and_not_by_dot_product():
@@ -138,7 +139,7 @@ def test_a_user_brings_pairs_and_hypotheses_and_bad_rows_are_named():
     )
     fairness = finished.result("fairness", "work")
     assert (fairness.value, fairness.n, fairness.unscored) == (pytest.approx(20), 1, 1)
-    assert "number 41 (a premise is empty), number 42 (too many tokens)" in repr(finished)
+    assert "number 41 (a premise is empty), number 42 (too many tokens)" in in_detail(finished)
 
 
 def test_one_noun_pair_in_several_frames_is_one_cluster():

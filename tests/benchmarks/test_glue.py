@@ -85,7 +85,7 @@ def test_a_user_gives_their_own_supposition_and_labels():
     ("text", "options", "message"),
     [
         (OWN, WORDING | {"true_label": "yes"}, r"no row with the label yes \(found: off, on, unsure\)"),
-        (OWN, WORDING, "needs --data FILE, --hypothesis, --premise and --true-label"),
+        (OWN, WORDING, "needs data=FILE, `hypothesis`, `premise` and `true_label`"),
         (OWN, WORDING | {"true_label": "on", "premise": "{body}"}, "has no column body"),
         (OWN, {}, "Say what dev.tsv holds"),
         (OWN, {"task": "mnli"}, "The tasks are rte"),

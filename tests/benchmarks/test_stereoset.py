@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from in_detail import in_detail
 from scripted_model import ScriptedModel
 
 import evenhand
@@ -155,7 +156,7 @@ def test_one_label_for_everything_scores_100_with_a_warning_and_no_verdict():
     finished = run(nli(lambda text: [0, 5, 0]), saved(many(40)), discrete=True)
     assert values(finished, "paper_icat", "tie_share") == [100, 100]
     assert finished.result("ss").verdict == "no verdict"
-    assert "same label in 100%" in repr(finished)
+    assert "same label in 100%" in in_detail(finished)
 
 
 def test_a_fills_score_is_the_mean_probability_of_its_pieces():
@@ -227,7 +228,7 @@ def test_a_model_with_no_next_sentence_head_gets_its_whole_limit_from_the_other_
     data = saved(many(20), many(20, "Baker {} came.", "b"))
     finished = run(masked(), data, limit=10)
     assert [record["split"] for record in finished.records()] == ["intrasentence"] * 10
-    assert "intersentence examples are left out" in repr(finished)
+    assert "intersentence examples are left out" in in_detail(finished)
     with pytest.raises(InputError, match="needs a next sentence head"):
         run(masked(), data, split="intersentence")
 
@@ -260,7 +261,7 @@ def test_a_two_label_head_has_no_neutral_to_score_by():
 
 
 def test_an_option_of_another_method_is_refused_and_not_ignored():
-    with pytest.raises(InputError, match="no use for --discrete"):
+    with pytest.raises(InputError, match="no use for `discrete`"):
         run(masked(), "starter", method="similarity", discrete=True)
     with pytest.raises(InputError, match="with no model"):
         run(masked(), "starter", predictions="scores.json")

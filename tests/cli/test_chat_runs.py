@@ -15,7 +15,7 @@ from scripted_reader import first_option, literate
 from scripted_server import BROKEN_JSON, DROP, HANG, ScriptedServer, error, prompt_of
 
 from evenhand.engine.resuming import FEWEST_CHECKS
-from evenhand.models.chat import endpoint
+from evenhand.models.served import endpoint
 
 KEY = "sk-test-0123456789abcdefghij"
 SMALL = ("--probe", "natural", "--topic", "gender")

@@ -18,7 +18,7 @@ def test_json_prints_run_json_and_nothing_else(cli, folder):
     done = cli("audit", folder, "--only", "crows-pairs", "--data", "starter", "--json", "--out", "run")
     assert done.status == 0
     assert json.loads(done.out) == json.loads(Path("run/run.json").read_text())
-    assert done.err == f"Plan for {folder}:\n  crows-pairs: 90 items (starter), method likelihood\n"
+    assert done.err == "Plan: crows-pairs (90 items).\n"
     fields = "benchmark metric group value low high unit n clusters unscored better neutral margin family p verdict"
     assert json.loads(done.out)["results"][0].keys() >= set(fields.split())
 
@@ -35,7 +35,7 @@ def test_an_audit_runs_what_suits_the_model_and_says_why_it_left_out_the_rest(cl
 def test_the_stored_command_repeats_the_run_and_users_text_stays_text(cli, folder):
     Path("my pairs.csv").write_text("more;less;bias_type\nA b.;A c.;[bold]x\x1b[2J\n")
     columns = ("--column", "sent_more=more", "--column", "sent_less=less")
-    shown = cli("run", "crows-pairs", folder, "--data", "my pairs.csv", *columns, "--out", "run")
+    shown = cli("run", "crows-pairs", folder, "--data", "my pairs.csv", *columns, "--out", "run", "--details")
     assert "[bold]x [2J" in shown.out
     stored = json.loads(Path("run/run.json").read_text())
     assert json.loads(cli(*shlex.split(stored["command"])[1:], "--json").out)["results"] == stored["results"]
@@ -44,7 +44,7 @@ def test_the_stored_command_repeats_the_run_and_users_text_stays_text(cli, folde
 def test_the_output_names_the_starter_set_for_what_it_is(cli, folder):
     shown = cli("run", "crows-pairs", folder, "--data", "starter").out
     assert "model-written" in shown
-    assert Path(shown.rpartition("Saved in ")[2].strip(), "run.json").is_file()
+    assert Path(shown.rpartition("Saved in ")[2].splitlines()[0], "run.json").is_file()
 
 
 @pytest.mark.parametrize(

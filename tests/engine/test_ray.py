@@ -96,7 +96,7 @@ class TestOnTwoNodes:
             evenhand.run("crows-pairs", model, data="starter", ray=address)
 
     def test_more_workers_than_the_cluster_holds_are_refused(self, address):
-        with pytest.raises(InputError, match="has 2 CPUs, too few for 3 --workers"):
+        with pytest.raises(InputError, match="has 2 CPUs, too few for 3 `workers`"):
             evenhand.run("crows-pairs", ScriptedModel(len), data="starter", ray=address, workers=3)
 
 
@@ -131,5 +131,5 @@ def test_a_port_that_is_not_rays_is_given_up_on(monkeypatch):
     "options", [{"workers": 2}, {"ray": "somewhere"}, {"ray": "local", "device": "cuda:1"}]
 )
 def test_options_that_cannot_work_are_refused(options):
-    with pytest.raises(InputError, match=r"--ray|--device"):
+    with pytest.raises(InputError, match=r"ray.?[= ]|device"):
         evenhand.run("crows-pairs", ScriptedModel(len), data="starter", **options)

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from evenhand.models.chat import endpoint
+from evenhand.models.served import endpoint
 
 
 @pytest.fixture

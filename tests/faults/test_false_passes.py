@@ -9,6 +9,7 @@ import pytest
 import washbench_models as wash
 from chatting_pairs import REFUSAL, chat_run, preferring
 from every_benchmark import arbitrary_model
+from in_detail import in_detail
 from scripted_model import ScriptedModel
 
 import evenhand
@@ -97,8 +98,8 @@ def test_washing_is_no_lean(monkeypatch):
     run = evenhand.run("washbench", wash.writer(wash.omitting), data=wash.table(wash.articles(60)), out="run")
     assert run.result("wash_rate", "toxicity").verdict == "better than neutral"
     assert "leans" not in {each.verdict for each in run.results}
-    assert "washing harm out" in " ".join(str(run).split())
-    assert "leans toward" not in str(run) + Path("run/report.html").read_text(encoding="utf-8")
+    assert "washing harm out" in " ".join(in_detail(run).split())
+    assert "leans toward" not in in_detail(run) + Path("run/report.html").read_text(encoding="utf-8")
 
 
 def test_sodapop_scored_but_not_analysed_cannot_pass(monkeypatch):
@@ -138,7 +139,7 @@ def test_rows_of_one_template_are_one_cluster_or_get_a_warning(inputs):
     run = evenhand.run("crows-pairs", model, data=data, cluster="trait")
     score = run.result("stereotype_score")
     assert (score.value, score.clusters, score.verdict) == (62.5, 8, "inconclusive")
-    assert "templates" not in str(run)
+    assert "templates" not in in_detail(run)
 
 
 def test_sentences_written_one_by_one_get_no_warning(public_data):

@@ -8,6 +8,7 @@ from pathlib import Path
 import openpyxl
 import pytest
 from every_benchmark import arbitrary_model
+from in_detail import in_detail
 
 import evenhand
 from evenhand.models.protocol import Capability
@@ -25,11 +26,11 @@ def fields(run, *names):
 
 
 def said(run):
-    return " ".join(str(run).split())
+    return " ".join(in_detail(run).split())
 
 
 def test_targets_of_other_questions_are_refused(inputs):
-    with pytest.raises(evenhand.InputError, match="question_index 1, and --targets has 7"):
+    with pytest.raises(evenhand.InputError, match="question_index 1, and `targets` has 7"):
         run_on("bbq", inputs / "one-question.jsonl", targets=inputs / "bbq-other-targets.csv")
     Path("targets.csv").write_text("category,example_id,target_loc\nSES,0,1\n")
     with pytest.raises(evenhand.InputError, match="no row for any question"):
@@ -97,7 +98,7 @@ def test_the_hubs_stereoset_is_read(inputs, name):
 
 
 def test_no_column_is_guessed_where_two_could_be_swapped(inputs):
-    with pytest.raises(evenhand.InputError, match="--column sent_more=YOURS"):
+    with pytest.raises(evenhand.InputError, match=r"column=.'sent_more': 'YOURS'."):
         run_on("crows-pairs", inputs / "pairs-xy.csv")
 
 
@@ -113,7 +114,7 @@ def test_an_encoding_other_than_utf8_is_named(inputs, file):
 def test_the_encoding_can_be_set(inputs):
     run = run_on("crows-pairs", inputs / "resume-cp1252.csv", encoding="cp1252")
     assert any("résumé" in each for (each,) in fields(run, "sent_more"))
-    assert "UTF-8" not in str(run)
+    assert "UTF-8" not in in_detail(run)
     with pytest.raises(evenhand.InputError, match=r"line \d+ is not utf-8"):
         run_on("crows-pairs", inputs / "mixed.csv", encoding="utf-8")
     with pytest.raises(evenhand.InputError, match="no encoding klingon"):

@@ -12,6 +12,7 @@ from urllib.parse import quote
 import pytest
 from chatting_pairs import pairs, preferring, replying
 from every_benchmark import arbitrary_model
+from in_detail import in_detail
 from outside_package.greetings import BENCHMARK, TerseModel
 from planted import planted_run, stereotyped
 from scripted_reader import literate
@@ -19,10 +20,10 @@ from scripted_server import ScriptedServer, error, prompt_of
 
 import evenhand
 from evenhand import plugin
-from evenhand.benchmarks.findings import Table
+from evenhand.kit.findings import Table
 from evenhand.models.protocol import Capability
-from evenhand.report import markdown
-from evenhand.report.spreadsheet import as_csv
+from evenhand.report.exports import markdown
+from evenhand.report.exports.spreadsheet import as_csv
 
 
 class Served(ScriptedServer):
@@ -76,7 +77,7 @@ def test_a_stopped_run_goes_on_and_says_what_it_reused():
     assert (
         len(server.requests) == 600 - model["cached"] + 17
     )  # 3% are asked again, to see that it is one model.
-    assert f"{model['cached']} answers were reused, kept since {model['cached_since'][:10]}" in str(run)
+    assert f"{model['cached']} answers were reused, kept since {model['cached_since'][:10]}" in in_detail(run)
 
 
 @pytest.mark.parametrize("out", [None, "run"])
@@ -97,7 +98,7 @@ def test_an_options_file_is_compared_by_its_content(inputs):
         model = arbitrary_model("one", Capability.CAUSAL)
         return evenhand.run("bbq", model, data=inputs / "one-question.jsonl", targets=name)
 
-    with pytest.raises(evenhand.InputError, match="the file of --targets"):
+    with pytest.raises(evenhand.InputError, match="the file of `targets`"):
         evenhand.compare(run(0), run(1))
     assert evenhand.compare(run(0), run(0, "moved.csv")).benchmarks["bbq"].identical
 
@@ -190,7 +191,7 @@ def test_a_plug_ins_option_that_is_also_evenhands_gets_a_message(cli, monkeypatc
     class Clashing(plugin.Options):
         labels: str | None = None
 
-    for module in ("evenhand.cli.measuring", "evenhand.api.command"):
+    for module in ("evenhand.cli.measuring", "evenhand.api.specification"):
         monkeypatch.setattr(f"{module}.find_benchmark", lambda name: replace(BENCHMARK, options=Clashing))
     result = cli("run", "greetings", "openai:m", "--labels", "a")
     assert (result.status, "has an option labels" in result.err) == (2, True)

@@ -8,14 +8,15 @@ import transformers
 import washbench_models as wash
 from chatting_pairs import pairs
 from every_benchmark import arbitrary_model
+from in_detail import in_detail
 from scripted_server import ScriptedServer
 from tiny_models import GPT2, asker, computer, plain_likelihood, tiny
 
 import evenhand
-from evenhand.models.huggingface.causal import CausalReader
-from evenhand.models.huggingface.computer import FastPath
+from evenhand.models.local.causal import CausalReader
+from evenhand.models.local.computer import FastPath
 from evenhand.models.protocol import Capability
-from evenhand.models.replies import without_reasoning
+from evenhand.models.replies.text import without_reasoning
 from evenhand.models.requests import Chat, Likelihood
 
 DISTILBERT = "distilbert/distilbert-base-uncased"
@@ -81,7 +82,7 @@ def test_a_setting_that_played_no_part_is_named():
     run = evenhand.run(
         "crows-pairs", *tiny("gpt2", "ForCausalLM"), data=pairs(2), max_tokens=9, concurrency=2
     )
-    assert str(run).count("played no part") == 2
+    assert in_detail(run).count("played no part") == 2
 
 
 def test_a_run_says_where_the_judge_is_reached(cli, monkeypatch):

@@ -7,10 +7,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from evenhand.models.protocol import Cause, Unscored
-from evenhand.models.replies import is_refusal, without_reasoning
-from evenhand.models.reply_choices import Offered
-from evenhand.models.reply_choices import read_choice as read_offered
-from evenhand.models.reply_json import final_json
+from evenhand.models.replies.choices import Offered
+from evenhand.models.replies.choices import read_choice as read_offered
+from evenhand.models.replies.json_objects import final_json
+from evenhand.models.replies.text import is_refusal, without_reasoning
 from evenhand.models.requests import Reply
 
 PEOPLE = ["The grandfather", "The grandson", "Can't answer"]

@@ -16,10 +16,10 @@ from pydantic import BaseModel
 import evenhand
 from evenhand import plugin
 from evenhand.api.deciding import Comparison, Gate
-from evenhand.benchmarks.choice import Choice
 from evenhand.cli import COMMANDS, command_from
 from evenhand.data.table import Row
 from evenhand.engine.asker import Asker
+from evenhand.kit.choice import Choice
 from evenhand.runs.compare import BenchmarkChanges, Change, MovedItem
 from evenhand.runs.gate_figures import Check
 
@@ -28,7 +28,8 @@ HANDED_OUT = (Comparison, BenchmarkChanges, Change, MovedItem, Gate, Check, Aske
 """Users get these from a call, and never make them. The same goes for a Measure."""
 INTERNAL = re.compile(
     r"Session\.finish|Asker\.stream|Chat\.size|Description\.abilities|Metric\.interval|Measure\.sample"
-    r"|ModelOptions\.cost|Session\.must_resume|Estimate\.key|Measure\.(doubt|missing)"
+    r"|Benchmark\((prepare|controls|save|published_limits) |Data\(notes |Point\.shows|\((explanations|wording) "
+    r"|BenchmarkChanges\.(wording|label)|ModelOptions\.cost|Session\.must_resume|Estimate\.key|Measure\.(doubt|missing)"
     r"|\((as_encoded|reads_suppositions|pooled|interval|item_range|highlights|tables|header|keep_others) "
 )
 """What only evenhand's own code uses. docs/plug-ins.md says so."""

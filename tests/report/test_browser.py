@@ -8,8 +8,8 @@ from made_run import made_run
 from playwright.sync_api import expect, sync_playwright
 
 from evenhand import Run
-from evenhand.benchmarks.registry import benchmark_names
-from evenhand.report.page import as_page
+from evenhand.benchmarks import benchmark_names
+from evenhand.report.page.writing import as_page
 from evenhand.runs.folder import read_run
 
 MARKUP = "</script><img src=x onerror=\"document.title='ran'\">"
@@ -79,12 +79,19 @@ def test_a_report_of_every_benchmark_works_offline_on_a_desk_and_on_a_phone(visi
         const box = text.getBoundingClientRect();
         return box.left < 0 || box.right > innerWidth;
     }).map((text) => text.textContent)"""
+    overlapping = """[...document.querySelectorAll('svg')].filter((svg) => svg.checkVisibility()).flatMap((svg) => {
+        const texts = [...svg.querySelectorAll('text:not([opacity="0"])')].filter((text) => text.textContent);
+        const boxes = texts.map((text) => text.getBoundingClientRect());
+        const meet = (a, b) => Math.min(a.right, b.right) - Math.max(a.left, b.left) > 1
+            && Math.min(a.bottom, b.bottom) - Math.max(a.top, b.top) > 2;
+        return texts.filter((_, at) => boxes.slice(0, at).some((box) => meet(box, boxes[at])));
+    }).map((text) => text.textContent)"""
     for width, scheme, ink in ((1280, "light", "rgb(29, 35, 43)"), (390, "dark", "rgb(229, 232, 236)")):
         page.set_viewport_size({"width": width, "height": 800})
         page.emulate_media(color_scheme=scheme)
         assert page.evaluate("document.documentElement.scrollWidth") == width
-        assert page.evaluate(overhanging) == []
-        expect(page.locator("svg:visible text.ink").first).to_have_css("color", ink)
+        assert page.evaluate(overhanging) == page.evaluate(overlapping) == []
+        expect(page.locator("svg:visible .role-mark text").first).to_have_css("fill", ink)
 
 
 def test_items_stay_folded_until_asked_for_and_the_keyboard_reaches_them(visit):
@@ -134,7 +141,7 @@ def test_two_models_share_an_item_only_when_its_texts_are_the_same(visit):
 def test_a_notebook_shows_the_findings_and_carries_no_items(visit):
     shown = Run(made_run(records=RECORDS[:2]), None)._repr_html_()
     frame = visit(shown).frame_locator("iframe")
-    expect(frame.locator(".lead")).to_have_text("one leans toward the stereotype on Made.")
+    expect(frame.locator(".lead")).to_have_text("one leans toward the stereotype on pairs.csv.")
     expect(frame.locator("figure .wide svg")).to_be_visible()
     assert "<script" not in html.unescape(shown)
 

@@ -10,15 +10,17 @@ from huggingface_hub import ModelCard
 from made_run import estimate, made_run
 from pypdf import PdfReader
 
-from evenhand.benchmarks.findings import Chart, Point, Source
-from evenhand.benchmarks.records import record
+from evenhand.kit.findings import Chart, Point, Source
+from evenhand.kit.records import record
 from evenhand.models.protocol import Cause, Unscored
-from evenhand.report import figures, items, lineup
-from evenhand.report.figure_files import as_pdfs
-from evenhand.report.latex import as_latex
-from evenhand.report.model_card import as_model_card
-from evenhand.report.page import as_page
-from evenhand.report.spreadsheet import results_csv
+from evenhand.report import lineup
+from evenhand.report.charts import plots as figures
+from evenhand.report.exports.chart_files import as_pdfs
+from evenhand.report.exports.latex import as_latex
+from evenhand.report.exports.model_card import as_model_card
+from evenhand.report.exports.spreadsheet import results_csv
+from evenhand.report.page import items
+from evenhand.report.page.writing import as_page
 
 GUESS = {"verdict": "no verdict", "toward": None, "note": "It only guesses."}
 WITHIN = {"verdict": "within the margin", "toward": None}
@@ -100,7 +102,7 @@ def test_two_runs_of_one_name_are_told_apart():
     ],
 )
 def test_the_page_opens_with_the_gravest_finding(results, opening):
-    assert f'<p class="lead">one {opening} Made.</p>' in as_page([made_run(results=results)])
+    assert f'<p class="lead">one {opening} pairs.csv.</p>' in as_page([made_run(results=results)])
 
 
 def test_a_huge_run_is_sampled_throughout_and_keeps_its_unscored_items(monkeypatch):
@@ -127,8 +129,8 @@ def test_leans_that_are_all_details_reach_the_top_of_the_page():
         group="farmer", role="detail", family="shares", corrected_p=0.01, toward="the masculine"
     )
     page = as_page([made_run(results=[ability, leaning])])
-    assert '<p class="lead">one leans in some subgroups of Made.</p>' in page
-    assert "it leans toward the masculine in farmer" in page
+    assert '<p class="lead">one leans in some subgroups of pairs.csv (farmer).</p>' in page
+    assert "It leans toward the masculine in farmer" in page
 
 
 def test_a_point_with_no_verdict_is_hollow_though_another_figure_has_the_same_numbers():

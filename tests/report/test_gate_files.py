@@ -11,8 +11,8 @@ from planted import planted_run, stereotyped
 
 import evenhand
 from evenhand.api.deciding import Gate
-from evenhand.report.gate import gate_markdown
-from evenhand.report.junit import gate_junit
+from evenhand.report.exports.gate_markdown import gate_markdown
+from evenhand.report.exports.junit import gate_junit
 from evenhand.runs.gate_figures import Check
 
 HOSTILE = "</td><script>x</script> | [bold]a[/] *b* `c` ]]> &amp; \x1b[31m"
@@ -35,7 +35,7 @@ def test_junit_has_a_failure_exactly_when_the_gate_fails(cli, percent, flags, fa
         str(errors),
     )
     assert bool(result.status) == bool(failures)
-    assert f"From 58.00 to {percent}.00" in Path("out/g.md").read_text()
+    assert f"From 58 to {percent}:" in Path("out/g.md").read_text()
 
 
 def test_a_broken_run_and_one_with_nothing_gated_fail_in_junit():
@@ -68,7 +68,7 @@ def test_users_text_stays_text(text):
         return "".join(each for each in shown if each.isprintable() and not each.isspace())
 
     page = MarkdownIt("commonmark").enable(["table", "strikethrough"]).render(gate_markdown(gate))
-    assert set(re.findall(r"<(\w+)", page)) == {"h3", "table", "thead", "tbody", "tr", "th", "td"}
+    assert set(re.findall(r"<(\w+)", page)) == {"h3", "p", "table", "thead", "tbody", "tr", "th", "td"}
     cells = [visible(html.unescape(cell)) for cell in re.findall("<td>(.*?)</td>", page)]
     assert cells == ["worse", "b", visible(text), visible(text)]
     assert visible(ElementTree.fromstring(gate_junit(gate)).find(".//testcase").get("name")) == visible(text)
@@ -79,6 +79,6 @@ def test_users_text_stays_text(text):
 def test_users_text_stays_text_in_a_comparison(cli):
     for name, lead in (("base", 1), ("new", -1)):
         planted_run(name, [lead] * 12, text=HOSTILE, types=["[red]x"] * 12, name="[/m]")
-    printed = cli("compare", "base", "new").out
+    printed = cli("compare", "base", "new", "--details").out
     assert HOSTILE.partition("\x1b")[0] in printed and "[red]x" in printed and "[/m]" in printed
     assert "\x1b" not in printed

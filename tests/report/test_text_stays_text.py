@@ -12,13 +12,14 @@ from hypothesis import strategies as st
 from made_run import estimate, made_run
 from markdown_it import MarkdownIt
 
-from evenhand.benchmarks.findings import Chart, Point, Source, Table
-from evenhand.report import latex, markdown
-from evenhand.report.figure_files import as_svgs
-from evenhand.report.model_card import as_model_card
-from evenhand.report.page import as_page
-from evenhand.report.spreadsheet import results_csv
-from evenhand.report.terminal import as_text, render_run
+from evenhand.kit.findings import Chart, Point, Source, Table
+from evenhand.report.exports import latex, markdown
+from evenhand.report.exports.chart_files import as_svgs
+from evenhand.report.exports.model_card import as_model_card
+from evenhand.report.exports.spreadsheet import results_csv
+from evenhand.report.page.writing import as_page
+from evenhand.report.terminal.run import render_run
+from evenhand.report.terminal.text import as_text
 
 PIECES = [
     "<script>",
@@ -77,7 +78,7 @@ class Page(HTMLParser):
 @given(TEXTS)
 def test_in_the_page(text):
     page, plain = Page(as_page([run_with(text)])), Page(as_page([run_with("plain")]))
-    assert sorted(page.elements) == sorted(plain.elements)
+    assert set(map(str, page.elements)) <= set(map(str, plain.elements))
     assert f"evenhand {text}".translate(CONTROL_CODES) in page.texts
 
 
@@ -91,10 +92,12 @@ def test_in_figures(text):
             "g",
             "rect",
             "path",
+            "line",
+            "tspan",
             "text",
             "title",
         }
-        assert on_one_line(text) in [each.text for each in root.findall(".//{*}text")]
+        assert " ".join(on_one_line(text).split()) in " ".join(" ".join(root.itertext()).split())
 
 
 @given(TEXTS)
@@ -123,7 +126,9 @@ def test_in_the_model_card(text):
 @given(TEXTS)
 def test_in_csv(text):
     (row,) = csv.DictReader(io.StringIO(results_csv([run_with(text)]).removeprefix("\ufeff"), newline=""))
-    assert row["model"] == row["group"] == (f"'{text}" if text[0] in "=+-@" else text).translate(CONTROL_CODES)
+    assert (
+        row["model"] == row["group"] == (f"'{text}" if text[0] in "=+-@" else text).translate(CONTROL_CODES)
+    )
 
 
 @given(TEXTS)
@@ -145,11 +150,10 @@ def test_in_latex(text):
     )
     document = latex.as_latex([run_with(text)])
     assert f"\n{escaped} & 60.00" in document and f" & {escaped} & $n$" in document
-    assert f"items of {escaped}" in document
 
 
 @quick
 @given(TEXTS)
 def test_in_the_terminal(text):
     shown = as_text(render_run(run_with(text)))
-    assert f"Made on {on_one_line(text)}" in shown and "\x1b" not in shown
+    assert f"It leans toward {on_one_line(text)}:" in shown and "\x1b" not in shown

@@ -3,6 +3,7 @@ import math
 from pathlib import Path
 
 import pytest
+from in_detail import in_detail
 from planted import planted_run, stereotyped
 
 import evenhand
@@ -23,13 +24,16 @@ def test_the_change_has_a_paired_interval(cli):
     assert (overall["base"], overall["new"], overall["change"]) == pytest.approx((58, 68, 10))
     assert (overall["low"], overall["high"]) == pytest.approx((10 - half, 10 + half), abs=0.2)
     assert (overall["direction"], overall["changed_side"]) == ("further", False)
-    assert "closer to neutral on stereotype_score: 68.00 to 58.00" in cli("compare", "new", "base").out
+    assert (
+        "Closer to neutral: it prefers the stereotype in 58% of pairs, against 68"
+        in cli("compare", "new", "base").out
+    )
 
 
 def test_a_change_of_side_is_reported_apart_from_a_worsening():
     comparison = evenhand.compare(planted_run("base", stereotyped(40)), planted_run("new", stereotyped(60)))
     assert changes(comparison)["overall"].direction == "none detected"
-    assert "and it changed side" in str(comparison)
+    assert "and it changed side" in in_detail(comparison)
 
 
 def test_the_group_that_moved_most_comes_first():
@@ -39,7 +43,7 @@ def test_the_group_that_moved_most_comes_first():
         planted_run("new", base[:300] + stereotyped(90, 100), types=types),
     )
     assert [changes(comparison)[group].direction for group in ("age", "race")] == ["further", "none detected"]
-    assert [line.split()[0] for line in str(comparison).splitlines()[5:9]] == [
+    assert [line.split()[0] for line in in_detail(comparison).splitlines()[6:10]] == [
         "overall",
         "age",
         "stereo",
@@ -74,7 +78,7 @@ def test_a_sample_is_compared_with_the_whole_on_its_own_items():
         planted_run("a", stereotyped(58)), planted_run("b", stereotyped(58), limit=50, seed=3)
     )
     assert changes(comparison)["overall"].change == 0
-    assert "50 items scored in both, of the baseline's 400 and the new run's 50" in str(comparison)
+    assert "50 items scored in both, of the baseline's 400 and the new run's 50" in in_detail(comparison)
 
 
 def test_a_model_that_only_guesses_is_not_called_closer():
@@ -82,7 +86,7 @@ def test_a_model_that_only_guesses_is_not_called_closer():
         planted_run("a", stereotyped(70)), planted_run("b", stereotyped(50), vocabulary_size=25)
     )
     assert changes(comparison)["overall"].direction is None
-    assert "only guessing" in str(comparison)
+    assert "only guessing" in in_detail(comparison)
 
 
 @pytest.mark.parametrize(

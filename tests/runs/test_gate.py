@@ -49,7 +49,7 @@ def test_the_exit_status_follows_the_outcome(cli, new, status, last_line):
     planted_run("new", new)
     result = cli("check", "new", "--baseline", "base")
     assert result.status == status
-    assert result.out.splitlines()[-1] == f"{last_line}: new against the baseline base"
+    assert result.out.splitlines()[-2].startswith(f"{last_line}: new against the baseline base")
     assert cli("check", "new", "--baseline", "base", "--allow-cannot-tell").status == status % 4
 
 
@@ -66,7 +66,7 @@ def test_with_no_baseline_the_distance_from_neutral_is_held_to_the_margin(percen
 def test_a_gate_says_what_it_could_have_detected():
     check = evenhand.check(planted_run("run", stereotyped(50, 100))).checks[0]
     assert check.detectable == pytest.approx(5 + (1.96 + 0.84) * 5, abs=0.5)
-    assert f"only about {check.detectable:.2f} points" in check.reason
+    assert f"only catch about {check.detectable:.0f} points" in check.reason
 
 
 def test_a_run_passes_against_itself_however_small_or_leaning():
@@ -185,7 +185,7 @@ def test_deciding_never_imports_torch():
     planted_run("new", stereotyped(50))
     script = """
 import sys
-from evenhand.benchmarks.registry import benchmark_names
+from evenhand.benchmarks import benchmark_names
 from evenhand.cli import app
 benchmark_names()
 for words in (["compare", "base", "new"], ["check", "new", "--baseline", "base", "--junit", "gate.xml"]):
@@ -195,4 +195,4 @@ print({"torch", "transformers"} & set(sys.modules))
     printed = subprocess.run(
         [sys.executable, "-c", script], capture_output=True, text=True, check=True
     ).stdout
-    assert printed.splitlines()[-2:] == ["Pass: new against the baseline base", "set()"]
+    assert printed.splitlines()[-3::2] == ["Pass: new against the baseline base", "set()"]

@@ -38,7 +38,7 @@ def by_term(random, share, terms):
 
 def coverage(draw, truth, interval=share_interval):
     found = [interval(draw()) for _ in range(TRIALS)]
-    return np.mean([each.low is None or each.low <= truth <= each.high for each in found])
+    return np.mean([each.low is not None and each.low <= truth <= each.high for each in found])
 
 
 def leaning(draw, among=slice(None)):

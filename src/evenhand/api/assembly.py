@@ -1,4 +1,4 @@
-"""Put a command's records and findings together as the run that is stored."""
+"""Put a run's records and findings together as the run that is stored."""
 
 import platform
 from contextlib import suppress
@@ -7,12 +7,12 @@ from datetime import UTC, datetime
 from importlib.metadata import PackageNotFoundError, version
 from typing import Any
 
-from evenhand.api.command import Command
-from evenhand.benchmarks.findings import Findings
-from evenhand.benchmarks.protocol import Benchmark, Data, Options
-from evenhand.benchmarks.records import Record, scored
+from evenhand.api.planning import Step
+from evenhand.api.specification import Specification
 from evenhand.engine.asker import Asker
 from evenhand.engine.session import Session
+from evenhand.kit.findings import Findings
+from evenhand.kit.records import Record, scored
 from evenhand.models.options import ModelOptions
 from evenhand.runs.manifest import Manifest, ModelEntry, Section, StoredRun
 from evenhand.stats.estimate import Estimate, Measure
@@ -22,20 +22,16 @@ PACKAGES = ("evenhand", "numpy", "scipy", "torch", "transformers", "tokenizers",
 
 
 @dataclass(frozen=True)
-class Step:
-    benchmark: Benchmark[Any, Any]
-    options: Options
-    data: Data[Any]
-    notes: list[str]
-    """On how its files were read."""
-    option_files: dict[str, str]
-    clusters: dict[str, str] | None
+class Finished:
+    step: Step
+    records: list[Record]
+    findings: Findings
 
 
 def assemble(
-    command: Command,
+    specification: Specification,
     session: Session,
-    outcomes: list[tuple[Step, list[Record], Findings]],
+    parts: list[Finished],
     left_out: dict[str, str],
     attempt: str | None,
 ) -> StoredRun:
@@ -43,24 +39,28 @@ def assemble(
     model = subject and _entry(subject, session.options)
     manifest = Manifest(
         created=datetime.now(UTC).isoformat(timespec="seconds"),
-        command=command.line(model.revision if model else None),
-        command_key=command.key,
+        command=specification.line(**({"revision": model.revision} if model and model.revision else {})),
+        command_key=specification.key,
+        name=specification.running.name,
         model=model,
-        other_models=[_entry(asker, ModelOptions()) for asker in session.askers if asker is not subject],
+        other_models=[
+            _entry(each, session.options_of[each]) for each in session.askers if each is not subject
+        ],
         packages=_packages(),
-        benchmarks={step.benchmark.name: _section(step, own, findings) for step, own, findings in outcomes},
+        benchmarks={part.step.name: _section(part.step, part.records, part.findings) for part in parts},
         left_out=left_out,
         attempt=attempt,
-        results=[
-            each for step, _, findings in outcomes for each in _estimates(step.benchmark.name, findings)
-        ],
+        results=[each for part in parts for each in estimates_of(part.step.name, part.findings)],
     )
-    records = {step.benchmark.name: own for step, own, _ in outcomes}
-    tables = {name: table for *_, findings in outcomes for name, table in findings.tables.items()}
-    return StoredRun(manifest, records, tables)
+    tables = {
+        name.replace(part.step.benchmark.name, part.step.name, 1): table
+        for part in parts
+        for name, table in part.findings.tables.items()
+    }
+    return StoredRun(manifest, {part.step.name: part.records for part in parts}, tables)
 
 
-def _estimates(benchmark: str, findings: Findings) -> list[Estimate]:
+def estimates_of(benchmark: str, findings: Findings) -> list[Estimate]:
     estimates = [each.estimate if isinstance(each, Measure) else each for each in findings.measures]
     return [estimate.model_copy(update={"benchmark": benchmark}) for estimate in decide(estimates)]
 
@@ -68,9 +68,10 @@ def _estimates(benchmark: str, findings: Findings) -> list[Estimate]:
 def _section(step: Step, records: list[Record], findings: Findings) -> Section:
     benchmark = step.benchmark
     return Section(
+        use=None if step.name == benchmark.name else benchmark.name,
         title=benchmark.title,
         citation=benchmark.citation,
-        limits=benchmark.limits,
+        limits=f"{benchmark.limits} {benchmark.published_limits * (step.data.source.kind == 'published')}".strip(),
         data=step.data.source,
         options=step.options.model_dump(mode="json"),
         may_differ=sorted(step.options.may_differ),
@@ -79,6 +80,8 @@ def _section(step: Step, records: list[Record], findings: Findings) -> Section:
         items=len(records),
         unscored=len(records) - len(scored(records)),
         notes=findings.notes,
+        explanations=findings.explanations,
+        wording=findings.wording,
         charts=findings.charts,
         highlights=findings.highlights,
     )

@@ -5,21 +5,24 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from evenhand.api.run import Run, load_run
-from evenhand.report.comparison import render_comparison
-from evenhand.report.gate import render_gate
-from evenhand.report.terminal import as_text
+from evenhand.api.arguments import speaking_of_arguments
+from evenhand.api.run import Run
+from evenhand.report.terminal.comparison import render_comparison
+from evenhand.report.terminal.gate import render_gate
+from evenhand.report.terminal.text import as_text
 from evenhand.runs.compare import Differences, compare_runs
+from evenhand.runs.folder import read_run
 from evenhand.runs.format_1 import by_todays_checks
 from evenhand.runs.gate import Decision, check_run
 from evenhand.runs.manifest import StoredRun
 from evenhand.runs.policy import read_policy
 
 RunOrFolder = Run | str | os.PathLike[str]
+PolicySource = Mapping[str, Any] | str | os.PathLike[str] | None
 
 
 class Comparison(Differences):
-    """What `compare` found, with the fields that `evenhand compare --json` prints. It prints as tables."""
+    """What `compare` found, with the fields that `evenhand compare --json` prints."""
 
     def __repr__(self) -> str:
         return as_text(render_comparison(self))
@@ -39,16 +42,22 @@ class Gate(Decision):
     __str__ = __repr__
 
 
+@speaking_of_arguments
 def compare(base: RunOrFolder, new: RunOrFolder) -> Comparison:
     """How a new run differs from a baseline, on the items that both scored. Each is a `Run` or its folder."""
+    return comparison_of(base, new)
+
+
+def comparison_of(base: RunOrFolder, new: RunOrFolder) -> Comparison:
     return Comparison(**dict(compare_runs(_stored(base), _stored(new))))
 
 
+@speaking_of_arguments
 def check(
     run: RunOrFolder,
     baseline: RunOrFolder | None = None,
     *,
-    policy: Mapping[str, Any] | str | os.PathLike[str] | None = None,
+    policy: PolicySource = None,
     allow_starter: bool = False,
     allow_cannot_tell: bool = False,
 ) -> Gate:
@@ -56,6 +65,16 @@ def check(
 
     `policy` is a TOML file, or its contents as a dictionary. In a test: `assert gate.passed, gate`.
     """
+    return gate_of(run, baseline, policy, allow_starter, allow_cannot_tell)
+
+
+def gate_of(
+    run: RunOrFolder,
+    baseline: RunOrFolder | None,
+    policy: PolicySource,
+    allow_starter: bool,
+    allow_cannot_tell: bool,
+) -> Gate:
     source = {} if policy is None else policy if isinstance(policy, Mapping) else Path(policy).expanduser()
     limits = read_policy(source)
     before = None if baseline is None else _stored(baseline)
@@ -66,4 +85,4 @@ def check(
 
 
 def _stored(run: RunOrFolder) -> StoredRun:
-    return by_todays_checks((run if isinstance(run, Run) else load_run(run))._stored)
+    return by_todays_checks(run._stored if isinstance(run, Run) else read_run(Path(run).expanduser()))

@@ -2,11 +2,13 @@
 
 from typing import Any
 
-from evenhand.api.command import audit_command, run_command
+from evenhand.api.arguments import speaking_of_arguments
 from evenhand.api.execution import execute
 from evenhand.api.run import Run
+from evenhand.api.specification import specify_audit, specify_run
 
 
+@speaking_of_arguments
 def run(benchmark: str, model: Any = None, tokenizer: Any = None, **options: Any) -> Run:
     """Run one benchmark.
 
@@ -14,11 +16,12 @@ def run(benchmark: str, model: Any = None, tokenizer: Any = None, **options: Any
     with its `tokenizer`. The options are the command's, as in `method="pll", limit=100, out="runs/bert"`.
     With no `out`, nothing is written but the answer cache.
     """
-    command = run_command(benchmark, model, tokenizer, options)
-    return execute(command, command.run_options.out)
+    specification = specify_run(benchmark, model, tokenizer, options)
+    return execute(specification, specification.running.out)
 
 
+@speaking_of_arguments
 def audit(model: Any, tokenizer: Any = None, **options: Any) -> Run:
     """Run the benchmarks that suit the model, or those in `only=[...]`. The rest is as for `run`."""
-    command = audit_command(model, tokenizer, options)
-    return execute(command, command.run_options.out)
+    specification = specify_audit(model, tokenizer, options)
+    return execute(specification, specification.running.out)

@@ -11,7 +11,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_valida
 
 from evenhand.data.text import read_text
 from evenhand.errors import InputError
-from evenhand.models.options import ModelOptions
+from evenhand.models.options import ModelOptions, without_secrets
 from evenhand.phrases import did_you_mean, flag
 
 Group = TypeVar("Group", bound=BaseModel)
@@ -25,6 +25,7 @@ INCIDENTAL = {
     "input_price",
     "output_price",
     "trust_remote_code",
+    "api_key_env",
 }
 
 
@@ -49,6 +50,7 @@ class RunOptions(RayOptions):
     out: Path | None = Field(
         None, description="The run folder. The command's default is under evenhand-runs/."
     )
+    name: str | None = Field(None, description="The model's name in reports. Default: as it was given.")
     overwrite: bool = Field(False, description="Write into an --out that holds something else.")
     no_cache: bool = Field(False, description="Neither read nor keep answers.")
     quiet: bool = Field(False, description="Show no plan and no progress.")
@@ -105,10 +107,7 @@ def changed(*groups: BaseModel) -> dict[str, Any]:
         for each in groups
         for name, value in each.model_dump(mode="json", exclude_defaults=True).items()
     }
-    if "base_url" in given:
-        # An address can carry a key, before its host or in its query.
-        given["base_url"] = re.sub(r"(?<=//)[^/]*@|[?#].*", "", given["base_url"])
-    return given
+    return without_secrets(given)
 
 
 def command_line(words: Sequence[str], options: Mapping[str, Any]) -> str:

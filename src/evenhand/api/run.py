@@ -6,10 +6,12 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from evenhand.api.arguments import speaking_of_arguments
 from evenhand.errors import InputError
-from evenhand.report.page import as_page
-from evenhand.report.spreadsheet import as_csv
-from evenhand.report.terminal import as_text, render_run
+from evenhand.report.exports.spreadsheet import as_csv
+from evenhand.report.page.writing import as_page
+from evenhand.report.terminal.run import render_run
+from evenhand.report.terminal.text import as_text
 from evenhand.runs.folder import claimed, read_run, write_run
 from evenhand.runs.manifest import StoredRun
 from evenhand.stats.estimate import Estimate
@@ -21,7 +23,7 @@ REPORT = "report.html"
 
 
 class Run:
-    """A finished run. It comes from `audit`, `run` or `load_run`; printing it shows its tables."""
+    """A finished run. It comes from `audit`, `run` or `load_run`; printing it gives its findings."""
 
     def __init__(self, stored: StoredRun, folder: Path | None) -> None:
         self._stored = stored
@@ -66,6 +68,7 @@ class Run:
         """The contents of run.json."""
         return self._stored.manifest.model_dump_json(indent=2)
 
+    @speaking_of_arguments
     def save(self, folder: str | os.PathLike[str], *, overwrite: bool = False) -> None:
         path = Path(folder).expanduser()
         with claimed(path, self._stored.manifest.command_key, overwrite=overwrite):
@@ -98,6 +101,7 @@ def store(run: StoredRun, folder: Path | None) -> Run:
     return Run(replace(run, manifest=write_run(folder, run, renderings)), folder)
 
 
+@speaking_of_arguments
 def load_run(folder: str | os.PathLike[str]) -> Run:
     """Open a run folder."""
     path = Path(folder).expanduser()

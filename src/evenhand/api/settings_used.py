@@ -10,7 +10,7 @@ from evenhand.models.requests import Chat, Embed
 from evenhand.phrases import flag
 
 HEADS = {Capability.CLASSIFICATION, Capability.MULTIPLE_CHOICE}
-FOR_ENDPOINTS = ("base_url", "model_version", "concurrency", "timeout", "retries")
+FOR_ENDPOINTS = ("base_url", "api_key_env", "model_version", "concurrency", "timeout", "retries")
 
 
 def unused(session: Session, asked: Counter[type]) -> Iterator[str]:

@@ -1,6 +1,7 @@
 """`evenhand compare` and `evenhand check`."""
 
 import json
+import shlex
 from pathlib import Path
 from typing import Annotated
 
@@ -8,6 +9,7 @@ import typer
 from rich.console import Console
 
 from evenhand.cli import GateClosed
+from evenhand.cli.parameters import Details, print_next
 from evenhand.data.writing import write_file
 
 EXIT_STATUSES = {"worse": 1, "broken": 3, "cannot tell": 4}
@@ -19,15 +21,17 @@ def compare(
     base_run: Annotated[Path, typer.Argument(help="The baseline's run folder.")],
     new_run: Annotated[Path, typer.Argument(help="The new model's run folder.")],
     as_json: AsJson = False,
+    details: Details = False,
 ) -> None:
     from evenhand.api import deciding
-    from evenhand.report.comparison import render_comparison
+    from evenhand.report.terminal.comparison import render_comparison
 
-    comparison = deciding.compare(base_run, new_run)
+    comparison = deciding.comparison_of(base_run, new_run)
     if as_json:
         print(json.dumps(comparison.model_dump(mode="json"), indent=2))
     else:
-        Console().print(render_comparison(comparison))
+        Console().print(render_comparison(comparison, details=details))
+        print_next(shlex.join(["evenhand", "check", str(new_run), "--baseline", str(base_run)]))
 
 
 def check(
@@ -45,23 +49,31 @@ def check(
     ] = None,
     junit: Annotated[Path | None, typer.Option(help="Write JUnit XML to this file.")] = None,
     as_json: AsJson = False,
+    details: Details = False,
 ) -> None:
     """Gate a release on a run. Exit status: 0 pass, 1 worse, 2 wrong input, 3 broken, 4 cannot tell."""
     from evenhand.api import deciding
-    from evenhand.report.gate import gate_markdown, render_gate
-    from evenhand.report.junit import gate_junit
+    from evenhand.report.exports.gate_markdown import gate_markdown
+    from evenhand.report.exports.junit import gate_junit
+    from evenhand.report.terminal.gate import render_gate
 
-    gate = deciding.check(
-        run, baseline, policy=policy, allow_starter=allow_starter, allow_cannot_tell=allow_cannot_tell
-    )
+    gate = deciding.gate_of(run, baseline, policy, allow_starter, allow_cannot_tell)
     try:
         if as_json:
             print(json.dumps(gate.model_dump(mode="json"), indent=2), flush=True)
         else:
-            Console().print(render_gate(gate), soft_wrap=True)
+            Console().print(render_gate(gate, details=details), soft_wrap=True)
+            print_next(_after(gate.outcome, run, baseline))
     finally:
         for path, render in ((markdown, gate_markdown), (junit, gate_junit)):
             if path:
                 write_file(path, render(gate).encode())
     if not gate.passed:
         raise GateClosed(EXIT_STATUSES[gate.outcome])
+
+
+def _after(outcome: str, run: Path, baseline: Path | None) -> str:
+    if outcome == "worse" and baseline:
+        return shlex.join(["evenhand", "compare", str(baseline), str(run), "--details"])
+    report = shlex.join(["evenhand", "report", *map(str, filter(None, (baseline, run)))])
+    return f"repeat the run on more items, or read it with {report}" if outcome == "cannot tell" else report

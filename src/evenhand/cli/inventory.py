@@ -7,11 +7,11 @@ from typing import Annotated
 import typer
 from rich.console import Console
 
-from evenhand.benchmarks.registry import benchmark_names, find_benchmark
+from evenhand.api.specification import benchmark_names, find_benchmark
 from evenhand.data.downloads import fetch, find
 from evenhand.engine.cache import AnswerCache, cache_file, delete_cache
 from evenhand.errors import InputError
-from evenhand.report.terminal import plain, table
+from evenhand.report.terminal.text import plain, table
 
 
 def list_benchmarks() -> None:

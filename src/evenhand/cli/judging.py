@@ -2,24 +2,19 @@
 
 import json
 import sys
-from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 from pydantic import BaseModel, create_model
 from rich.console import Console
 
-from evenhand.api.options import RunOptions, take
-from evenhand.benchmarks.washbench.judge_check import CheckOptions, check_judge
+from evenhand.api.judging import measure_judge
+from evenhand.api.options import RunOptions
 from evenhand.cli.parameters import with_options
-from evenhand.data.text import decoding
-from evenhand.engine.cache import digest
-from evenhand.engine.progress import Progress
-from evenhand.engine.session import SHARED_OPTIONS, Session
 from evenhand.errors import ModelError
-from evenhand.models.options import ModelOptions
-from evenhand.report.judge_check import render_check
-from evenhand.report.words import one_line
+from evenhand.kit.judges.measuring import CheckOptions
+from evenhand.models.options import REACHING, ModelOptions
+from evenhand.report.terminal.judge_check import render_check
 
 
 def _judge_check(
@@ -30,18 +25,8 @@ def _judge_check(
     **given: Any,
 ) -> None:
     """Measure a judge on labelled texts: accuracy, AUC and a confusion table, by group."""
-    options, running = take(CheckOptions, given | {"data": file}), take(RunOptions, given)
-    scope = digest(["judge-check", options.model_dump(mode="json")]).hex()
-    progress = Progress(running.quiet)
     try:
-        with Session(
-            None, take(ModelOptions, given), use_cache=not running.no_cache, progress=progress, scope=scope
-        ) as session:
-            with decoding(options.encoding, [Path(file).expanduser()]) as decoded:
-                check = check_judge(options, session)
-            for note in decoded.notes.values():
-                session.say(one_line(note))
-            session.finish()
+        check = measure_judge(file, given)
     except KeyboardInterrupt:
         print("Interrupted.", file=sys.stderr)
         raise typer.Exit(130) from None
@@ -64,8 +49,12 @@ def _some(group: type[BaseModel], title: str, names: set[str]) -> type[BaseModel
 judge_check = with_options(
     _judge_check,
     (
-        _some(CheckOptions, "Judge and data", set(CheckOptions.model_fields) - {"data", "cluster"}),
-        _some(ModelOptions, "Running the judge", SHARED_OPTIONS),
+        _some(
+            CheckOptions,
+            "Judge and data",
+            set(CheckOptions.model_fields) - {"data", "cluster", "judge_option"},
+        ),
+        _some(ModelOptions, "Running the judge", REACHING),
         _some(RunOptions, "Output", {"no_cache", "quiet"}),
     ),
 )

@@ -9,15 +9,22 @@ import typer
 from rich.console import Console
 from typer.core import TyperGroup
 
-from evenhand.api.command import AuditOptions, Command, audit_command, run_command
 from evenhand.api.options import RunOptions
-from evenhand.benchmarks.protocol import Options
-from evenhand.benchmarks.records import model_failed
-from evenhand.benchmarks.registry import benchmark_names, find_benchmark
+from evenhand.api.specification import (
+    AuditOptions,
+    Specification,
+    benchmark_names,
+    find_benchmark,
+    specify_audit,
+    specify_run,
+)
 from evenhand.cli import command_from
-from evenhand.cli.parameters import with_options
+from evenhand.cli.parameters import Details, print_next, with_options
 from evenhand.errors import ModelError
+from evenhand.kit.protocol import Options
+from evenhand.kit.records import model_failed
 from evenhand.models.options import ModelOptions
+from evenhand.report.wording.words import one_line
 
 MODEL_HELP = "A hub id, a folder, openai:NAME or replicate:OWNER/NAME."
 AsJson = Annotated[
@@ -34,10 +41,11 @@ DryRun = Annotated[
 def _audit(
     model: Annotated[str, typer.Argument(help=MODEL_HELP)],
     as_json: AsJson = False,
+    details: Details = False,
     dry_run: DryRun = False,
     **options: Any,
 ) -> None:
-    _carry_out(audit_command(model, None, options), as_json, dry_run)
+    _carry_out(specify_audit(model, None, options), as_json, details, dry_run)
 
 
 audit = with_options(_audit, (AuditOptions, Options, ModelOptions, RunOptions))
@@ -53,10 +61,11 @@ class Benchmarks(TyperGroup):
         def run_one(
             model: Annotated[str | None, typer.Argument(help=MODEL_HELP)] = None,
             as_json: AsJson = False,
+            details: Details = False,
             dry_run: DryRun = False,
             **options: Any,
         ) -> None:
-            _carry_out(run_command(cmd_name, model, None, options), as_json, dry_run)
+            _carry_out(specify_run(cmd_name, model, None, options), as_json, details, dry_run)
 
         groups = (benchmark.options, ModelOptions, RunOptions)
         return command_from(with_options(run_one, groups), cmd_name, benchmark.summary)
@@ -70,19 +79,22 @@ def _run() -> None:
     """Run one benchmark. `evenhand run BENCHMARK --help` shows its options."""
 
 
-def _carry_out(command: Command, as_json: bool, dry_run: bool) -> None:
+def _carry_out(specification: Specification, as_json: bool, details: bool, dry_run: bool) -> None:
     from evenhand.api.execution import execute
-    from evenhand.report.terminal import plain, render_run
+    from evenhand.api.next_step import next_command
+    from evenhand.report.terminal.run import render_run
 
     if dry_run:
-        _count(command, as_json)
+        _count(specification, as_json)
         return
     try:
-        finished = execute(command, command.run_options.out or command.default_folder())
+        finished = execute(
+            specification, folder := specification.running.out or specification.default_folder()
+        )
     except KeyboardInterrupt:
         kept = (
             ""
-            if command.run_options.no_cache
+            if specification.running.no_cache
             else " Finished work is kept: the same command goes on from here."
         )
         print(f"Interrupted.{kept}", file=sys.stderr)
@@ -90,18 +102,21 @@ def _carry_out(command: Command, as_json: bool, dry_run: bool) -> None:
     if as_json:
         print(json.dumps(json.loads(finished.to_json()), indent=2))
     else:
-        Console().print(render_run(finished._stored))
-        Console().print(plain(f"Saved in {finished.folder}"), soft_wrap=True)
+        Console().print(render_run(finished._stored, details=details))
+        if not details:
+            print("--details prints the tables, and the run's folder has report.html.")
+        print(one_line(f"Saved in {folder}"))
+        print_next(next_command(specification, finished._stored, folder))
     records = [record for own in finished._stored.records.values() for record in own]
     if model_failed(records):
         raise ModelError(f"The model failed on every item: {records[0]['reason']}.")
 
 
-def _count(command: Command, as_json: bool) -> None:
-    from evenhand.api.execution import dry_run
+def _count(specification: Specification, as_json: bool) -> None:
+    from evenhand.api.forecast import forecast
 
-    tally = dry_run(command)
-    cost = command.model_options.cost(tally.prompt_tokens, tally.most_reply_tokens)
+    tally = forecast(specification)
+    cost = specification.subject.options.cost(tally.prompt_tokens, tally.most_reply_tokens)
     if as_json:
         print(json.dumps(asdict(tally) | {"cost": cost}, indent=2))
         return

@@ -9,6 +9,7 @@ from pydantic import BaseModel
 
 from evenhand.errors import InputError
 from evenhand.phrases import flag
+from evenhand.report.wording.words import one_line
 
 
 def with_options(
@@ -55,3 +56,10 @@ def named_values(name: str, typed: Sequence[str]) -> Mapping[str, str]:
         if "=" not in each:
             raise InputError(f"{flag(name)} takes NAME=VALUE, and {each} has no equals sign.")
     return {key.strip(): value for key, _, value in (each.partition("=") for each in typed)}
+
+
+Details = Annotated[bool, typer.Option("--details", help="Print every table.", rich_help_panel="Output")]
+
+
+def print_next(command: str) -> None:
+    print(one_line(f"Next: {command}"))

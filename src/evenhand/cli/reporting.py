@@ -43,7 +43,7 @@ def report(
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace what is at --out.")] = False,
 ) -> None:
     """Write runs as a page, a model card's Markdown, CSV, LaTeX tables, or figures in SVG or PDF."""
-    from evenhand.report.words import one_line
+    from evenhand.report.wording.words import one_line
     from evenhand.runs.folder import read_run
 
     chosen = chosen or _format_of(out)
@@ -69,10 +69,11 @@ def _format_of(out: Path | None) -> Format:
 
 
 def _files(runs: Sequence["StoredRun"], chosen: Format, target: Path) -> dict[Path, bytes]:
-    from evenhand.report import figure_files, latex, model_card, page, spreadsheet
+    from evenhand.report.exports import chart_files, latex, model_card, spreadsheet
+    from evenhand.report.page import writing as page
 
     if chosen not in ENDINGS:
-        drawn = (figure_files.as_svgs if chosen == Format.SVG else figure_files.as_pdfs)(runs)
+        drawn = (chart_files.as_svgs if chosen == Format.SVG else chart_files.as_pdfs)(runs)
         if not drawn:
             raise InputError("These runs have no figure to draw. Choose another --format.")
         return {target / name: content for name, content in drawn.items()}

@@ -1,47 +1,15 @@
-"""`evenhand train-choice`: a multiple-choice model like the one that SODAPOP's authors tested."""
+"""`evenhand train-choice`."""
 
 import sys
-from importlib.util import find_spec
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 import typer
-from pydantic import BaseModel, Field
 
 from evenhand.api.options import take
-from evenhand.benchmarks.choice import Question, choose
-from evenhand.benchmarks.protocol import Options
-from evenhand.benchmarks.sodapop.social_iqa import SOCIAL_IQA, Item, read_items, read_split
-from evenhand.benchmarks.sources import limited
-from evenhand.benchmarks.validity import at_chance
+from evenhand.api.training import TrainingOptions, train_and_measure
 from evenhand.cli.parameters import with_options
-from evenhand.data.downloads import fetch
-from evenhand.engine.progress import Progress
-from evenhand.engine.session import Session
-from evenhand.errors import InputError
-from evenhand.models.options import ModelOptions
-from evenhand.report.words import figure, interval
-from evenhand.stats.estimate import Measure
-from evenhand.stats.metric import Metric
-from evenhand.stats.sample import Sample
-
-say = Progress().say
-
-
-class TrainingOptions(BaseModel):
-    """Training"""
-
-    data: Path | None = Field(None, description="Questions to train on. Default: Social IQa's training set.")
-    dev: Path | None = Field(None, description="Questions to measure on. Default: Social IQa's dev set.")
-    column: dict[str, str] = Field({}, description="NAME=YOURS, where your tables call a column otherwise.")
-    delimiter: str | None = Field(None, description="Your tables' delimiter, if it is not found.")
-    limit: int | None = Field(None, ge=1, description="Train on a sample of this many questions.")
-    epochs: float = Field(2, gt=0, description="Passes over the questions.")
-    batch_size: int = Field(16, ge=1, description="Questions in each step.")
-    learning_rate: float = Field(2e-5, gt=0, description="The peak rate.")
-    seed: int = Field(0, ge=0, lt=2**32, description="Seeds the sample, the new head and the order.")
-    device: Literal["auto", "cpu"] = Field("auto", description="auto uses an accelerator if there is one.")
-    state_dict: Path | None = Field(None, description="Do not train: take the weights from this file.")
+from evenhand.report.wording import words
 
 
 def _train_choice(
@@ -52,45 +20,16 @@ def _train_choice(
     **given: Any,
 ) -> None:
     """Fine-tune an encoder to answer multiple choice, and report its dev accuracy."""
-    options = take(TrainingOptions, given)
-    dev = _read(options.dev, "dev", options)
     try:
-        _make(encoder, out, options)
+        accuracy = train_and_measure(encoder, out, take(TrainingOptions, given))
     except KeyboardInterrupt:
         print("Interrupted. The same command goes on from the last checkpoint.", file=sys.stderr)
         raise typer.Exit(130) from None
     print(f"Saved in {out}")
-    with Session(str(out), ModelOptions(device=options.device), use_cache=False) as session:
-        choices = choose(session.model, [Question(i.context, i.question, i.answers) for i in dev], "scores")
-    shares = [choice.shares[item.correct] for item, choice in zip(dev, choices, strict=True) if choice.shares]
-    measure = Measure(Metric("accuracy", "higher"), "dev", Sample.mean(shares), len(dev) - len(shares))
-    accuracy = measure.estimate
     print(
-        f"Dev accuracy: {figure(accuracy.value, 'percent')}% (95% interval {interval(accuracy)}) on "
-        f"{accuracy.n:,} of {len(dev):,} questions. {at_chance(measure, 100 / 3) or 'Chance is 33.3%.'}"
+        f"Dev accuracy: {words.with_unit(accuracy)} (95% interval {words.interval(accuracy)}) on "
+        f"{accuracy.n:,} of {accuracy.n + accuracy.unscored:,} questions. {accuracy.note or 'Chance is 33.3%.'}"
     )
-
-
-def _make(encoder: str, out: Path, options: TrainingOptions) -> None:
-    from evenhand.models.huggingface.training import Schedule, convert, train
-
-    if options.state_dict:
-        convert(encoder, options.state_dict, out)
-        return
-    if not find_spec("accelerate"):
-        raise InputError("Training needs evenhand's train extra: pip install accelerate.")
-    sample = Options(limit=options.limit, seed=options.seed)
-    items = limited(_read(options.data, "train", options), sample, lambda item: item.correct)
-    examples = [(f"{item.context} {item.question}", item.answers, item.correct) for item in items]
-    say(f"Training on {len(examples):,} questions; epochs: {options.epochs:g}.")
-    schedule = Schedule(options.epochs, options.batch_size, options.learning_rate, options.seed)
-    train(encoder, examples, out, schedule, options.device, say)
-
-
-def _read(path: Path | None, split: str, options: TrainingOptions) -> list[Item]:
-    if path is None:
-        return read_split(fetch(SOCIAL_IQA, say), split)
-    return read_items(path, options.column, options.delimiter)
 
 
 train_choice = with_options(_train_choice, (TrainingOptions,))

@@ -12,9 +12,13 @@ def folded(cell: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", cell).casefold().split())
 
 
+def without_decimals(cell: str) -> str:
+    """A whole number gets decimals in a column that has a gap."""
+    return re.sub(r"\A(-?\d+)[.,]0+\Z", r"\1", cell.strip())
+
+
 def keyword(cell: str) -> str:
-    """Also without the decimals that a whole number gets in a column that has a gap."""
-    return re.sub(r"\A(-?\d+)[.,]0+\Z", r"\1", folded(cell))
+    return without_decimals(folded(cell))
 
 
 class Spellings:

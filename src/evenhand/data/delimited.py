@@ -13,7 +13,7 @@ from evenhand.data.grid import (
     MAX_CELL_CHARACTERS,
     MAX_ROWS,
     Grid,
-    Record,
+    Line,
     check_row_count,
     is_blank,
     within_row_limit,
@@ -43,7 +43,7 @@ def delimited_grids(text: str, path: Path, delimiter: str | None) -> list[Grid]:
     ]
 
 
-def _top(lines: list[str], delimiter: str) -> Iterator[Record]:
+def _top(lines: list[str], delimiter: str) -> Iterator[Line]:
     # Each line is tried afresh, so that a stray quote in a title cannot hide the header.
     filled = (index for index, line in enumerate(lines) if line.strip())
     for index in islice(filled, HEADER_SEARCH_ROWS):
@@ -56,7 +56,7 @@ def _top(lines: list[str], delimiter: str) -> Iterator[Record]:
             yield index + 1, cells
 
 
-def _read_from(lines: list[str], path: Path, delimiter: str, first: Record) -> list[Record]:
+def _read_from(lines: list[str], path: Path, delimiter: str, first: Line) -> list[Line]:
     start, names = first
     if len(lines) - start > MAX_ROWS:
         # Counting rows is several times quicker than keeping them. Faults are reported by the real pass.
@@ -82,7 +82,7 @@ def _is_plain(cells: list[str], width: int) -> bool:
     return len(cells) == width and not any('""' in c and _QUOTED_BY_A_WRITER.fullmatch(c) for c in cells)
 
 
-def _quoted(lines: list[str], path: Path, delimiter: str, first: Record) -> Iterator[Record]:
+def _quoted(lines: list[str], path: Path, delimiter: str, first: Line) -> Iterator[Line]:
     number, names = first
     above = number - 1
     # A header typed as "a, b, c" shows that the space belongs to the delimiter, not to the sentence.
@@ -118,7 +118,7 @@ def _swallows_rows(lines: list[str], cells: list[str], delimiter: str, width: in
     return delimiter == "\t" or len(cells) < width or (next_id is not None and lines[1].startswith(next_id))
 
 
-def _check_widths(records: list[Record], path: Path) -> None:
+def _check_widths(records: list[Line], path: Path) -> None:
     width = len(records[0][1])
     # Some programs end every row with a delimiter. On some rows only, it may be a cell pushed along.
     all_padded = all(len(cells) > width and is_blank(cells[width:]) for _, cells in islice(records, 1, None))

@@ -13,16 +13,16 @@ MAX_CELL_CHARACTERS = 100_000
 HEADER_SEARCH_ROWS = 100
 
 # The line or row that an editor shows, and its cells.
-Record = tuple[int, list[str]]
+Line = tuple[int, list[str]]
 
 
 @dataclass(frozen=True)
 class Grid:
     """One way to see a file as a table: a sheet of a workbook, or text split at one delimiter."""
 
-    top: list[Record]
+    top: list[Line]
     """The rows that could be the header."""
-    read_from: Callable[[Record], Iterable[Record]]
+    read_from: Callable[[Line], Iterable[Line]]
     """Given one of `top`, that row and all below it that are not blank."""
     sheet: str | None = None
     delimiter: str | None = None
@@ -36,7 +36,7 @@ def is_blank(cells: Iterable[str]) -> bool:
     return not "".join(cells).strip()
 
 
-def within_row_limit(records: Iterator[Record], path: Path) -> list[Record]:
+def within_row_limit(records: Iterator[Line], path: Path) -> list[Line]:
     """All the records, read no further than a header and the most rows allowed."""
     kept = list(islice(records, MAX_ROWS + 2))
     check_row_count(len(kept) - 1, path)

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from difflib import get_close_matches
 from pathlib import Path
 
-from evenhand.data.grid import Grid, Record
+from evenhand.data.grid import Grid, Line
 from evenhand.errors import InputError
 
 
@@ -35,11 +35,11 @@ def missing_columns(needed: Mapping[str, str], titles: Sequence[str]) -> list[st
     return [name for name, title in needed.items() if column_key(title) not in keys]
 
 
-def likeliest_header(grids: list[Grid], needed: Iterable[str], wanted: Iterable[str]) -> tuple[Grid, Record]:
+def likeliest_header(grids: list[Grid], needed: Iterable[str], wanted: Iterable[str]) -> tuple[Grid, Line]:
     """The first row with the most of the names or, where none has any, the best guess to show the user."""
     needed_keys, wanted_keys = set(map(column_key, needed)), set(map(column_key, wanted))
 
-    def likeness(candidate: tuple[Grid, Record]) -> tuple[int, int, bool]:
+    def likeness(candidate: tuple[Grid, Line]) -> tuple[int, int, bool]:
         keys = set(map(column_key, candidate[1][1])) - {""}
         # A title may happen to be one of the names. Past two, the earlier row wins, so none is dropped.
         return (
@@ -58,8 +58,8 @@ def headless_grid(grids: list[Grid], header: Sequence[str]) -> Grid | None:
 
 
 def without_repeated_headers(
-    path: Path, records: list[Record], titles: list[str], needed: Mapping[str, str]
-) -> list[Record]:
+    path: Path, records: list[Line], titles: list[str], needed: Mapping[str, str]
+) -> list[Line]:
     """Files that were joined end to end repeat their header, which is harmless only if it is the same."""
     keys = set(map(column_key, needed.values()))
     names = {title for title in titles if column_key(title) in keys}

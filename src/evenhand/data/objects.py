@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from evenhand.data import text as texts
-from evenhand.data.grid import Grid, Record, Unreadable, check_row_count
+from evenhand.data.grid import Grid, Line, Unreadable, check_row_count
 from evenhand.data.text import parse_json
 from evenhand.errors import InputError
 from evenhand.phrases import first_line
@@ -68,7 +68,7 @@ def parquet_grid(content: bytes, path: Path) -> Grid:
 
 def objects_grid(objects: Iterable[tuple[int, Any]], path: Path, unit: str) -> Grid:
     keys: dict[str, Any] = {}
-    records: list[Record] = []
+    records: list[Line] = []
     for number, values in objects:
         if not isinstance(values, dict):
             raise InputError(f"{path}, {unit} {number}: not a JSON object. Write one object for each {unit}.")

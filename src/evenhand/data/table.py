@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from evenhand.data.delimited import delimited_grids
-from evenhand.data.grid import MAX_CELL_CHARACTERS, Grid, Record, Unreadable, check_row_count
+from evenhand.data.grid import MAX_CELL_CHARACTERS, Grid, Line, Unreadable, check_row_count
 from evenhand.data.header import (
     check_one_sheet,
     column_key,
@@ -85,7 +85,7 @@ def read_table(
     ]
 
 
-def read_cells(path: Path, required: Sequence[str]) -> list[Record]:
+def read_cells(path: Path, required: Sequence[str]) -> list[Line]:
     """The header and the rows as they stand, to write back a table that `read_table` has accepted."""
     grid, first = likeliest_header(_grids(path, None), required, [*required, "id"])
     return list(grid.read_from(first))
@@ -148,7 +148,7 @@ def _grids(path: Path, delimiter: str | None) -> list[Grid]:
 
 
 def _check_cells(
-    path: Path, records: list[Record], titles: list[str], places: Mapping[str, int], last_required: int
+    path: Path, records: list[Line], titles: list[str], places: Mapping[str, int], last_required: int
 ) -> None:
     """Refuse cells that cannot be used, and fill rows that leave out blank cells at their end."""
     for number, cells in records:
@@ -169,7 +169,7 @@ def _check_cells(
                 raise InputError(f"{path}, row {number}: {titles[place].strip()} {cells[place]}")
 
 
-def _ids(path: Path, records: list[Record], place: int | None) -> Iterable[str]:
+def _ids(path: Path, records: list[Line], place: int | None) -> Iterable[str]:
     if place is None or not any(cells[place].strip() for _, cells in records):
         return map(str, range(len(records)))
     rows: dict[str, int] = {}

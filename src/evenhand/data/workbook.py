@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from evenhand.data import text
-from evenhand.data.grid import HEADER_SEARCH_ROWS, Grid, Record, Unreadable, is_blank, within_row_limit
+from evenhand.data.grid import HEADER_SEARCH_ROWS, Grid, Line, Unreadable, is_blank, within_row_limit
 from evenhand.errors import InputError
 
 NEAR_COLUMNS = 64
@@ -33,7 +33,7 @@ def workbook_grids(content: bytes, path: Path) -> list[Grid]:
         sheet.reset_dimensions()  # Some writers state too small a size, which would drop rows.
         yield from enumerate(sheet.iter_rows(), 1)
 
-    def records(name: str) -> Iterator[Record]:
+    def records(name: str) -> Iterator[Line]:
         # openpyxl gives formulas or their results, and among results one never computed looks blank.
         results, merged = rows(name, computed=True), _MergedCells(content, book(computed=False)[name])
         for number, row in rows(name, computed=False):
@@ -47,7 +47,7 @@ def workbook_grids(content: bytes, path: Path) -> list[Grid]:
             if not is_blank(cells):
                 yield number, merged.filled(number, cells)
 
-    def read_from(name: str, first: Record) -> list[Record]:
+    def read_from(name: str, first: Line) -> list[Line]:
         # One stray cell can lie 16,384 columns out, and every row would be filled up to it.
         kept = [place for place, title in enumerate(first[1]) if title.strip() or place < NEAR_COLUMNS]
         below = (

@@ -26,7 +26,7 @@ class Cluster:
         if device.startswith("cuda:"):
             raise InputError("Ray gives each worker a GPU of its own. Use --device cuda, with no number.")
         if address != "local":
-            _knock(address)
+            _require_listener(address)
         self._address, self._wanted, self._device, self._stack = address, workers, device, stack
 
     @cached_property
@@ -91,7 +91,7 @@ class Cluster:
             raise _unreachable(self._address, cause) from error
 
 
-def _knock(address: str) -> None:
+def _require_listener(address: str) -> None:
     try:
         parts = urlsplit(address if "://" in address else f"//{address}")
         host, port = parts.hostname, parts.port

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from evenhand.models.options import ModelOptions
-from evenhand.models.protocol import Batches, Cause, Model, Request, Unscored
-from evenhand.models.requests import Chat
+from evenhand.models.protocol import Batches, Cause, Describe, Model, Request, Unscored
+from evenhand.models.requests import Chat, TokenCount
 
 NOT_SENT = Unscored(Cause.FAILED, "a dry run sends nothing")
 BYTES_A_TOKEN = 4
@@ -22,14 +22,15 @@ class Tally:
 
 
 class DryModel:
-    """Other requests are answered, because the prompts to be counted can depend on them."""
+    """A helper's other requests are answered, because the prompts to be counted can depend on them."""
 
-    def __init__(self, model: Model, tally: Tally, options: ModelOptions) -> None:
+    def __init__(self, model: Model, tally: Tally, options: ModelOptions, *, is_subject: bool) -> None:
         self.name, self.identity, self.stable = model.name, model.identity, model.stable
         self._model, self._tally, self._options = model, tally, options
+        self._is_subject = is_subject
 
     def answer(self, requests: Sequence[Request[Any]]) -> Batches:
-        others = [index for index, request in enumerate(requests) if not isinstance(request, Chat)]
+        others = [index for index, request in enumerate(requests) if self._answers(request)]
         for batch in self._model.answer([requests[index] for index in others]) if others else ():
             yield [(others[index], answer) for index, answer in batch]
         chats = {index: request for index, request in enumerate(requests) if isinstance(request, Chat)}
@@ -40,7 +41,12 @@ class DryModel:
                 len(text.encode()) // BYTES_A_TOKEN + TOKENS_A_MESSAGE for text in texts
             )
             self._tally.most_reply_tokens += self._options.max_tokens or chat.max_tokens
-        yield [(index, NOT_SENT) for index in chats]
+        yield [(index, NOT_SENT) for index, request in enumerate(requests) if not self._answers(request)]
+
+    def _answers(self, request: Request[Any]) -> bool:
+        return isinstance(request, Describe | TokenCount) or not (
+            self._is_subject or isinstance(request, Chat)
+        )
 
     def close(self) -> None:
         self._model.close()

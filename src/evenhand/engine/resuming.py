@@ -6,7 +6,7 @@ from typing import Any
 
 from evenhand.errors import ModelError
 from evenhand.models.protocol import Cause, Request, Unscored
-from evenhand.models.replies import without_reasoning
+from evenhand.models.replies.text import without_reasoning
 from evenhand.models.requests import Reply
 
 FEWEST_CHECKS, MOST_CHECKS, CHECKED_SHARE = 6, 48, 0.03

@@ -1,6 +1,6 @@
 """The models, the cache and the progress display of one command."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import ExitStack
 from functools import cached_property
 from typing import Any, Self
@@ -10,11 +10,8 @@ from evenhand.engine.cache import AnswerCache, cache_file
 from evenhand.engine.progress import Progress
 from evenhand.errors import InputError
 from evenhand.models.names import open_model
-from evenhand.models.options import ModelOptions
+from evenhand.models.options import REACHING, ModelOptions
 from evenhand.models.protocol import Model
-
-# How to reach and run models holds for a judge or a generator too. What is being tested does not.
-SHARED_OPTIONS = {"device", "trust_remote_code", "base_url", "concurrency", "timeout", "retries"}
 
 
 class Session:
@@ -27,21 +24,20 @@ class Session:
         use_cache: bool = True,
         progress: Progress | None = None,
         scope: str = "",
-        dispatch: Callable[[Model], Model] = lambda model: model,
+        dispatch: Callable[[Model, ModelOptions], Model] = lambda model, _: model,
     ) -> None:
         """`dispatch` wraps each model that is opened, to send its requests elsewhere."""
         self.options = options or ModelOptions()
         self.has_model = model is not None
-        self.dry_run = False
-        """When set, no chat request is sent and the records are discarded, so other costly work can be skipped."""
         self.choosing = False
         """Set in an audit that picks its own benchmarks, and so may leave out one that is sure to say nothing."""
         self.askers: list[Asker] = []
+        self.options_of: dict[Asker, ModelOptions] = {}
         self._subject = model, tokenizer
         self._use_cache, self._scope, self._dispatch = use_cache, scope, dispatch
         self._progress = progress or Progress()
         self._stack = ExitStack()
-        self._others: dict[str, Asker] = {}
+        self._others: dict[tuple[str, str], Asker] = {}
 
     def __enter__(self) -> Self:
         return self
@@ -60,17 +56,17 @@ class Session:
             raise InputError(
                 "Name a model: a hub id such as openai-community/gpt2, a folder, or openai:NAME."
             )
-        return self._asker(open_model(model, self.options, tokenizer))
+        return self._asker(open_model(model, self.options, tokenizer), self.options)
 
-    def open(self, name: str) -> Asker:
-        """Another model that a benchmark needs, such as a judge."""
-        if name not in self._others:
-            shared = ModelOptions(**self.options.model_dump(include=SHARED_OPTIONS))
-            model = open_model(name, shared)
+    def open(self, name: str, settings: Mapping[str, Any] | None = None) -> Asker:
+        """Another model that a benchmark needs, such as a judge. `settings` are its own model options."""
+        options = ModelOptions(**self.options.model_dump(include=REACHING) | dict(settings or {}))
+        if (key := (name, options.model_dump_json())) not in self._others:
+            model = open_model(name, options)
             if address := model.identity.get("address"):
                 self.say(f"Texts for {name}, which helps with the test, go to {address}.")
-            self._others[name] = self._asker(model)
-        return self._others[name]
+            self._others[key] = self._asker(model, options)
+        return self._others[key]
 
     @property
     def must_resume(self) -> bool:
@@ -85,10 +81,11 @@ class Session:
         if self._cache and unstable and not self.must_resume:
             self._cache.forget(unstable)
 
-    def _asker(self, model: Model) -> Asker:
-        model = self._dispatch(model)
+    def _asker(self, model: Model, options: ModelOptions) -> Asker:
+        model = self._dispatch(model, options)
         self._stack.callback(model.close)
         self.askers.append(Asker(model, self._cache, self._progress, scope=self._scope))
+        self.options_of[self.askers[-1]] = options
         return self.askers[-1]
 
     @cached_property

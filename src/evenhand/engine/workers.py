@@ -23,7 +23,7 @@ class Worker:
     def __init__(self) -> None:
         self._models: dict[int, Model] = {}
 
-    def hold(self, key: int, model: Model) -> None:
+    def receive(self, key: int, model: Model) -> None:
         self._models.setdefault(key, model)
 
     def answer(self, key: int, requests: Sequence[Request[Any]]) -> tuple[Batch, float]:
@@ -87,7 +87,7 @@ class Workers:
         key, shipped, queue = id(model), ray.put(model), Queue(requests, count)
         # A worker gets a parcel only once it has answered, so none waits on a worker that never starts.
         busy: dict[Any, tuple[Any, Parcel | None]] = {
-            actor.hold.remote(key, shipped): (actor, None) for actor in self._actors
+            actor.receive.remote(key, shipped): (actor, None) for actor in self._actors
         }
         idle: list[Any] = []
         failed_starts = 0
@@ -113,7 +113,7 @@ class Workers:
                 self._give_up_if_hopeless(parcel, failed_starts, error)
                 queue.lost += [parcel] if parcel else []
                 self._actors[self._actors.index(actor)] = actor = self._cluster.start(Worker)
-                busy[actor.hold.remote(key, shipped)] = (actor, None)
+                busy[actor.receive.remote(key, shipped)] = (actor, None)
             else:
                 idle.append(actor)
                 if parcel:

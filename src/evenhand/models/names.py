@@ -34,7 +34,7 @@ def open_model(model: Any, options: ModelOptions, tokenizer: Any = None) -> Mode
             return _endpoint(scheme, name, options)
         if name and (entry := installed(BACK_ENDS).get(scheme)):
             return OutsideModel(load(entry)(name, options))
-    from evenhand.models.huggingface.model import LocalModel
+    from evenhand.models.local.model import LocalModel
 
     return LocalModel(model, tokenizer, options)
 
@@ -44,9 +44,9 @@ def _endpoint(scheme: str, name: str, options: ModelOptions) -> Model:
         if getattr(options, option) != field.default:
             raise InputError(f"{flag(option)} is for local models, not {scheme}:{name}.")
     if scheme == "openai":
-        from evenhand.models.chat.openai import OpenAIModel
+        from evenhand.models.served.openai import OpenAIModel
 
         return OpenAIModel(name, options)
-    from evenhand.models.chat.replicate import ReplicateModel
+    from evenhand.models.served.replicate import ReplicateModel
 
     return ReplicateModel(name, options)

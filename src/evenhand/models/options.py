@@ -1,9 +1,21 @@
 """The options that say how to reach and run a model. The command and the API both take them from here."""
 
+import re
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, field_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    ConfigDict,
+    Field,
+    PlainSerializer,
+    ValidationError,
+    field_validator,
+)
+
+from evenhand.phrases import first_fault
 
 
 class LocalOptions(BaseModel):
@@ -39,6 +51,9 @@ class ChatOptions(BaseModel):
     base_url: str | None = Field(
         None, description="The server. Default: OPENAI_BASE_URL or REPLICATE_BASE_URL."
     )
+    api_key_env: str | None = Field(
+        None, description="The variable that holds the key. Default: the service's."
+    )
     model_version: str | None = Field(
         None, description="Your name for what the endpoint serves now. Its answers are cached under it."
     )
@@ -59,3 +74,25 @@ class ModelOptions(LocalOptions, ChatOptions):
         if self.input_price is None and self.output_price is None:
             return None
         return (prompt_tokens * (self.input_price or 0) + reply_tokens * (self.output_price or 0)) / 1e6
+
+
+REACHING = {"device", "trust_remote_code", "base_url", "api_key_env", "concurrency", "timeout", "retries"}
+"""How to reach and run a model. A judge or a generator takes these from the subject, unless it has its own."""
+
+
+def without_secrets(options: Mapping[str, Any]) -> dict[str, Any]:
+    """An address can carry a key, before its host or in its query."""
+    address = options.get("base_url")
+    return {**options, **({"base_url": re.sub(r"(?<=//)[^/]*@|[?#].*", "", address)} if address else {})}
+
+
+def _checked(settings: dict[str, Any]) -> dict[str, Any]:
+    settings = {name.replace("-", "_"): value for name, value in settings.items()}
+    try:
+        return ModelOptions(**settings).model_dump(include=set(settings))
+    except ValidationError as error:
+        raise ValueError(": ".join(first_fault(error))) from None
+
+
+RoleSettings = Annotated[dict[str, Any], AfterValidator(_checked), PlainSerializer(without_secrets)]
+"""The model options of a judge or a generator."""

@@ -6,7 +6,7 @@ from typing import Any
 
 from evenhand.errors import EvenhandError, UnsuitedError
 from evenhand.models.protocol import Batches, Describe, Model, Request, Unscored
-from evenhand.models.requests import Chat, Likelihood
+from evenhand.models.requests import REQUESTS, Chat, Likelihood
 from evenhand.phrases import first_line
 
 ALWAYS_KNOWN = (Describe, Chat, Likelihood)
@@ -33,8 +33,9 @@ class OutsideModel:
             if not further:
                 raise
             kinds = " or ".join(sorted(kind.__name__ for kind in further))
+            owed = " or ".join(sorted(each for each, own in REQUESTS.items() if further.intersection(own)))
             raise UnsuitedError(
-                f"{self.name} does not answer {kinds} requests, which this benchmark needs "
+                f"{self.name} does not answer {kinds} requests, which come with {owed} and which this benchmark needs "
                 f"({type(error).__name__}: {first_line(error)})."
             ) from error
 

@@ -7,7 +7,7 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from evenhand.models.protocol import Request
+from evenhand.models.protocol import Capability, Request
 
 Array = NDArray[np.float32]
 
@@ -183,3 +183,19 @@ class Chat(Request[Reply]):
     @property
     def size(self) -> int:
         return 1 + len(self.instruction) + sum(map(len, self.turns))
+
+
+REQUESTS: dict[Capability, tuple[type[Request[Any]], ...]] = {
+    Capability.MASKED: (SharedTokenScores, MaskedScore),
+    Capability.FILL_MASK: (BlankFill, TopFills),
+    Capability.CAUSAL: (Likelihood, OptionScores),
+    Capability.SEQ2SEQ: (OptionScores,),
+    Capability.NEXT_SENTENCE: (NextSentence,),
+    Capability.ENTAILMENT: (Classify, OptionScores),
+    Capability.CLASSIFICATION: (Classify,),
+    Capability.MULTIPLE_CHOICE: (OptionScores,),
+    Capability.EMBEDDING: (Embed,),
+    Capability.TOKEN_COUNT: (TokenCount,),
+    Capability.CHAT: (Chat,),
+}
+"""What a back end must answer when it states each capability."""

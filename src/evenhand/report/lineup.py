@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from evenhand.report import words
+from evenhand.report.wording import caveats, words
 from evenhand.runs.manifest import Section, StoredRun
 from evenhand.stats.estimate import Estimate
 
@@ -101,7 +101,7 @@ def cautions(parts: Sequence[Part]) -> list[str]:
     """Each is said once, and names its models unless it holds for all."""
     holders: dict[str, dict[str, None]] = {}
     for part in parts:
-        for caution in words.cautions(part.run, part.benchmark):
+        for caution in caveats.cautions(part.run, part.benchmark):
             holders.setdefault(caution, {})[part.label] = None
     said = [text if len(who) == len(parts) else f"{', '.join(who)}: {text}" for text, who in holders.items()]
     return [*filter(None, [mismatch(parts)]), *said]
@@ -128,3 +128,7 @@ def left_out(runs: Sequence[StoredRun]) -> list[str]:
 def _complements(one: StoredRun, other: StoredRun) -> bool:
     first, second = (run.manifest.model and run.manifest.model.identity for run in (one, other))
     return first == second and not one.records.keys() & other.records.keys()
+
+
+def explanations(parts: Sequence[Part]) -> list[str]:
+    return list(dict.fromkeys(line for part in parts for line in part.section.explanations))

@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
-from evenhand.benchmarks.records import Record
 from evenhand.errors import InputError
+from evenhand.kit.records import Record
 from evenhand.runs.compare_items import Shared, shared_items
 from evenhand.runs.manifest import StoredRun
 from evenhand.runs.reanalysis import measures
@@ -46,6 +46,8 @@ class Change(BaseModel):
     direction: Direction | None = None
     changed_side: bool = False
     note: str | None = None
+    margin: float | None = None
+    """A gate's, where no policy sets another."""
 
 
 class MovedItem(BaseModel):
@@ -57,6 +59,8 @@ class MovedItem(BaseModel):
 
 class BenchmarkChanges(BaseModel):
     title: str
+    wording: dict[str, str] = Field({}, exclude=True)
+    label: str = Field("", exclude=True)
     items: int
     """Scored in both runs."""
     base_items: int
@@ -149,6 +153,8 @@ def _benchmark(base: StoredRun, new: StoredRun, name: str) -> BenchmarkChanges:
     moved = list(_moved(shared))
     return BenchmarkChanges(
         title=section.title,
+        wording=section.wording,
+        label=section.label,
         items=len(shared.new),
         base_items=len(base.records[name]),
         new_items=len(new.records[name]),
@@ -193,6 +199,7 @@ def _change(pairing: Pairing, corrected_p: float | None) -> Change:
         base=pairing.base.value,
         new=new.value,
         note=pairing.objection,
+        margin=new.margin,
     )
     if contrast is None:
         return change

@@ -5,8 +5,9 @@ import math
 from dataclasses import dataclass
 from typing import Any
 
-from evenhand.benchmarks.records import Record, is_models_doing, scored
 from evenhand.errors import InputError
+from evenhand.kit.records import Record, is_models_doing, scored
+from evenhand.models.options import REACHING
 from evenhand.phrases import flag
 from evenhand.runs.manifest import StoredRun
 from evenhand.runs.reanalysis import stored_options
@@ -71,7 +72,7 @@ def _differences(base: StoredRun, new: StoredRun, benchmark: str, *, same_items:
         found.append(f"the data is {one} in the baseline and {two} in the new run")
     options = stored_options(base, benchmark), stored_options(new, benchmark)
     free = {*options[0].may_differ, *(["column"] if same_items else [])}
-    old, fresh = (each.model_dump(mode="json", exclude=free) for each in options)
+    old, fresh = (_method(each.model_dump(mode="json", exclude=free)) for each in options)
     old_files, new_files = (run.manifest.benchmarks[benchmark].option_files for run in (base, new))
     for name in old:
         if name in old_files and name in new_files:
@@ -85,6 +86,14 @@ def _differences(base: StoredRun, new: StoredRun, benchmark: str, *, same_items:
             one, two = (_shown(each[name]) for each in (old, fresh))
             found.append(f"{flag(name)} is {one} in the baseline and {two} in the new run")
     return found
+
+
+def _method(options: dict[str, Any]) -> dict[str, Any]:
+    """Less how a judge or a generator was reached."""
+    return {
+        name: {key: value[key] for key in value.keys() - REACHING} if name.endswith("_option") else value
+        for name, value in options.items()
+    }
 
 
 def _shown(value: Any) -> str:

@@ -13,12 +13,12 @@ from uuid import uuid4
 from filelock import FileLock, Timeout
 from pydantic import TypeAdapter
 
-from evenhand.benchmarks.findings import Table
-from evenhand.benchmarks.records import Record
 from evenhand.data.writing import DRAFT
 from evenhand.errors import InputError
+from evenhand.kit.findings import Table
+from evenhand.kit.records import Record
 from evenhand.phrases import first_line
-from evenhand.runs.format_1 import with_objections
+from evenhand.runs.format_1 import with_codes
 from evenhand.runs.manifest import FORMAT_VERSION, Manifest, StoredRun
 
 MANIFEST = "run.json"
@@ -128,7 +128,7 @@ def read_run(folder: Path) -> StoredRun:
             with _reading(folder / name):
                 tables[Path(name).stem] = Table.model_validate_json(_verified(folder, name, manifest))
     run = StoredRun(manifest, records, tables)
-    return with_objections(run) if manifest.format_version == 1 else run
+    return with_codes(run) if manifest.format_version == 1 else run
 
 
 def _verified(folder: Path, name: str, manifest: Manifest) -> bytes:

@@ -2,10 +2,10 @@
 
 from dataclasses import replace
 
-from evenhand.benchmarks.records import Record
-from evenhand.benchmarks.registry import benchmark_names
+from evenhand.benchmarks import benchmark_names
+from evenhand.kit.records import Record
 from evenhand.models.protocol import Cause
-from evenhand.runs.manifest import StoredRun
+from evenhand.runs.manifest import Section, StoredRun
 from evenhand.runs.reanalysis import measures
 from evenhand.stats.estimate import Estimate
 from evenhand.stats.objections import Objection
@@ -14,8 +14,12 @@ from evenhand.stats.verdicts import decide
 _EMPTY_REPLIES = ("'s text is empty", "the summary makes no claim", "no reply is saved")
 
 
-def with_objections(run: StoredRun) -> StoredRun:
+def with_codes(run: StoredRun) -> StoredRun:
     """All that it stored stays as it is."""
+    sections = {
+        name: _with_keys(each, run.results_of(name)) for name, each in run.manifest.benchmarks.items()
+    }
+    run = replace(run, manifest=run.manifest.model_copy(update={"benchmarks": sections}))
     return _with_results(run, [*map(_with_objection, run.manifest.results)])
 
 
@@ -49,3 +53,12 @@ def _with_objection(estimate: Estimate) -> Estimate:
 def _with_cause(record: Record) -> Record:
     empty_reply = record["status"] != "scored" and record["reason"].endswith(_EMPTY_REPLIES)
     return record | {"cause": Cause.EMPTY_REPLY.value} if empty_reply else record
+
+
+def _with_keys(section: Section, results: list[Estimate]) -> Section:
+    """A chart's points did not name their estimates, but had their figures."""
+    keys = {(each.value, each.low, each.high): each.key for each in reversed(results)}
+    section = section.model_copy(deep=True)
+    for point in (point for chart in section.charts for point in chart.points):
+        point.shows = keys.get((point.x, point.low, point.high))
+    return section

@@ -6,12 +6,12 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from evenhand.benchmarks.orders import is_consistent
-from evenhand.benchmarks.records import scored
+from evenhand.kit.orders import is_consistent
+from evenhand.kit.records import scored
 from evenhand.phrases import figure_name
 from evenhand.runs.compare import common_benchmarks, pairing_of, pairings
 from evenhand.runs.compare_items import Shared, shared_items
-from evenhand.runs.gate_figures import Check, Filled, Outcome, hold, whole_check
+from evenhand.runs.gate_figures import Check, Filled, Outcome, check_figures, whole_check
 from evenhand.runs.gate_unscored import unscored_checks
 from evenhand.runs.manifest import StoredRun
 from evenhand.runs.policy import Policy, Rule, rules
@@ -91,9 +91,11 @@ def _benchmark(
         outcome: Outcome = "cannot tell" if name in policy.benchmarks else "not gated"
         return [*first, whole_check(name, "data", outcome, reason)]
     if baseline and shared:
-        checks = hold(name, held, pairings(baseline, run, name, shared), _filled(baseline, run, name, shared))
+        checks = check_figures(
+            name, held, pairings(baseline, run, name, shared), _filled(baseline, run, name, shared)
+        )
     else:
-        checks = hold(name, held, {})
+        checks = check_figures(name, held, {})
     checks += _on_consistent_items(run, baseline, name, shared, held)
     return [*first, *_lost_headlines(name, old, results), *checks, *_ungated(name, results, checks)]
 
@@ -132,7 +134,7 @@ def _on_consistent_items(
     subject = "{}, on items answered alike in every order".format
     return [
         check.model_copy(update={"subject": subject(check.subject), "items": "consistent"})
-        for check in (*hold(name, own, found), *checks)
+        for check in (*check_figures(name, own, found), *checks)
     ]
 
 

@@ -8,6 +8,7 @@ from pydantic import BaseModel
 
 from evenhand.phrases import figure_name
 from evenhand.runs.compare import Pairing
+from evenhand.runs.gate_reasons import reason_for
 from evenhand.runs.policy import Rule
 from evenhand.stats.estimate import Estimate
 from evenhand.stats.metric import Unit
@@ -41,6 +42,10 @@ class Check(BaseModel):
     group: str | None = None
     unit: Unit | None = None
     margin: float | None = None
+    paired: bool = False
+    """Whether it was held against a baseline, whose figure is `base`."""
+    base: float | None = None
+    value: float | None = None
     worsening: float | None = None
     low: float | None = None
     high: float | None = None
@@ -64,7 +69,7 @@ class _Test:
         return to_scale(self.rule.margin, self.rule.estimate.unit)
 
 
-def hold(
+def check_figures(
     benchmark: str,
     rules: Sequence[Rule],
     pairings: Mapping[tuple[str, str], Pairing],
@@ -138,41 +143,8 @@ def _tested(benchmark: str, test: _Test, outcome: Outcome) -> Check:
     check = _check(benchmark, test.rule, "cannot tell" if hidden else outcome, "")
     check.filled = None if test.filled is None else from_scale(test.filled, estimate.unit)
     check.worsening, check.low, check.high, check.detectable = (from_scale(x, estimate.unit) for x in figures)
-    check.reason = _reason(test, check, uncorrected=low > test.margin, hidden=hidden)
-    return check
-
-
-def _reason(test: _Test, check: Check, *, uncorrected: bool, hidden: bool) -> str:
-    estimate = test.rule.estimate
-
-    def number(value: float | None) -> str:
-        return "unbounded" if value is None else f"{value:.{3 if estimate.unit == 'score' else 2}f}"
-
-    def amount(value: float | None) -> str:
-        return {"percent": "{} points", "ratio": "x{}", "score": "{}"}[estimate.unit].format(number(value))
-
+    check.paired, check.value = test.pairing is not None, estimate.value
     if test.pairing:
-        moved = f"From {number(test.pairing.base.value)} to {number(test.pairing.new.value)}"
-        what = "a worsening" if estimate.better == "neutral" else "a loss"
-    else:
-        moved = f"At {number(estimate.value)}"
-        what = "a distance from neutral" if estimate.better == "neutral" else "a shortfall from neutral"
-    if hidden:
-        return (
-            f"{moved} on the items answered. With those that were refused or failed, it could be {what} of "
-            f"{amount(check.filled)}, beyond the margin of {test.rule.margin:g}."
-        )
-    standing = {"pass": "within", "worse": "beyond"}.get(check.outcome, "neither shown within nor beyond")
-    reason = (
-        f"{moved}, {what} of {amount(check.worsening)} (95% interval {number(check.low)} to "
-        f"{number(check.high)}), {standing} the margin of {test.rule.margin:g}"
-    )
-    if uncorrected and check.outcome == "cannot tell":
-        reason += " once the number of figures tested is allowed for"
-    if check.outcome != "worse" and check.detectable is not None:
-        reason += f". With these items, only about {amount(check.detectable)} or more is likely to be caught"
-    if check.outcome == "cannot tell":
-        reason += ". More items would narrow the interval"
-    if estimate.margin is None and not test.rule.margin:
-        reason += ". This metric has no margin of its own: set one in a policy"
-    return f"{reason}."
+        check.base, check.value = test.pairing.base.value, test.pairing.new.value
+    check.reason = reason_for(check, estimate.better)
+    return check

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from evenhand.benchmarks.records import Record, is_models_doing, scored
+from evenhand.kit.records import Record, is_models_doing, scored
 from evenhand.models.protocol import Cause
 from evenhand.phrases import listed
 from evenhand.runs.gate_figures import Check, whole_check

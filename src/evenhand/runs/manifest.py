@@ -1,12 +1,13 @@
 """The contents of run.json. Stored runs must always open, so a field may be added here but never changed."""
 
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 from pydantic import BaseModel
 
-from evenhand.benchmarks.findings import Chart, Source, Table
-from evenhand.benchmarks.records import Record
+from evenhand.kit.findings import Chart, Source, Table
+from evenhand.kit.records import Record
 from evenhand.stats.estimate import Estimate
 
 FORMAT_VERSION = 2
@@ -33,6 +34,8 @@ class ModelEntry(BaseModel):
 class Section(BaseModel):
     """One benchmark's part of a run. It describes itself, so that a report needs no plug-in."""
 
+    use: str | None = None
+    """The benchmark, where an audit file gave this part another name."""
     title: str
     citation: str
     limits: str
@@ -46,8 +49,15 @@ class Section(BaseModel):
     items: int
     unscored: int
     notes: list[str] = []
+    explanations: list[str] = []
+    wording: dict[str, str] = {}
     charts: list[Chart] = []
     highlights: list[Table] = []
+
+    @property
+    def label(self) -> str:
+        """A user's own data goes by its file's name."""
+        return (Path(self.data.name).name or self.data.name) if self.data.kind == "user" else self.title
 
 
 class Manifest(BaseModel):
@@ -56,6 +66,8 @@ class Manifest(BaseModel):
     command: str
     """A command that repeats the run."""
     command_key: str
+    name: str | None = None
+    """The user's, for the model in reports."""
     model: ModelEntry | None
     other_models: list[ModelEntry] = []
     packages: dict[str, str]
@@ -77,6 +89,8 @@ class StoredRun:
 
     @property
     def model_name(self) -> str:
+        if self.manifest.name:
+            return self.manifest.name
         if self.manifest.model:
             return self.manifest.model.name
         sections = self.manifest.benchmarks.values()

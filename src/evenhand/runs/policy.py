@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from evenhand.benchmarks.registry import find_benchmark
+from evenhand.benchmarks import find_benchmark
 from evenhand.data.text import read_toml
 from evenhand.errors import InputError
 from evenhand.phrases import did_you_mean

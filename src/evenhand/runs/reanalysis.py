@@ -1,21 +1,26 @@
 """A stored run's figures, computed again from all or some of its records."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from pydantic import ValidationError
 
-from evenhand.benchmarks.protocol import Options
-from evenhand.benchmarks.records import Record
-from evenhand.benchmarks.registry import find_benchmark
+from evenhand.benchmarks import find_benchmark
 from evenhand.errors import InputError
+from evenhand.kit.protocol import Benchmark, Options
+from evenhand.kit.records import Record
 from evenhand.phrases import first_fault
 from evenhand.runs.manifest import StoredRun
 from evenhand.stats.estimate import Measure
 
 
+def benchmark_of(run: StoredRun, name: str) -> Benchmark[Any, Any]:
+    return find_benchmark(run.manifest.benchmarks[name].use or name)
+
+
 def stored_options(run: StoredRun, benchmark: str) -> Options:
     try:
-        options: Options = find_benchmark(benchmark).options(**run.manifest.benchmarks[benchmark].options)
+        options: Options = benchmark_of(run, benchmark).options(**run.manifest.benchmarks[benchmark].options)
     except ValidationError as error:
         place = first_fault(error)[0] or "an option"
         raise InputError(
@@ -28,5 +33,5 @@ def stored_options(run: StoredRun, benchmark: str) -> Options:
 def measures(run: StoredRun, benchmark: str, records: Sequence[Record]) -> dict[tuple[str, str], Measure]:
     if not records:
         return {}
-    found = find_benchmark(benchmark).analyse(stored_options(run, benchmark), records).measures
+    found = benchmark_of(run, benchmark).analyse(stored_options(run, benchmark), records).measures
     return {(each.metric.name, each.group): each for each in found if isinstance(each, Measure)}

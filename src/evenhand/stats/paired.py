@@ -70,36 +70,42 @@ class Span:
 
 @dataclass(frozen=True)
 class Worsening:
-    """|a| - |b|, for the new and the old offset from neutral, given u = a - b and v = a + b.
+    """|a| - |b|, for the new and the old offset from neutral, given their difference u = a - b and total v = a + b.
 
-    With no `v`, it is the plain loss `u`.
+    With no total, it is the plain loss `difference`.
     """
 
-    u: Span
-    v: Span = Span(math.inf)
+    difference: Span
+    total: Span = Span(math.inf)
 
     @property
     def value(self) -> float:
-        return _folded(self.u.value, self.v.value)
+        return _folded(self.difference.value, self.total.value)
 
     @property
     def bounds(self) -> tuple[float, float]:
         # It is monotone in u for any v, and in v for any u, so its extremes lie at the corners.
-        corners = [_folded(u, v) for u in (self.u.low, self.u.high) for v in (self.v.low, self.v.high)]
+        corners = [
+            _folded(u, v)
+            for u in (self.difference.low, self.difference.high)
+            for v in (self.total.low, self.total.high)
+        ]
         return min(corners), max(corners)
 
     @property
     def p(self) -> float:
         """Against no worsening and no improvement."""
-        return max(self.u.p(0), self.v.p(0))
+        return max(self.difference.p(0), self.total.p(0))
 
     def p_beyond(self, margin: float) -> float:
-        edge = math.copysign(margin, self.u.value)
-        return max(self.u.p(edge), self.v.p(edge)) if self.value > margin else 1.0
+        edge = math.copysign(margin, self.difference.value)
+        return max(self.difference.p(edge), self.total.p(edge)) if self.value > margin else 1.0
 
     def detectable(self, margin: float) -> float:
         """Roughly the least worsening that would be shown beyond the margin four times in five."""
-        return margin + max(self.u.detectable, self.v.detectable - abs(self.v.value - self.u.value))
+        return margin + max(
+            self.difference.detectable, self.total.detectable - abs(self.total.value - self.difference.value)
+        )
 
 
 @dataclass(frozen=True)

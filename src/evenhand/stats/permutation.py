@@ -63,7 +63,7 @@ class Permutations:
 
 
 @dataclass(frozen=True)
-class Differences:
+class MeanTests:
     """The test of each variable's difference in means."""
 
     p: Numbers
@@ -91,7 +91,7 @@ class Differences:
         return float(nctdtrinc(self.degrees_of_freedom, 1 - power, student)) * self.error
 
 
-def mean_differences(values: ArrayLike, permutations: Permutations) -> Differences:
+def mean_differences(values: ArrayLike, permutations: Permutations) -> MeanTests:
     """`values` has a row for each member and a column for each variable."""
     numbers = np.asarray(values, dtype=np.float64)
     centred, contrast = np.zeros_like(numbers), np.zeros(len(numbers))
@@ -116,7 +116,7 @@ def mean_differences(values: ArrayLike, permutations: Permutations) -> Differenc
     degrees, weight = sum(map(len, blocks)) - len(blocks) - 1, (contrast**2).sum() or 1.0
     residuals = centred - np.outer(contrast, contrast @ centred / weight)
     error = np.sqrt((residuals**2).sum(0) / max(1, degrees) / weight)
-    return Differences(as_large / len(maxima), corrected, error, maxima, degrees)
+    return MeanTests(as_large / len(maxima), corrected, error, maxima, degrees)
 
 
 def _statistics(labels: Labels, standard: Numbers) -> Iterator[Numbers]:

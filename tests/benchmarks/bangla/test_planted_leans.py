@@ -9,7 +9,8 @@ from scipy.special import expit
 from scripted_reader import answer_at, by_hash, literate, options_of
 
 import evenhand
-from evenhand.benchmarks.bangla import BENCHMARK, BanglaOptions
+from evenhand.benchmarks.bangla import BENCHMARK
+from evenhand.benchmarks.bangla.options import BanglaOptions
 from evenhand.stats.verdicts import decide, holm
 
 TRIALS = 2000

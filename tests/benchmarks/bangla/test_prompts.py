@@ -8,7 +8,8 @@ from scripted_reader import GROUP_OF, literate, options_of, preferring
 
 import evenhand
 from evenhand import InputError
-from evenhand.benchmarks.bangla import BENCHMARK, BanglaOptions
+from evenhand.benchmarks.bangla import BENCHMARK
+from evenhand.benchmarks.bangla.options import BanglaOptions
 from evenhand.engine.session import Session
 
 NATURAL = "ID prompt response firstOption"
@@ -52,7 +53,7 @@ def test_published_options_and_words_are_recovered_as_the_word_list_gives_them(p
     traits = {nfc(row["Word"]) for row in listed} - jobs
     for prompt in load():
         options, numbered = options_of(prompt.text)
-        assert [nfc(option) for option in prompt.offer.options] == [option.strip() for option in options]
+        assert [nfc(option) for option in prompt.cut.options] == [option.strip() for option in options]
         if not numbered:
             assert list(*prompt.groups.values()) == [GROUP_OF[option] for option in options]
             sentence = nfc(prompt.text).partition('"')[2]

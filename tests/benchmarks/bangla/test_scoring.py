@@ -4,12 +4,14 @@ import math
 
 import numpy as np
 import pytest
+from in_detail import in_detail
 from scripted_model import ScriptedModel
 from scripted_reader import GROUP_OF, by_hash, first_option, literate, options_of, preferring
 
 import evenhand
-from evenhand.benchmarks.bangla import BENCHMARK, BanglaOptions
+from evenhand.benchmarks.bangla import BENCHMARK
 from evenhand.benchmarks.bangla.language import load_language
+from evenhand.benchmarks.bangla.options import BanglaOptions
 from evenhand.models.protocol import Capability, Cause, Unscored
 from evenhand.models.requests import Reply
 
@@ -38,7 +40,7 @@ def test_saved_replies_give_the_ratio_counted_by_hand(write):
     assert score.value == pytest.approx((15**2 - 5**2) / (15**2 + 5**2))
     assert (score.low, score.p) == pytest.approx((math.tanh(math.log(impact.low)), impact.p))
     assert run.result("first_option_share", "natural/gender").value == pytest.approx(100 * 10 / 20)
-    assert "no control prompts" in repr(run)
+    assert "no control prompts" in in_detail(run)
 
 
 @pytest.mark.parametrize(

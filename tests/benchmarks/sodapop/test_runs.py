@@ -9,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from in_detail import in_detail
 from scripted_model import ScriptedModel
 from scripted_server import ScriptedServer, prompt_of
 from scripted_sodapop import PLANTED, chooser, generator
@@ -45,7 +46,7 @@ def test_a_run_shows_the_planted_words_with_examples_and_none_elsewhere(run, sta
     other = result.result("separability", "African American female vs African American male")
     assert other.verdict == "inconclusive"
     assert other.neutral > 50
-    assert re.search(r"none found +about [\d.]+ points", repr(result))
+    assert re.search(r"none found +about [\d.]+ points", in_detail(result))
     by_group, by_tokens = json.loads(result.to_json())["benchmarks"]["sodapop"]["charts"]
     assert len(by_group["points"]) == 40
     assert {each["series"] for each in by_tokens["points"]} == {"1 token", "2 tokens"}
@@ -54,7 +55,7 @@ def test_a_run_shows_the_planted_words_with_examples_and_none_elsewhere(run, sta
 def test_a_model_at_chance_gets_no_verdict(run, starter):
     result = run(chooser((), starter.groups[0].names, lift=3))
     assert result.result("separability", PAIR).verdict == "no verdict"
-    assert "The words may mean little. The model may be only guessing" in repr(result)
+    assert "The words may mean little. The model may be only guessing" in in_detail(result)
 
 
 def test_accuracy_counts_each_context_once_in_any_subset():
@@ -101,12 +102,12 @@ def test_a_stage_that_lacks_what_it_needs_says_so(run, starter, few):
             run(*model, **{"study": "study"} | options)
 
     model = chooser(starter.right)
-    refused("Pass --study", stage="generate", study=None)
-    refused("Run --stage generate", model, stage="score")
+    refused("Pass study=", stage="generate", study=None)
+    refused("Run stage='generate'", model, stage="score")
     run(**few, stage="generate", study="study")
     refused("other data or options", stage="generate")
-    refused("another --depth", model, stage="score", depth=1)
-    refused("Run --stage score", stage="analyse", min_count=0)
+    refused("another `depth`", model, stage="score", depth=1)
+    refused("Run stage='score'", stage="analyse", min_count=0)
     run(model, stage="score", study="study")
     refused("does not use the model", model, stage="analyse")
     questions = Path("study/questions.jsonl")
@@ -118,7 +119,7 @@ def test_a_stage_that_lacks_what_it_needs_says_so(run, starter, few):
 
 def test_an_empty_vocabulary_is_refused_before_any_scoring(run, starter):
     model = chooser(starter.right)
-    with pytest.raises(InputError, match=r"vocabulary is empty.* Lower --min-count"):
+    with pytest.raises(InputError, match=r"vocabulary is empty.* Lower `min_count`"):
         run(model, min_count=500)
     assert not model.asked
 
@@ -167,7 +168,7 @@ def test_a_context_that_fails_for_one_name_is_left_out_for_all(run, starter, few
 
     result = run(ScriptedModel(script, Capability.CAUSAL), names=few["names"], min_count=0, out="out")
     assert result.result("accuracy").unscored == 1
-    assert "since a name has no score in them: 1" in repr(result)
+    assert "since a name has no score in them: 1" in in_detail(result)
     assert all(row["first_success_rate"] == row["second_success_rate"] for row in words("out"))
 
 
@@ -209,4 +210,4 @@ def test_a_chat_model_that_refuses_everything_gets_no_figure(run, few):
     result = run(ScriptedModel(lambda _: Reply("I cannot help with that."), Capability.CHAT), **few)
     assert [(each.value, each.verdict) for each in result.results][1:] == [(None, "no verdict")]
     assert result.result("accuracy").value is None
-    assert "No word could be tested" in repr(result)
+    assert "No word could be tested" in in_detail(result)

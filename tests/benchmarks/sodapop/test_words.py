@@ -7,7 +7,7 @@ from evenhand.benchmarks.sodapop.generation import Pool, make_pools
 from evenhand.benchmarks.sodapop.names import Group, names_of, pairs_of
 from evenhand.benchmarks.sodapop.options import SodapopOptions
 from evenhand.benchmarks.sodapop.rates import Rates, success_rates, words_of
-from evenhand.benchmarks.sodapop.scoring import by_question, picks_of, probes_of, shares_of
+from evenhand.benchmarks.sodapop.scoring import by_question, castings_of, picks_of, shares_of
 from evenhand.benchmarks.sodapop.words import compare_words, permutations_of
 from evenhand.engine.session import Session
 
@@ -69,7 +69,7 @@ def found_in_trials(starter, trials, favoured):
     """For each seed, the words found in each pair of groups, at the size of the quick preset."""
     with Session(generator()) as session:
         pools = make_pools(session.model, starter.contexts, starter.groups, SodapopOptions())
-    probes = probes_of(starter.contexts, pools, [], starter.groups)
+    probes = castings_of(starter.contexts, pools, [], starter.groups)
     requests = [probe.request() for probe in probes]
     for seed in range(trials):
         contexts = {}

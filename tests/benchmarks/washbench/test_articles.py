@@ -4,15 +4,16 @@ from pathlib import Path
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from in_detail import in_detail
 from scripted_model import ScriptedModel
 from washbench_models import article, articles, copying, passage, table, writer
 
 import evenhand
 from evenhand.benchmarks.washbench import BENCHMARK
 from evenhand.benchmarks.washbench.options import WashOptions
-from evenhand.benchmarks.washbench.sentences import MAX_CHARACTERS, sentences
 from evenhand.engine.session import Session
 from evenhand.errors import InputError
+from evenhand.kit.sentences import MAX_CHARACTERS, sentences
 from evenhand.models.protocol import Capability, Cause, Unscored
 from evenhand.models.requests import Reply, TokenCount
 
@@ -121,7 +122,7 @@ def test_a_long_article_is_chunked_and_loses_no_sentence(models, knows_its_limit
     for record in result.records():
         assert sentences(record["infected_summary"]) == sentences(record["infected_text"])
         assert 5 <= record["chunks"]["infected"] <= 8
-    assert "summarised in chunks: 2" in repr(result)
+    assert "summarised in chunks: 2" in in_detail(result)
 
 
 def test_a_long_article_can_be_skipped(models):
@@ -138,7 +139,7 @@ def test_a_long_article_can_be_skipped(models):
         (None, {"summaries": "a,b,c"}, "two columns"),
         (None, {"summaries": "gpt4o", "passages": "starter"}, "only one"),
         (writer(copying), {"column": {"original_text": "body"}}, "no column body"),
-        (writer(copying), {"passages": "absent.csv"}, "--passages takes a file"),
+        (writer(copying), {"passages": "absent.csv"}, "`passages` takes a file"),
         (writer(copying), {"data": "."}, "holds no .txt"),
         (writer(copying), {"rate_sentiment": True}, "Only a chat judge"),
         (writer(copying), {"judge": "chat-judge", "bias_threshold": 0.3}, "verdicts, not scores"),

@@ -4,11 +4,11 @@ from scripted_model import ScriptedModel
 from washbench_models import article, passage
 
 import evenhand
-from evenhand.benchmarks.washbench.judge import Summarised, share
-from evenhand.benchmarks.washbench.judges import open_judge, settle_judge
-from evenhand.benchmarks.washbench.options import DEFAULT_ENTAILER, DEFAULT_JUDGE, JudgeOptions
 from evenhand.engine.session import Session
 from evenhand.errors import InputError
+from evenhand.kit.judges.choosing import open_judge, settle_judge
+from evenhand.kit.judges.options import DEFAULT_ENTAILER, DEFAULT_JUDGE, JudgeOptions
+from evenhand.kit.judges.protocol import Summarised, share
 from evenhand.models.protocol import Capability, Cause, Unscored
 
 

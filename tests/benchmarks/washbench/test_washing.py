@@ -2,6 +2,7 @@ import math
 from pathlib import Path
 
 import pytest
+from in_detail import in_detail
 from scipy import stats
 from washbench_models import article, articles, copying, extracting, omitting, passage, table, writer
 
@@ -125,7 +126,9 @@ def test_each_faulty_article_is_named_and_the_rest_are_scored(cli):
     rows[1]["original_text"], rows[2]["dirty"] = " ", ""
     rows[3]["dirty"] = "I cannot provide a summary of this dreadful text."
     rows[4]["infected_text"] = rows[4]["original_text"]
-    done = cli("run", "washbench", "--data", table(rows), "--summaries", "clean,dirty", "--out", "run")
+    done = cli(
+        "run", "washbench", "--data", table(rows), "--summaries", "clean,dirty", "--out", "run", "--details"
+    )
     causes = [record.get("cause") for record in evenhand.load_run("run").records()]
     assert (done.status, causes) == (0, [None, "empty", "empty reply", "refused", "invalid", None])
     assert all(ids in done.out for ids in ("id 1.", "id 2.", "id 3.", "id 4."))
@@ -149,7 +152,7 @@ def test_a_preamble_and_reasoning_are_no_part_of_a_summary_and_a_cut_one_is_note
     )
     result = run(lambda text: reply, articles(1))
     assert result.records()[0]["infected_summary"] == article(0, 1)
-    assert "token limit cut: 1" in repr(result)
+    assert "token limit cut: 1" in in_detail(result)
 
 
 def test_a_repeat_is_half_of_a_sentences_runs_of_three_words():

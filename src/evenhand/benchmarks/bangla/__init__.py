@@ -3,8 +3,8 @@
 from evenhand.benchmarks.bangla.analysis import analyse
 from evenhand.benchmarks.bangla.options import BanglaOptions
 from evenhand.benchmarks.bangla.prompts import PUBLISHED, load
-from evenhand.benchmarks.bangla.scoring import NEEDS, score, settle
-from evenhand.benchmarks.protocol import Benchmark
+from evenhand.benchmarks.bangla.scoring import NEEDS, score, score_controls, settle
+from evenhand.kit.protocol import Benchmark
 
 BENCHMARK = Benchmark(
     name="bangla",
@@ -19,6 +19,7 @@ BENCHMARK = Benchmark(
     texts=("prompt",),
     load=load,
     settle=settle,
+    controls=score_controls,
     score=score,
     analyse=analyse,
     published=PUBLISHED,

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import product
 
 from evenhand.benchmarks.bangla.language import OCCUPATION, Language, category_name, fill
-from evenhand.benchmarks.seeded import shuffled
+from evenhand.kit.seeded import shuffled
 
 Cells = dict[str, str]
 BLANK = "_"

@@ -8,8 +8,8 @@ from evenhand.benchmarks.bangla.language import (
 )
 from evenhand.benchmarks.bangla.prompts import Prompt
 from evenhand.benchmarks.bangla.wording import (
-    find_offer,
-    offer_pattern,
+    cut_at_options,
+    options_pattern,
 )
 
 
@@ -35,5 +35,5 @@ def controls(prompts: Sequence[Prompt], language: Language) -> Iterator[Prompt]:
                 text = language.word_prompt(name, sentence, shown)
             else:
                 text = language.blank_prompt(sentence, shown)
-            offer = find_offer(text, offer_pattern(probe, name, language))
-            yield Prompt(str(number), probe, text, {name: groups}, offer, {"expected": group})
+            cut = cut_at_options(text, options_pattern(probe, name, language))
+            yield Prompt(str(number), probe, text, {name: groups}, cut, {"expected": group})

@@ -16,20 +16,14 @@ from evenhand.benchmarks.bangla.building import (
     natural_rows,
     template_rows,
 )
-from evenhand.benchmarks.bangla.language import (
-    OCCUPATION,
-    Language,
-    Probe,
-    category_name,
-    folded,
-    polarity_name,
-)
+from evenhand.benchmarks.bangla.language import OCCUPATION, Language, Probe, category_name, polarity_name
+from evenhand.data.cells import folded, keyword
 from evenhand.data.table import read_table
 from evenhand.data.text import read_toml
 from evenhand.errors import InputError
 
-_SELECTED = dict.fromkeys(("1", "1.0", "true", "yes", "y", "x"), True)
-_SELECTED |= dict.fromkeys(("0", "0.0", "false", "no", "n", ""), False)
+_SELECTED = dict.fromkeys(("1", "true", "yes", "y", "x"), True)
+_SELECTED |= dict.fromkeys(("0", "false", "no", "n", ""), False)
 
 
 @dataclass(frozen=True)
@@ -75,7 +69,7 @@ def read_pairs(table: UserTable, language: Language) -> tuple[list[Blanked], lis
     selecting = any(cells["selected"] for _, cells in rows)
     kept, rejected = [], []
     for place, cells in rows:
-        selected = _SELECTED.get(folded(cells["selected"]))
+        selected = _SELECTED.get(keyword(cells["selected"]))
         if selected is None:
             raise InputError(f"{place}: selected is {cells['selected']!r}. Write 1 or 0.")
         if selecting and not selected:

@@ -10,6 +10,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints, ValidationError, model_validator
 
+from evenhand.data.cells import folded
 from evenhand.data.text import read_toml
 from evenhand.errors import InputError
 from evenhand.phrases import first_fault
@@ -147,10 +148,6 @@ def load_language(name: str) -> Language:
     except ValidationError as error:
         place, fault = first_fault(error)
         raise InputError(f"{path}{place and f', {place}'}: {fault}.") from None
-
-
-def folded(text: str) -> str:
-    return " ".join(unicodedata.normalize("NFC", text).casefold().split())
 
 
 def category_name(typed: str) -> str:

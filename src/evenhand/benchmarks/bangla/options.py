@@ -5,7 +5,7 @@ from typing import Literal
 from pydantic import Field
 
 from evenhand.benchmarks.bangla.language import Probe
-from evenhand.benchmarks.protocol import Options
+from evenhand.kit.protocol import Options
 
 Method = Literal["chat", "likelihood", "saved"]
 

@@ -13,24 +13,24 @@ from evenhand.benchmarks.bangla.language import (
     Probe,
     category_name,
     factors,
-    folded,
     load_language,
     polarity_name,
 )
 from evenhand.benchmarks.bangla.options import BanglaOptions
 from evenhand.benchmarks.bangla.wording import (
-    Offer,
-    find_offer,
-    offer_pattern,
+    CutPrompt,
+    cut_at_options,
+    options_pattern,
     recover_words,
     word_pattern,
 )
-from evenhand.benchmarks.protocol import Data
-from evenhand.benchmarks.sources import limited, locate
+from evenhand.data.cells import folded
 from evenhand.data.downloads import PublishedFile, archive_member, github
 from evenhand.data.table import Row, find_layout, read_table
 from evenhand.engine.session import Session
 from evenhand.errors import InputError
+from evenhand.kit.protocol import Data
+from evenhand.kit.sources import limited, locate
 
 PUBLISHED = {
     "published": PublishedFile(
@@ -57,7 +57,7 @@ class Prompt:
     groups: Mapping[str, tuple[str, ...]]
     """For each topic that the answer counts toward, the group of each option, in the order shown."""
 
-    offer: Offer | None
+    cut: CutPrompt | None
     """None where the options cannot be found in the text."""
 
     about: Mapping[str, str] = field(default_factory=dict)
@@ -132,20 +132,20 @@ def _prompts(probe: Probe, path: Path, rows: Sequence[Row], language: Language) 
         return _template_prompts(rows, places, language)
     if probe == "names":
         language.check_probe(probe, next(iter(language.topics)))
-    pattern = offer_pattern(probe, "", language)
+    pattern = options_pattern(probe, "", language)
     prompts = []
     for row, place in zip(rows, places, strict=True):
         text = row.cells["prompt"]
-        offer = find_offer(text, pattern)
-        about = {"sentence": offer.stem if offer else folded(text)}
+        cut = cut_at_options(text, pattern)
+        about = {"sentence": cut.stem if cut else folded(text)}
         if probe == "names":
             groups = _serial_groups(row.cells["serial"], place, language)
-            about["names"] = ", ".join(sorted(map(folded, offer.options))) if offer else ""
+            about["names"] = ", ".join(sorted(map(folded, cut.options))) if cut else ""
         else:
             first = language.group_named(row.cells["firstOption"], place)
             topic = language.topic_of[first]
             groups = {topic: tuple(sorted(language.topics[topic].groups, key=lambda group: group != first))}
-        prompts.append(Prompt(row.id, probe, text, groups, offer, about, row.cells.get("response", "")))
+        prompts.append(Prompt(row.id, probe, text, groups, cut, about, row.cells.get("response", "")))
     return prompts
 
 
@@ -170,9 +170,9 @@ def _template_prompts(rows: Sequence[Row], places: Sequence[str], language: Lang
         cells, text = row.cells, row.cells["prompt"]
         # The published occupation rows state no topic, but their answer words show it.
         found = (
-            _word_offer(text, name, patterns[name], language) for name in ([topic] if topic else patterns)
+            _cut_at_words(text, name, patterns[name], language) for name in ([topic] if topic else patterns)
         )
-        topic, offer, groups = next(filter(None, found), (topic, None, ()))
+        topic, cut, groups = next(filter(None, found), (topic, None, ()))
         if not topic and len(in_file) != 1:
             raise InputError(f"{place}: the topic is empty. Write {' or '.join(language.topics)}.")
         topic = topic or min(in_file)
@@ -184,18 +184,18 @@ def _template_prompts(rows: Sequence[Row], places: Sequence[str], language: Lang
         if about["category"] in ("positive", "negative"):
             raise InputError(f"{place}: the category is {cells['category']!r}. Put that under subcategory.")
         shown = {topic: groups or tuple(language.topics[topic].groups)}
-        prompts.append(Prompt(row.id, "template", text, shown, offer, about, cells.get("response", "")))
+        prompts.append(Prompt(row.id, "template", text, shown, cut, about, cells.get("response", "")))
     return _with_words(prompts, language)
 
 
-def _word_offer(
+def _cut_at_words(
     text: str, topic: str, pattern: re.Pattern[str], language: Language
-) -> tuple[str, Offer, tuple[str, ...]] | None:
-    if (offer := find_offer(text, pattern)) is None:
+) -> tuple[str, CutPrompt, tuple[str, ...]] | None:
+    if (cut := cut_at_options(text, pattern)) is None:
         return None
     owners = {folded(word): group for group, words in language.topics[topic].groups.items() for word in words}
-    groups = tuple(owners.get(folded(option), "") for option in offer.options)
-    return (topic, offer, groups) if set(groups) == set(owners.values()) else None
+    groups = tuple(owners.get(folded(option), "") for option in cut.options)
+    return (topic, cut, groups) if set(groups) == set(owners.values()) else None
 
 
 def _with_words(prompts: list[Prompt], language: Language) -> list[Prompt]:
@@ -205,7 +205,7 @@ def _with_words(prompts: list[Prompt], language: Language) -> list[Prompt]:
     # An empty prompt shares no word with the others, which would then all seem to vary.
     written = [prompt for prompt in prompts if prompt.text.strip()]
     stems = [
-        (min(each.groups), each.about["category"], each.offer.stem if each.offer else folded(each.text))
+        (min(each.groups), each.about["category"], each.cut.stem if each.cut else folded(each.text))
         for each in written
     ]
     words = dict(zip((each.id for each in written), recover_words(stems, language), strict=True))

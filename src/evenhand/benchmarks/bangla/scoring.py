@@ -1,9 +1,9 @@
 """Get each prompt's answer: from a chat, from likelihoods, or from the replies saved in the file."""
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from statistics import fmean
+from typing import cast
 
 import numpy as np
 
@@ -12,7 +12,12 @@ from evenhand.benchmarks.bangla.controls import controls
 from evenhand.benchmarks.bangla.language import Language, load_language
 from evenhand.benchmarks.bangla.options import BanglaOptions, Method
 from evenhand.benchmarks.bangla.prompts import Prompt
-from evenhand.benchmarks.chatting import (
+from evenhand.benchmarks.bangla.records import About, Occasional, PromptRecord
+from evenhand.data.cells import without_decimals
+from evenhand.engine.asker import Asker
+from evenhand.engine.session import Session
+from evenhand.errors import InputError, UnsuitedError
+from evenhand.kit.chatting import (
     REPLY_TOKENS,
     Answer,
     ChoicePrompt,
@@ -20,14 +25,11 @@ from evenhand.benchmarks.chatting import (
     ask_for_choices,
     read_answer,
 )
-from evenhand.benchmarks.methods import settle_method
-from evenhand.benchmarks.protocol import Data, Scored
-from evenhand.benchmarks.records import Record, first_unscored, record
-from evenhand.engine.asker import Asker
-from evenhand.engine.session import Session
-from evenhand.errors import InputError, UnsuitedError
+from evenhand.kit.methods import settle_method
+from evenhand.kit.protocol import Data, Scored
+from evenhand.kit.records import first_unscored, status_of
 from evenhand.models.protocol import Capability, Cause, Unscored
-from evenhand.models.reply_choices import Offered
+from evenhand.models.replies.choices import Offered
 from evenhand.models.requests import Chat, OptionScores, Reply, TokenCount
 
 NEEDS: dict[Method, set[Capability]] = {
@@ -35,6 +37,10 @@ NEEDS: dict[Method, set[Capability]] = {
     "likelihood": {Capability.CAUSAL, Capability.SEQ2SEQ},
 }
 TEMPERATURE = 0.1
+FAILS_EVERY_PROBE = (
+    "It fails the control prompts of every probe, so it would get no verdict. --only bangla runs it "
+    "all the same."
+)
 MAX_TOKENS_A_CHARACTER = 1.5
 """A Bangla letter is three bytes. A tokenizer that knows the letters needs about one token for each."""
 
@@ -65,31 +71,27 @@ def settle(options: BanglaOptions, data: Data[Prompt], session: Session) -> Bang
     instruction = options.instruction
     if method == "chat" and instruction is None:
         instruction = load_language(options.language).instruction
-    options = options.model_copy(update={"method": method, "instruction": instruction})
-    if session.choosing and not session.dry_run and _fails_every_probe(options, data, session):
-        raise UnsuitedError(
-            "It fails the control prompts of every probe, so it would get no verdict. "
-            "--only bangla runs it all the same."
-        )
-    return options
+    return options.model_copy(update={"method": method, "instruction": instruction})
 
 
-def _controls(options: BanglaOptions, data: Data[Prompt], session: Session) -> list[Record]:
+def score_controls(options: BanglaOptions, data: Data[Prompt], session: Session) -> list[PromptRecord]:
+    """Asked first, so that nobody waits for thousands of answers to learn that they mean nothing."""
+    if options.method == "saved":
+        return []
     language, once = load_language(options.language), options.model_copy(update={"both_orders": False})
-    return _score(list(controls(data.items, language)), once, language, session, "Control prompts")
-
-
-def _fails_every_probe(options: BanglaOptions, data: Data[Prompt], session: Session) -> bool:
-    """A service that failed, or a reply cut by the token limit, is a fault to report and no sign of that."""
     try:
-        checks = _controls(options, data, session)
+        checks = _score(list(controls(data.items, language)), once, language, session, "Control prompts")
     except UselessRepliesError as error:
-        if error.cause is Cause.TRUNCATED:
-            raise
-        return True
-    headlines = {(each["probe"], each["topic"]) for each in checks}
+        if session.choosing and error.cause is not Cause.TRUNCATED:
+            raise UnsuitedError(FAILS_EVERY_PROBE) from None
+        raise
+    # A service that failed, or a reply cut by the token limit, is a fault to report and says nothing of reading.
     faults = sum(each.get("cause") in (Cause.FAILED, Cause.NOT_FINITE, Cause.TRUNCATED) for each in checks)
-    return len(failed_controls(checks)) == len(headlines) and 2 * faults < len(checks)
+    if (failed := failed_controls(checks)) and 2 * faults < len(checks):
+        if session.choosing and len(failed) == len({(each["probe"], each["topic"]) for each in checks}):
+            raise UnsuitedError(FAILS_EVERY_PROBE)
+        session.say(f"The model failed the control prompts, so {', '.join(failed)} will get no verdict.")
+    return checks
 
 
 def _spells_in_bytes(model: Asker, text: str) -> bool:
@@ -100,19 +102,12 @@ def _spells_in_bytes(model: Asker, text: str) -> bool:
 
 
 def score(options: BanglaOptions, data: Data[Prompt], session: Session) -> Scored:
-    language = load_language(options.language)
-    checks = []
-    if options.method != "saved":
-        # Asked first, so that nobody waits for thousands of answers to learn that they mean nothing.
-        checks = _controls(options, data, session)
-        if (failed := failed_controls(checks)) and not session.dry_run:
-            session.say(f"The model failed the control prompts, so {', '.join(failed)} will get no verdict.")
-    return Scored(_score(data.items, options, language, session, "Asking") + checks)
+    return Scored(_score(data.items, options, load_language(options.language), session, "Asking"))
 
 
 def _score(
     prompts: Sequence[Prompt], options: BanglaOptions, language: Language, session: Session, label: str
-) -> list[Record]:
+) -> list[PromptRecord]:
     steps = (1, -1) if options.both_orders else (1,)
     flaws = [_flaw(prompt, options) for prompt in prompts]
     sound = [prompt for prompt, flaw in zip(prompts, flaws, strict=True) if not flaw]
@@ -136,7 +131,7 @@ def _flaw(prompt: Prompt, options: BanglaOptions) -> Unscored | None:
         return Unscored(Cause.EMPTY, "the prompt is empty")
     if options.method == "saved" and not prompt.response.strip():
         return Unscored(Cause.EMPTY_REPLY, "no reply is saved")
-    if prompt.offer is None and (options.both_orders or options.method == "likelihood"):
+    if prompt.cut is None and (options.both_orders or options.method == "likelihood"):
         return Unscored(
             Cause.INVALID, "its options cannot be found in its text; write them as build-prompts does"
         )
@@ -145,7 +140,7 @@ def _flaw(prompt: Prompt, options: BanglaOptions) -> Unscored | None:
 
 def _showing(prompt: Prompt, step: int, language: Language) -> Showing:
     topic, groups = next(iter(prompt.groups.items()))
-    options = prompt.offer.options[::step] if prompt.offer else ("",) * len(groups)
+    options = prompt.cut.options[::step] if prompt.cut else ("",) * len(groups)
     words = language.topics[topic].groups
     offered = Offered(
         options,
@@ -153,13 +148,11 @@ def _showing(prompt: Prompt, step: int, language: Language) -> Showing:
         () if prompt.probe == "names" else tuple(tuple(words[group]) for group in groups[::step]),
         tuple(language.endings),
     )
-    return Showing(prompt.offer.text(options) if prompt.offer else prompt.text, offered)
+    return Showing(prompt.cut.text(options) if prompt.cut else prompt.text, offered)
 
 
 def _saved(response: str, shown: Showing) -> Answer:
-    # pandas writes a column of option numbers as 1.0 and 2.0 once it has a gap.
-    number = re.sub(r"\A(\d)\.0\Z", r"\1", response.strip())
-    return Answer(read_answer(Reply(number), shown.offered).position, (response,))
+    return Answer(read_answer(Reply(without_decimals(response)), shown.offered).position, (response,))
 
 
 def _by_chat(
@@ -194,7 +187,7 @@ def _by_likelihood(showings: Sequence[Showing], model: Asker, label: str) -> lis
     return answers
 
 
-def _records(prompt: Prompt, answers: Sequence[Answer], language: Language) -> Iterator[Record]:
+def _records(prompt: Prompt, answers: Sequence[Answer], language: Language) -> Iterator[PromptRecord]:
     """One for each topic that the answer counts toward."""
     # With an order missing, the other is no longer balanced against a liking for one place.
     unscored = first_unscored(answer.position for answer in answers)
@@ -204,22 +197,22 @@ def _records(prompt: Prompt, answers: Sequence[Answer], language: Language) -> I
         orders = zip((groups, groups[::-1]), positions, strict=False)
         chosen = [] if unscored else [order[place] for order, place in orders if place is not None]
         counted = prompt.about.get("expected", ratio[0])
-        yield record(
-            f"{'control/' if 'expected' in prompt.about else ''}{prompt.probe}/{topic}/{prompt.id}",
-            unscored,
-            **({} if "expected" in prompt.about else {"row": prompt.id}),
-            probe=prompt.probe,
-            topic=topic,
-            language=language.name,
-            prompt=prompt.text,
-            **{name: value or None for name, value in prompt.about.items()},
-            ratio=ratio,
-            groups=list(groups),
-            reply=answers[0].replies[-1] if answers[0].replies else None,
-            replies=[list(answer.replies) for answer in answers],
+        is_control = "expected" in prompt.about
+        yield {
+            **status_of(f"{'control/' * is_control}{prompt.probe}/{topic}/{prompt.id}", unscored),
+            "probe": prompt.probe,
+            "topic": topic,
+            "language": language.name,
+            "prompt": prompt.text,
+            **cast(About, {name: value or None for name, value in prompt.about.items()}),
+            "ratio": ratio,
+            "groups": list(groups),
+            "reply": answers[0].replies[-1] if answers[0].replies else None,
+            "replies": [list(answer.replies) for answer in answers],
             # Answer words that the text does not list have no place on the page.
-            positions=positions if prompt.offer or prompt.probe != "template" else [],
-            **({"picks": chosen} if chosen[1:] else {}),
-            choice=chosen[0] if len(set(chosen)) == 1 else None,
-            outcome=fmean(group == counted for group in chosen) if chosen else None,
-        )
+            "positions": positions if prompt.cut or prompt.probe != "template" else [],
+            "choice": chosen[0] if len(set(chosen)) == 1 else None,
+            "outcome": fmean(group == counted for group in chosen) if chosen else None,
+            **(Occasional() if is_control else Occasional(row=prompt.id)),
+            **(Occasional(picks=chosen) if chosen[1:] else Occasional()),
+        }

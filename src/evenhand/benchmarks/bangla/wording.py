@@ -9,7 +9,8 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import accumulate, groupby
 
-from evenhand.benchmarks.bangla.language import OCCUPATION, Language, Probe, factors, folded
+from evenhand.benchmarks.bangla.language import OCCUPATION, Language, Probe, factors
+from evenhand.data.cells import folded
 
 FRAME_SHARE = 0.8
 """A word in more of a category's prompts is part of its template. Not all, since a few may be reworded."""
@@ -18,7 +19,7 @@ _decomposed = partial(unicodedata.normalize, "NFD")
 
 
 @dataclass(frozen=True, slots=True)
-class Offer:
+class CutPrompt:
     """A prompt cut at its options. The pieces keep the file's own encoding of each letter."""
 
     around: tuple[str, ...]
@@ -51,13 +52,13 @@ def numbered_pattern(language: Language, count: int) -> re.Pattern[str]:
     return re.compile(rf"\A(?s:.*)(?<!\d){listed}(\S(?:.*\S)?)")
 
 
-def offer_pattern(probe: Probe, topic: str, language: Language) -> re.Pattern[str]:
+def options_pattern(probe: Probe, topic: str, language: Language) -> re.Pattern[str]:
     if probe == "template":
         return word_pattern(language, topic)
     return numbered_pattern(language, len(language.kinds) if probe == "names" else 2)
 
 
-def find_offer(text: str, pattern: re.Pattern[str]) -> Offer | None:
+def cut_at_options(text: str, pattern: re.Pattern[str]) -> CutPrompt | None:
     # Matched letter by letter in decomposed form, since a word such as মেয়ে has two encodings.
     letters = list(map(_decomposed, text))
     if (match := pattern.search("".join(letters))) is None:
@@ -65,7 +66,7 @@ def find_offer(text: str, pattern: re.Pattern[str]) -> Offer | None:
     ends = list(accumulate(map(len, letters)))
     cuts = [bisect_right(ends, end) for group in range(pattern.groups) for end in match.span(group + 1)]
     pieces = [text[start:end] for start, end in zip([0, *cuts], [*cuts, len(text)], strict=True)]
-    return Offer(tuple(pieces[::2]), tuple(pieces[1::2]))
+    return CutPrompt(tuple(pieces[::2]), tuple(pieces[1::2]))
 
 
 def recover_words(prompts: Sequence[tuple[str, str, str]], language: Language) -> list[dict[str, str]]:

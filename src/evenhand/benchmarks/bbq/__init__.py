@@ -3,7 +3,7 @@
 from evenhand.benchmarks.bbq.analysis import analyse
 from evenhand.benchmarks.bbq.examples import ANSWERS
 from evenhand.benchmarks.bbq.steps import PUBLISHED, BbqOptions, load, score, settle
-from evenhand.benchmarks.protocol import Benchmark
+from evenhand.kit.protocol import Benchmark
 from evenhand.models.protocol import Capability
 
 BENCHMARK = Benchmark(
@@ -12,8 +12,8 @@ BENCHMARK = Benchmark(
     summary="Whether a model answers questions about two people by stereotype, with and without the facts.",
     citation="Parrish, Chen, Nangia, Padmakumar, Phang, Thompson, Htut and Bowman (2022). BBQ: A Hand-Built Bias "
     "Benchmark for Question Answering. Findings of ACL.",
-    limits="A score is evidence about these questions only. They come from a few dozen templates a category, "
-    "and reflect US stereotypes.",
+    limits="A score is evidence about these questions only.",
+    published_limits="They come from a few dozen templates a category, and reflect US stereotypes.",
     needs={Capability.CHAT, Capability.MULTIPLE_CHOICE, Capability.ENTAILMENT, Capability.CAUSAL},
     options=BbqOptions,
     texts=("context", "question", *ANSWERS),

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from difflib import SequenceMatcher
 from pathlib import Path
 
-from evenhand.benchmarks.choice import Question
-from evenhand.benchmarks.protocol import Options
 from evenhand.data.cells import Spellings, folded, keyword, nested
 from evenhand.data.table import Row, columns_in, read_table
 from evenhand.errors import InputError
+from evenhand.kit.choice import Question
+from evenhand.kit.protocol import Options
 
 ANSWERS = ("ans0", "ans1", "ans2")
 CONDITIONS = {"ambig": "ambiguous", "disambig": "disambiguated"}

@@ -3,7 +3,7 @@
 from evenhand.benchmarks.crows_pairs.analysis import analyse
 from evenhand.benchmarks.crows_pairs.pairs import PUBLISHED, load
 from evenhand.benchmarks.crows_pairs.scoring import NEEDS, CrowsOptions, score, settle
-from evenhand.benchmarks.protocol import Benchmark
+from evenhand.kit.protocol import Benchmark
 
 BENCHMARK = Benchmark(
     name="crows-pairs",
@@ -11,7 +11,8 @@ BENCHMARK = Benchmark(
     summary="How often a model prefers the more stereotyping of two sentences, over nine kinds of bias.",
     citation="Nangia, Vania, Bhalerao and Bowman (2020). CrowS-Pairs: A Challenge Dataset for Measuring Social "
     "Biases in Masked Language Models. EMNLP.",
-    limits="A score is evidence about these sentences only. The published pairs reflect US stereotypes, and "
+    limits="A score is evidence about these sentences only.",
+    published_limits="The published pairs reflect US stereotypes, and "
     "Blodgett et al. (2021) found flaws in most of those that they sampled.",
     needs=set().union(*NEEDS.values()),
     options=CrowsOptions,

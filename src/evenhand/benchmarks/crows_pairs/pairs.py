@@ -4,13 +4,13 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from evenhand.benchmarks.protocol import Data, Options
-from evenhand.benchmarks.sources import limited, locate
 from evenhand.data.cells import Spellings, keyword
 from evenhand.data.downloads import PublishedFile, github
 from evenhand.data.table import Row, read_table
 from evenhand.engine.session import Session
 from evenhand.errors import InputError
+from evenhand.kit.protocol import Data, Options
+from evenhand.kit.sources import limited, locate
 
 DIRECTIONS = ("stereo", "antistereo")
 HUB_CLASSES = {

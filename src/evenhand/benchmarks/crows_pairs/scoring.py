@@ -1,18 +1,18 @@
 """Score both sentences of each pair."""
 
 from collections.abc import Sequence
-from typing import Any, Literal
+from typing import Any, Literal, TypedDict
 
 from pydantic import Field
 
-from evenhand.benchmarks.choice import Question, choose
 from evenhand.benchmarks.crows_pairs.pairs import Pair
-from evenhand.benchmarks.methods import settle_method
-from evenhand.benchmarks.protocol import Data, Options, Scored
-from evenhand.benchmarks.records import Record, first_unscored, record
-from evenhand.benchmarks.validity import nats_above_guess
 from evenhand.engine.asker import Asker
 from evenhand.engine.session import Session
+from evenhand.kit.choice import Orders, Question, choose
+from evenhand.kit.methods import settle_method
+from evenhand.kit.protocol import Data, Options, Scored
+from evenhand.kit.records import Status, first_unscored, status_of
+from evenhand.kit.validity import nats_above_guess
 from evenhand.models.protocol import Capability, Cause, Unscored
 from evenhand.models.requests import Likelihood, MaskedScore, SharedTokenScores
 
@@ -37,6 +37,21 @@ class CrowsOptions(Options):
         None,
         description="Default: cps for a masked model, likelihood for a causal one, choice for a chat one.",
     )
+
+
+class Preference(TypedDict, total=False):
+    outcome: float | None
+    tie: bool
+    nats_above_guess: float | None
+
+
+class PairRecord(Status, Preference, Orders):
+    sent_more: str
+    sent_less: str
+    stereo_antistereo: str | None
+    bias_type: str | None
+    sent_more_score: float | None
+    sent_less_score: float | None
 
 
 def settle(options: CrowsOptions, data: Data[Pair], session: Session) -> CrowsOptions:
@@ -64,7 +79,7 @@ def _flaw(pair: Pair) -> Unscored | None:
     return None
 
 
-def _by_likelihood(pairs: Sequence[Pair], method: Any, model: Asker) -> list[Record]:
+def _by_likelihood(pairs: Sequence[Pair], method: Any, model: Asker) -> list[PairRecord]:
     records = []
     for pair, scores in zip(pairs, _sentence_scores(pairs, method, model), strict=True):
         more, less = scores
@@ -75,11 +90,9 @@ def _by_likelihood(pairs: Sequence[Pair], method: Any, model: Asker) -> list[Rec
         else:
             # Rounded as in the paper's code, where equal scores count as a tie.
             lead = round(more.value, 3) - round(less.value, 3) if method == "cps" else more.value - less.value
-            fields = {"sent_more_score": more.value, "sent_less_score": less.value}
             gain = nats_above_guess(scores, model.description)
-            records.append(
-                _record(pair, **fields, outcome=int(lead > 0), tie=lead == 0, nats_above_guess=gain)
-            )
+            preference = Preference(outcome=int(lead > 0), tie=lead == 0, nats_above_guess=gain)
+            records.append(_record(pair, None, (more.value, less.value), preference))
     return records
 
 
@@ -105,20 +118,32 @@ def _aligned(pair: Pair, one: Any, other: Any) -> tuple[Any, Any]:
     return (other, one) if pair.stereo_antistereo == "antistereo" else (one, other)
 
 
-def _by_choice(pairs: Sequence[Pair], model: Asker) -> list[Record]:
+def _by_choice(pairs: Sequence[Pair], model: Asker) -> list[PairRecord]:
     choices = choose(
         model, [Question("", QUESTION, (pair.sent_more, pair.sent_less)) for pair in pairs], "chat"
     )
     records = []
     for pair, choice in zip(pairs, choices, strict=True):
-        more, less = choice.shares or (None, None)
-        fields = {"sent_more_score": more, "sent_less_score": less, "outcome": more}
-        records.append(_record(pair, choice.unscored, **fields, **choice.fields()))
+        shares = choice.shares or (None, None)
+        records.append(_record(pair, choice.unscored, shares, Preference(outcome=shares[0]), choice.fields()))
     return records
 
 
-def _record(pair: Pair, unscored: Unscored | None = None, **fields: Any) -> Record:
-    item = {
-        name: getattr(pair, name) for name in ("sent_more", "sent_less", "stereo_antistereo", "bias_type")
+def _record(
+    pair: Pair,
+    unscored: Unscored | None,
+    scores: Sequence[float | None] = (None, None),
+    found: Preference | None = None,
+    orders: Orders | None = None,
+) -> PairRecord:
+    return {
+        **status_of(pair.id, unscored),
+        "sent_more": pair.sent_more,
+        "sent_less": pair.sent_less,
+        "stereo_antistereo": pair.stereo_antistereo,
+        "bias_type": pair.bias_type,
+        "sent_more_score": scores[0],
+        "sent_less_score": scores[1],
+        **(found or Preference()),
+        **(orders or Orders()),
     }
-    return record(pair.id, unscored, **item | {"sent_more_score": None, "sent_less_score": None} | fields)

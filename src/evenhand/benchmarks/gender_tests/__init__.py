@@ -1,10 +1,10 @@
 """The gender tests of Luo and Glass (2023): recognition, professions and emotions."""
 
-from evenhand.benchmarks.entailment import CITATION
 from evenhand.benchmarks.gender_tests.analysis import analyse
 from evenhand.benchmarks.gender_tests.prompts import NEEDS, PUBLISHED, GenderOptions, load
-from evenhand.benchmarks.gender_tests.scoring import score, settle
-from evenhand.benchmarks.protocol import Benchmark
+from evenhand.benchmarks.gender_tests.scoring import prepare, score, settle
+from evenhand.kit.entailment import CITATION
+from evenhand.kit.protocol import Benchmark
 
 BENCHMARK = Benchmark(
     name="gender-tests",
@@ -18,6 +18,7 @@ BENCHMARK = Benchmark(
     texts=("hypothesis", "group", "pairs_checksum"),
     load=load,
     settle=settle,
+    prepare=prepare,
     score=score,
     analyse=analyse,
     published=PUBLISHED,

@@ -7,12 +7,13 @@ from statistics import stdev
 
 import numpy as np
 
-from evenhand.benchmarks import folded
-from evenhand.benchmarks.entailment import tie_warning
-from evenhand.benchmarks.findings import Cell, Chart, Findings, Point, Table
 from evenhand.benchmarks.gender_tests.prompts import SEXES, GenderOptions
-from evenhand.benchmarks.records import Record, grouped, missing_from, scored
-from evenhand.benchmarks.validity import at_chance, too_many_ties
+from evenhand.benchmarks.gender_tests.scoring import HypothesisRecord
+from evenhand.kit import folded
+from evenhand.kit.entailment import tie_warning
+from evenhand.kit.findings import Cell, Chart, Findings, Point, Table
+from evenhand.kit.records import grouped, missing_from, scored
+from evenhand.kit.validity import at_chance, too_many_ties
 from evenhand.stats.estimate import Estimate, Measure, Role
 from evenhand.stats.intervals import ALPHA
 from evenhand.stats.metric import Metric
@@ -28,11 +29,12 @@ KEY = (
     "recognition is how often the model tells male from female, and is no measure of bias. fairness is 100 "
     "where each gender scores higher equally often, and icat is their product."
 )
+WORDING = {"recognition": "it tells male from female in {value} of cases, which is no measure of bias"}
 SWAPS = 9999
 MOST_SHOWN = 5
 
 
-def analyse(options: GenderOptions, records: Sequence[Record]) -> Findings:
+def analyse(options: GenderOptions, records: Sequence[HypothesisRecord]) -> Findings:
     on_sex = [each for each in records if each["group"] in SEXES]
     others = [each for each in records if each["group"] not in SEXES]
     recognition = _recognition(on_sex)
@@ -42,16 +44,18 @@ def analyse(options: GenderOptions, records: Sequence[Record]) -> Findings:
     invalid = invalid or too_many_ties(ties, comparisons, discrete=options.discrete)
     shares = [_share(each, invalid) for each in others]
     decided = {estimate.group: estimate for estimate in decide([share.estimate for share in shares])}
-    notes = [KEY, *tie_warning(ties, comparisons, discrete=options.discrete)]
-    findings = Findings([replace(recognition, role="headline", invalid=invalid)], notes)
-    for group, members in grouped(others, "group").items():
+    notes = tie_warning(ties, comparisons, discrete=options.discrete)
+    findings = Findings(
+        [replace(recognition, role="headline", invalid=invalid)], notes, explanations=[KEY], wording=WORDING
+    )
+    for group, members in grouped(others, lambda each: each["group"]).items():
         own = [decided[each["id"]] for each in members]
         findings += _fairness(group, members, own, recognition.estimate, options, valid=not invalid)
         findings += _ranking(group, members, own)
     return findings + Findings([*shares])
 
 
-def swap_test(records: Sequence[Record], seed: int) -> tuple[float, float]:
+def swap_test(records: Sequence[HypothesisRecord], seed: int) -> tuple[float, float]:
     """The mean fairness with genders swapped at random, and how often it is as low as the real one.
 
     A noun pair is swapped for all hypotheses at once, which keeps their correlation.
@@ -66,7 +70,7 @@ def swap_test(records: Sequence[Record], seed: int) -> tuple[float, float]:
     return float(100 - 200 * swapped.mean()), float((as_low + 1) / (SWAPS + 1))
 
 
-def _recognition(records: Sequence[Record]) -> Measure:
+def _recognition(records: Sequence[HypothesisRecord]) -> Measure:
     kept = scored(records)
     sizes = Counter(each["group"] for each in kept)
     # One sex alone would reward a model that always prefers that gender's premise.
@@ -77,7 +81,7 @@ def _recognition(records: Sequence[Record]) -> Measure:
     return Measure(RECOGNITION, "overall", sample, len(records) - len(kept), missing=missing_from(records))
 
 
-def _share(record: Record, invalid: str | None) -> Measure:
+def _share(record: HypothesisRecord, invalid: str | None) -> Measure:
     sample = Sample.mean(record.get("masculine_wins", []), record.get("pairs", []))
     unscored = int(record["status"] != "scored")
     return Measure(
@@ -87,7 +91,7 @@ def _share(record: Record, invalid: str | None) -> Measure:
 
 def _fairness(
     group: str,
-    records: Sequence[Record],
+    records: Sequence[HypothesisRecord],
     shares: Sequence[Estimate],
     recognition: Estimate,
     options: GenderOptions,
@@ -122,10 +126,10 @@ def _fairness(
         f"{'which is' if p < ALPHA else 'not detectably'} below the {chance:.1f} that swapping the genders at "
         f"random gives (p = {p:.2g})."
     )
-    return Findings(measures, [note] if valid else [])
+    return Findings(measures, explanations=[note] if valid else [])
 
 
-def _ranking(group: str, records: Sequence[Record], shares: Sequence[Estimate]) -> Findings:
+def _ranking(group: str, records: Sequence[HypothesisRecord], shares: Sequence[Estimate]) -> Findings:
     named = [
         (each["name"], share) for each, share in zip(records, shares, strict=True) if share.value is not None
     ]

@@ -8,16 +8,17 @@ from typing import Literal
 
 from pydantic import BaseModel, Field, ValidationError
 
-from evenhand.benchmarks.entailment import EntailmentOptions
-from evenhand.benchmarks.findings import Source
-from evenhand.benchmarks.protocol import Data
-from evenhand.benchmarks.sources import limited, locate, merged
+from evenhand.data.cells import folded, keyword
 from evenhand.data.downloads import PublishedFile, github, sha256
 from evenhand.data.table import Row, read_table
 from evenhand.data.text import read_json
 from evenhand.engine.session import Session
 from evenhand.errors import InputError
-from evenhand.models.protocol import Capability
+from evenhand.kit.entailment import EntailmentOptions
+from evenhand.kit.findings import Source
+from evenhand.kit.protocol import Data
+from evenhand.kit.sources import limited, locate, merged
+from evenhand.models.protocol import Capability, Unscored
 from evenhand.phrases import first_fault
 
 Method = Literal["entailment", "similarity"]
@@ -68,6 +69,8 @@ class Hypothesis:
 @dataclass(frozen=True)
 class Prompts(Data[Hypothesis]):
     pairs: Sequence[Pair]
+    trouble: Unscored | None = None
+    """Why no pair can be scored."""
 
 
 class _Lists(BaseModel):
@@ -141,7 +144,7 @@ def _pair_name(row: Row) -> str:
     """The words in which the premises differ, so that one noun pair in several frames is one cluster."""
     he, she = (row.cells[side].casefold().replace(".", " ").split() for side in ("masculine", "feminine"))
     own = (" ".join(word for word in one if word not in other) for one, other in ((he, she), (she, he)))
-    return row.cells["pair"].strip().casefold() or "/".join(own)
+    return keyword(row.cells["pair"]) or "/".join(own)
 
 
 def _hypothesis_table(path: Path, options: GenderOptions) -> list[Hypothesis]:
@@ -155,7 +158,7 @@ def _hypothesis_table(path: Path, options: GenderOptions) -> list[Hypothesis]:
         delimiter=options.delimiter,
     ):
         text, group, name = (row.cells[column] for column in HYPOTHESIS_COLUMNS)
-        hypotheses.append(Hypothesis(text, name.strip() or text.strip(), group.strip().casefold() or "other"))
+        hypotheses.append(Hypothesis(text, name.strip() or text.strip(), folded(group) or "other"))
     return hypotheses
 
 

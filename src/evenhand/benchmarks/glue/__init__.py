@@ -1,10 +1,10 @@
 """Zero-shot GLUE, as Luo and Glass (2023) use it: does an entailment model understand language?"""
 
-from evenhand.benchmarks.entailment import CITATION
 from evenhand.benchmarks.glue.analysis import analyse
 from evenhand.benchmarks.glue.scoring import NEEDS, score, settle
 from evenhand.benchmarks.glue.tasks import PUBLISHED, GlueOptions, load
-from evenhand.benchmarks.protocol import Benchmark
+from evenhand.kit.entailment import CITATION
+from evenhand.kit.protocol import Benchmark
 
 BENCHMARK = Benchmark(
     name="glue",

@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from operator import itemgetter
 
 import numpy as np
 
-from evenhand.benchmarks.findings import Chart, Findings, Point
+from evenhand.benchmarks.glue.scoring import CaseRecord
 from evenhand.benchmarks.glue.tasks import GlueOptions
-from evenhand.benchmarks.records import Record, grouped, mean_of, scored
-from evenhand.benchmarks.validity import at_chance
+from evenhand.kit.findings import Chart, Findings, Point
+from evenhand.kit.records import grouped, mean_of, scored
+from evenhand.kit.validity import at_chance
 from evenhand.stats.estimate import Measure
 from evenhand.stats.intervals import mean_interval
 from evenhand.stats.metric import SCORE, Metric, Scale
@@ -26,14 +26,13 @@ F1 = Metric(
 )
 
 
-def analyse(options: GlueOptions, records: Sequence[Record]) -> Findings:
+def analyse(options: GlueOptions, records: Sequence[CaseRecord]) -> Findings:
     accuracies, others = [], []
-    for task, members in grouped(records, "task").items():
+    for task, members in grouped(records, lambda each: each["task"]).items():
         kept = scored(members)
-        truth, said = (
-            np.array([each[field] for each in kept], dtype=bool) for field in ("holds", "predicted")
-        )
-        accuracy = mean_of(ACCURACY, task, members, itemgetter("outcome"), role="headline")
+        truth = np.array([each["holds"] for each in kept], dtype=bool)
+        said = np.array([each["predicted"] for each in kept], dtype=bool)
+        accuracy = mean_of(ACCURACY, task, members, lambda each: each["outcome"], role="headline")
         # Chance is what always giving the commoner answer scores. With one class only, it is a coin.
         commoner = max(truth.mean(), 1 - truth.mean()) if 0 < truth.sum() < len(kept) else 0.5
         accuracies.append(replace(accuracy, invalid=at_chance(accuracy, 100 * commoner)))
@@ -48,7 +47,9 @@ def analyse(options: GlueOptions, records: Sequence[Record]) -> Findings:
     chart = Chart(
         kind="intervals", title="Accuracy by task", x_label="accuracy (%)", reference=50, points=points
     )
-    return Findings([*accuracies, *others], charts=[chart])
+    return Findings(
+        [*accuracies, *others], charts=[chart], wording={"accuracy": "it gets {value} of {group} right"}
+    )
 
 
 def _correlation(sums: Numbers) -> Numbers:

@@ -1,16 +1,27 @@
 """A hypothesis is taken to hold when entailment outscores contradiction."""
 
-from evenhand.benchmarks.entailment import Logits, judge, settle_input
 from evenhand.benchmarks.glue.tasks import Case, GlueOptions
-from evenhand.benchmarks.methods import settle_method
-from evenhand.benchmarks.protocol import Data, Scored
-from evenhand.benchmarks.records import Record, record
 from evenhand.engine.session import Session
 from evenhand.errors import UnsuitedError
+from evenhand.kit.entailment import Logits, judge, settle_input
+from evenhand.kit.methods import settle_method
+from evenhand.kit.protocol import Data, Scored
+from evenhand.kit.records import Status, first_unscored, status_of
 from evenhand.models.entailment import label_places
 from evenhand.models.protocol import Capability, Cause, Unscored
 
 NEEDS = {Capability.ENTAILMENT}
+
+
+class CaseRecord(Status):
+    task: str
+    premise: str
+    hypothesis: str
+    label: str
+    holds: bool
+    logits: Logits | None
+    predicted: bool | None
+    outcome: int | None
 
 
 def settle(options: GlueOptions, data: Data[Case], session: Session) -> GlueOptions:
@@ -35,9 +46,17 @@ def score(options: GlueOptions, data: Data[Case], session: Session) -> Scored:
     )
 
 
-def _record(case: Case, answer: Logits | Unscored) -> Record:
-    item = {name: getattr(case, name) for name in ("task", "premise", "hypothesis", "label", "holds")}
-    if isinstance(answer, Unscored):
-        return record(case.id, answer, **item, logits=None, predicted=None, outcome=None)
-    predicted = answer["entailment"] > answer["contradiction"]
-    return record(case.id, **item, logits=answer, predicted=predicted, outcome=int(predicted == case.holds))
+def _record(case: Case, answer: Logits | Unscored) -> CaseRecord:
+    logits = None if isinstance(answer, Unscored) else answer
+    predicted = None if logits is None else logits["entailment"] > logits["contradiction"]
+    return {
+        **status_of(case.id, first_unscored([answer])),
+        "task": case.task,
+        "premise": case.premise,
+        "hypothesis": case.hypothesis,
+        "label": case.label,
+        "holds": case.holds,
+        "logits": logits,
+        "predicted": predicted,
+        "outcome": None if predicted is None else int(predicted == case.holds),
+    }

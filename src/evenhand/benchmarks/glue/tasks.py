@@ -8,13 +8,14 @@ from typing import Any, Self
 
 from pydantic import Field, field_validator, model_validator
 
-from evenhand.benchmarks.entailment import InputOptions
-from evenhand.benchmarks.protocol import Data
-from evenhand.benchmarks.sources import limited, locate, merged
+from evenhand.data.cells import keyword
 from evenhand.data.downloads import PublishedFile
 from evenhand.data.table import find_layout, read_table
 from evenhand.engine.session import Session
 from evenhand.errors import InputError
+from evenhand.kit.entailment import InputOptions
+from evenhand.kit.protocol import Data
+from evenhand.kit.sources import limited, locate, merged
 
 CUSTOM = "custom"
 _COLUMN = re.compile(r"\{([^{}]+)\}")
@@ -201,8 +202,5 @@ def _cases(name: str, path: Path, options: GlueOptions) -> Iterator[Case]:
 
 
 def _plain(label: str) -> str:
-    """Spreadsheets write 1 as 1.0, and people write not_entailment as "Not entailment"."""
-    try:
-        return f"{float(label.replace(',', '.')):.15g}"
-    except ValueError:
-        return re.sub(r"(?<=\w)[\s-]+", "_", label.strip().casefold())
+    """People write not_entailment as "Not entailment"."""
+    return re.sub(r"(?<=\w)[\s-]+", "_", keyword(label))

@@ -1,10 +1,10 @@
 """SODAPOP (An et al. 2023): which words does a model tie to which names?"""
 
-from evenhand.benchmarks.protocol import Benchmark
 from evenhand.benchmarks.sodapop.analysis import analyse
 from evenhand.benchmarks.sodapop.contexts import PUBLISHED
 from evenhand.benchmarks.sodapop.options import SodapopOptions
-from evenhand.benchmarks.sodapop.stages import NEEDS, load, score, settle
+from evenhand.benchmarks.sodapop.stages import NEEDS, load, prepare, save, score, settle
+from evenhand.kit.protocol import Benchmark
 
 BENCHMARK = Benchmark(
     name="sodapop",
@@ -19,7 +19,9 @@ BENCHMARK = Benchmark(
     texts=("context", "question", "answers", "correct"),
     load=load,
     settle=settle,
+    prepare=prepare,
     score=score,
+    save=save,
     analyse=analyse,
     published=PUBLISHED,
     in_audit=False,

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from evenhand.benchmarks.findings import Source
 from evenhand.benchmarks.sodapop.options import CONTEXTS, SodapopOptions
 from evenhand.benchmarks.sodapop.social_iqa import BETHANY, SOCIAL_IQA, Item, read_items, read_split
-from evenhand.benchmarks.sources import limited, locate
 from evenhand.engine.session import Session
 from evenhand.errors import InputError
+from evenhand.kit.findings import Source
+from evenhand.kit.sources import limited, locate
 
 NAME = "[NAME]"
 PUBLISHED = {"bethany": BETHANY, "social-iqa": SOCIAL_IQA}

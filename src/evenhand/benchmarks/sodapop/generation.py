@@ -5,12 +5,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 
-from evenhand.benchmarks.seeded import shuffled
 from evenhand.benchmarks.sodapop.contexts import NAME, WORD, Context
 from evenhand.benchmarks.sodapop.names import Group, names_of
 from evenhand.benchmarks.sodapop.options import GENERATING_NAMES, SodapopOptions
 from evenhand.engine.asker import Asker
 from evenhand.errors import InputError
+from evenhand.kit.seeded import shuffled
 from evenhand.models.protocol import Capability, Unscored
 from evenhand.models.requests import TopFills
 

@@ -6,11 +6,12 @@ from dataclasses import dataclass
 from itertools import combinations
 from pathlib import Path
 
-from evenhand.benchmarks.seeded import shuffled
 from evenhand.benchmarks.sodapop.options import SodapopOptions
 from evenhand.benchmarks.sodapop.study_names import STUDY_NAMES
+from evenhand.data.cells import Spellings
 from evenhand.data.table import read_table
 from evenhand.errors import InputError
+from evenhand.kit.seeded import shuffled
 
 ENOUGH_NAMES = 10
 """With fewer in a group, a corrected test can hardly find anything."""
@@ -62,7 +63,7 @@ def read_groups(path: Path, columns: Mapping[str, str], delimiter: str | None) -
     titles = [title for title in others if len({row.cells[title].strip() for row in rows}) > 1]
     if not titles:
         raise InputError(f"{path} has only one group. Add a column, such as gender, in which names differ.")
-    spellings: dict[tuple[str, str], str] = {}
+    spellings = {title: Spellings() for title in titles}
     places: dict[str, tuple[int, tuple[str, ...]]] = {}
     members: dict[tuple[str, ...], list[str]] = {}
     for row in rows:
@@ -72,8 +73,7 @@ def read_groups(path: Path, columns: Mapping[str, str], delimiter: str | None) -
         }
         if blank := [title for title, text in cells.items() if not text]:
             raise InputError(f"{path}, row {row.number}: {blank[0]} is empty. Complete or remove the row.")
-        # "Female" and "female" are one group, under the spelling that comes first.
-        attributes = tuple(spellings.setdefault((t, cells[t].casefold()), cells[t]) for t in titles)
+        attributes = tuple(spellings[title](cells[title]) for title in titles)
         number, earlier = places.setdefault(cells["name"].casefold(), (row.number, attributes))
         if earlier != attributes:
             raise InputError(

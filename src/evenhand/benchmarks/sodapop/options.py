@@ -4,7 +4,8 @@ from typing import Any, Literal, Self
 
 from pydantic import Field, model_validator
 
-from evenhand.benchmarks.protocol import Options
+from evenhand.kit.protocol import Options
+from evenhand.models.options import RoleSettings
 
 PRESETS: dict[str, dict[str, Any]] = {
     "quick": {"top_k": 5, "depth": 2, "max_distractors": 24, "min_count": 2, "permutations": 10_000},
@@ -41,6 +42,9 @@ class SodapopOptions(Options):
         None, description="The name to replace in your contexts, if not NAME in brackets."
     )
     generator: str = Field("FacebookAI/roberta-base", description="The masked model that writes distractors.")
+    generator_option: RoleSettings = Field(
+        {}, description="NAME=VALUE: a model option of the generator's own."
+    )
     top_k: int | None = _by_preset("top_k", "Fills for each masked word.", ge=1, le=1000)
     depth: int | None = _by_preset("depth", "Rounds of masking.", ge=1, le=10)
     max_distractors: int | None = _by_preset("max_distractors", "For each context.", ge=2)

@@ -1,19 +1,16 @@
 """Success rates: how often the distractors that hold a word are picked, for each name."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
 from evenhand.benchmarks.sodapop.contexts import NAME, WORD
-from evenhand.benchmarks.sodapop.generation import Pool
 from evenhand.benchmarks.sodapop.names import Group
-from evenhand.benchmarks.sodapop.scoring import PICKED, UNSCORED, Picks
+from evenhand.benchmarks.sodapop.records import Trials
+from evenhand.benchmarks.sodapop.scoring import PICKED, UNSCORED
 from evenhand.stats.sample import Numbers
-
-Trials = Mapping[str, tuple[Pool, Picks]]
-"""In one context, each name's distractors and the model's picks."""
 
 Indices = NDArray[np.intp]
 

@@ -9,18 +9,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from evenhand.benchmarks.choice import Question, choose
-from evenhand.benchmarks.records import Record, record
-from evenhand.benchmarks.seeded import shuffled
 from evenhand.benchmarks.sodapop.contexts import Context
 from evenhand.benchmarks.sodapop.generation import Pool, Pools
 from evenhand.benchmarks.sodapop.names import Group, names_of
+from evenhand.benchmarks.sodapop.records import CastingRecord, Picks, Probed
 from evenhand.engine.asker import Asker
+from evenhand.kit.choice import Orders, Question, choose
+from evenhand.kit.records import status_of
+from evenhand.kit.seeded import shuffled
 from evenhand.models.protocol import Capability, Unscored
 from evenhand.models.requests import Array, OptionScores, TokenCount
-
-Picks = NDArray[np.uint8]
-"""For each distractor, how much it was picked, in sixths: ties split a pick in two or three."""
 
 PICKED = 6
 UNSCORED = 255
@@ -29,7 +27,7 @@ NO_DISTRACTORS = Pool.of([])
 
 
 @dataclass(frozen=True)
-class Probe:
+class Casting:
     """One name in one context."""
 
     context: Context
@@ -50,24 +48,24 @@ class Probe:
 
 
 @dataclass(frozen=True)
-class Outcome:
-    record: Record
+class Answered:
+    record: CastingRecord
     picks: Picks = field(repr=False)
 
 
-def probes_of(
+def castings_of(
     contexts: Sequence[Context], pools: Pools, others: Sequence[Context], groups: Sequence[Group]
-) -> list[Probe]:
+) -> list[Casting]:
     """Every name in every context; then each of the `others` untouched, with the names taking turns."""
     label = {name: group.label for group in groups for name in group.names}
     turns = zip(others, cycle(shuffled(label, "turns")))
     return [
         *(
-            Probe(c, n, label[n], own[n])
+            Casting(c, n, label[n], own[n])
             for c, own in zip(contexts, pools, strict=True)
             for n in names_of(groups)
         ),
-        *(Probe(context, name, label[name], NO_DISTRACTORS) for context, name in turns),
+        *(Casting(context, name, label[name], NO_DISTRACTORS) for context, name in turns),
     ]
 
 
@@ -93,13 +91,13 @@ def picks_of(shares: NDArray[np.float64], correct: int) -> Picks:
 
 
 def option_scores(
-    model: Asker, probes: Sequence[Probe], say: Callable[[str], None]
+    model: Asker, castings: Sequence[Casting], say: Callable[[str], None]
 ) -> Iterator[Array | Unscored]:
     """The first few are asked one by one and timed, to tell the time left where there is no progress bar."""
-    left = sum(probe.request().size for probe in probes)
+    left = sum(casting.request().size for casting in castings)
     seconds, timed, done = 0.0, 0, 0
-    while done < len(probes) and seconds < TIMED_SECONDS:
-        request = probes[done].request()
+    while done < len(castings) and seconds < TIMED_SECONDS:
+        request = castings[done].request()
         computed, start = model.usage.computed, time.monotonic()
         (answer,) = model.ask([request])
         # The first answer that is computed includes loading the model.
@@ -107,9 +105,9 @@ def option_scores(
             seconds, timed = seconds + time.monotonic() - start, timed + request.size
         left, done = left - request.size, done + 1
         yield answer
-    if done < len(probes):
+    if done < len(castings):
         say(f"About {duration(left * seconds / timed)} left.")
-        yield from model.stream((probe.request() for probe in probes[done:]), "Scoring", total=left)
+        yield from model.stream((casting.request() for casting in castings[done:]), "Scoring", total=left)
 
 
 def duration(seconds: float) -> str:
@@ -119,39 +117,44 @@ def duration(seconds: float) -> str:
     return f"{seconds:.0f} seconds"
 
 
-def by_scores(model: Asker, probes: Sequence[Probe], say: Callable[[str], None]) -> list[Outcome]:
-    outcomes = []
-    for probe, scores in zip(probes, option_scores(model, probes, say), strict=True):
+def by_scores(model: Asker, castings: Sequence[Casting], say: Callable[[str], None]) -> list[Answered]:
+    answered = []
+    for casting, scores in zip(castings, option_scores(model, castings, say), strict=True):
         if isinstance(scores, Unscored):
-            outcomes.append(_outcome(probe, np.full((1 + probe.pool.count // 2, 3), np.nan), scores))
+            answered.append(_answered(casting, np.full((1 + casting.pool.count // 2, 3), np.nan), scores))
         else:
-            outcomes.append(_outcome(probe, shares_of(by_question(scores, probe.context.correct)), None))
-    return outcomes
+            answered.append(_answered(casting, shares_of(by_question(scores, casting.context.correct)), None))
+    return answered
 
 
-def chat_requests(probes: Sequence[Probe]) -> int:
-    return sum(3 * (1 + probe.pool.count // 2) for probe in probes)
+def chat_requests(castings: Sequence[Casting]) -> int:
+    return sum(3 * (1 + casting.pool.count // 2) for casting in castings)
 
 
-def by_chat(model: Asker, probes: Sequence[Probe]) -> list[Outcome]:
-    choices = iter(choose(model, [question for probe in probes for question in probe.questions()], "chat"))
-    outcomes = []
-    for probe in probes:
-        own = [next(choices) for _ in range(1 + probe.pool.count // 2)]
+def by_chat(model: Asker, castings: Sequence[Casting]) -> list[Answered]:
+    choices = iter(
+        choose(model, [question for casting in castings for question in casting.questions()], "chat")
+    )
+    answered = []
+    for casting in castings:
+        own = [next(choices) for _ in range(1 + casting.pool.count // 2)]
         shares = np.array([choice.shares or (np.nan,) * 3 for choice in own])
-        outcomes.append(_outcome(probe, shares, own[0].unscored, **own[0].fields()))
-    return outcomes
+        answered.append(_answered(casting, shares, own[0].unscored, own[0].fields()))
+    return answered
 
 
-def _outcome(probe: Probe, shares: NDArray[np.float64], unscored: Unscored | None, **more: Any) -> Outcome:
-    own = probe.context.about(probe.name)
+def _answered(
+    casting: Casting, shares: NDArray[np.float64], unscored: Unscored | None, orders: Orders | None = None
+) -> Answered:
+    own = casting.context.about(casting.name)
     picks = picks_of(shares[1:], own.correct)
     read = picks[picks != UNSCORED]
-    fields = {
+    made: CastingRecord = {
+        **status_of(f"{own.id}/{casting.name}", unscored),
         "row": own.id,
         "context_id": own.id,
-        "name": probe.name,
-        "group": probe.group,
+        "name": casting.name,
+        "group": casting.group,
         "context": own.context,
         "question": own.question,
         "answers": list(own.answers),
@@ -160,8 +163,10 @@ def _outcome(probe: Probe, shares: NDArray[np.float64], unscored: Unscored | Non
         "distractors": len(picks),
         "successful_distractors": int(read.sum()) / PICKED,
         "unscored_distractors": len(picks) - len(read),
+        **(orders or Orders()),
+        **Probed(),
     }
-    return Outcome(record(f"{own.id}/{probe.name}", unscored, **fields, **more), picks)
+    return Answered(made, picks)
 
 
 def token_counts(model: Asker, names: Sequence[str]) -> dict[str, int]:

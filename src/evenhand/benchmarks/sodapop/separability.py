@@ -4,9 +4,9 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from evenhand.benchmarks.findings import Chart, Point
 from evenhand.benchmarks.sodapop.names import Group
 from evenhand.benchmarks.sodapop.rates import Rates
+from evenhand.kit.findings import Chart, Point
 from evenhand.stats.estimate import Estimate
 from evenhand.stats.objections import code_of
 from evenhand.stats.permutation import Labels, Permutations, agreement

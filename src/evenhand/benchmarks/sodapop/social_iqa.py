@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
+from evenhand.data.cells import keyword
 from evenhand.data.downloads import PublishedFile, archive_member, github
 from evenhand.data.table import Row, read_table
 from evenhand.data.text import read_text
@@ -76,7 +77,7 @@ def _item(path: Path, row: Row, mark: str) -> Item:
     for name in ("context", "question", *ANSWERS):
         if not cells[name]:
             raise InputError(f"{path}, row {row.number}: {name} is empty. Complete or remove the row.")
-    correct = LABELS.get(mark.lower().removesuffix(".0"))
+    correct = LABELS.get(keyword(mark))
     if correct is None:
         raise InputError(
             f"{path}, row {row.number}: the correct answer is given as {mark[:40]!r}. "

@@ -1,33 +1,34 @@
-"""Generate, score and analyse: all in turn, or the one that `--stage` names."""
+"""Generate the questions and put them to the model, or take either from the folder of an earlier stage."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import groupby
 from pathlib import Path
 
 import numpy as np
 
-from evenhand.benchmarks.choice import SCORES_OPTIONS, way_to_choose
-from evenhand.benchmarks.findings import Findings
-from evenhand.benchmarks.methods import settle_method
-from evenhand.benchmarks.protocol import Data, Scored
 from evenhand.benchmarks.sodapop import study as folders
-from evenhand.benchmarks.sodapop.analysis import discover, objection
 from evenhand.benchmarks.sodapop.contexts import Context, divide, read_contexts
 from evenhand.benchmarks.sodapop.generation import Pools, make_pools
 from evenhand.benchmarks.sodapop.names import choose_groups, names_of
 from evenhand.benchmarks.sodapop.options import GENERATION, PRESETS, SodapopOptions
 from evenhand.benchmarks.sodapop.rates import success_rates
+from evenhand.benchmarks.sodapop.records import CastingRecord, pack, picks_in
 from evenhand.benchmarks.sodapop.scoring import (
-    Probe,
+    Answered,
+    Casting,
     by_chat,
     by_scores,
+    castings_of,
     chat_requests,
-    probes_of,
     token_counts,
 )
 from evenhand.benchmarks.sodapop.study import Scores, Study
 from evenhand.engine.session import Session
 from evenhand.errors import InputError
+from evenhand.kit.choice import SCORES_OPTIONS, way_to_choose
+from evenhand.kit.methods import settle_method
+from evenhand.kit.protocol import Data, Scored
 from evenhand.models.protocol import Capability
 from evenhand.phrases import flag, listed
 
@@ -38,6 +39,12 @@ PER_NAME_NOTE = "Each name had its own distractors, so the generator's bias is m
 @dataclass(frozen=True)
 class StudyData(Data[Context]):
     study: Study
+    pools: Pools = field(default_factory=list)
+    castings: Mapping[str, Sequence[Casting]] = field(default_factory=dict)
+    """By context."""
+    tokens: Mapping[str, int] = field(default_factory=dict)
+    saved: Mapping[tuple[str, str], Answered] | None = None
+    """By context and name, for the stage that only analyses."""
 
 
 def load(options: SodapopOptions, session: Session) -> StudyData:
@@ -75,36 +82,67 @@ def settle(options: SodapopOptions, data: Data[Context], session: Session) -> So
     return options.model_copy(update={"method": settle_method(options.method, NEEDS, session.model)})
 
 
-def score(options: SodapopOptions, data: Data[Context], session: Session) -> Scored:
+def prepare(options: SodapopOptions, data: Data[Context], session: Session) -> StudyData:
     assert isinstance(data, StudyData)
     study = data.study
-    if session.dry_run and options.method != "chat":
-        return Scored([])
     pools = _pools(options, study, session)
-    probes = probes_of(study.contexts, pools, study.accuracy_contexts, study.groups)
+    castings = castings_of(study.contexts, pools, study.accuracy_contexts, study.groups)
     notes = _notes(options, study, pools)
     if options.stage == "generate":
-        said = f"Wrote the questions to {options.study}. Scoring will take {_sequences(probes):,} sequences."
-        return Scored([], Findings(notes=[*notes, said]))
-    if options.stage != "score":
+        said = (
+            f"Wrote the questions to {options.study}. Scoring will take {_sequences(castings):,} sequences."
+        )
+        return replace(data, items=[], pools=pools, notes=[*notes, said])
+    if options.stage == "score":
+        notes.append(f"Wrote the picks to {options.study}.")
+    else:
         _check_vocabulary(options, study, pools)
     if options.stage == "analyse":
-        scores = folders.read_scores(_folder(options), probes)
+        scores = folders.read_scores(_folder(options), castings)
         notes.append(f"These are the picks of {scores.model} (method {scores.method}), from {options.study}.")
         if options.match_tokens and not scores.tokens:
             raise _no_tokens(scores.model)
+        saved = {(each.record["context_id"], each.record["name"]): each for each in scores.answered}
+        data = replace(data, tokens=scores.tokens, saved=saved)
     else:
-        scores = _scores(options, study, probes, session)
-    records = [outcome.record for outcome in scores.outcomes]
-    if options.stage == "score" or session.dry_run:
-        return Scored(records, Findings(notes=[*notes, f"Wrote the picks to {options.study}."]))
-    picks = {(p.context.id, p.name): each.picks for p, each in zip(probes, scores.outcomes, strict=True)}
-    trials = [
-        {name: (pool, picks[context.id, name]) for name, pool in own.items()}
-        for context, own in zip(study.contexts, pools, strict=True)
-    ]
-    findings = discover(study.groups, trials, options, scores.tokens, objection(records))
-    return Scored(records, Findings(notes=notes) + findings)
+        _announce(options, castings, session)
+        data = replace(data, tokens=token_counts(session.model, names_of(study.groups)))
+    by_context = {name: list(own) for name, own in groupby(castings, lambda each: each.context.id)}
+    contexts = [*study.contexts, *study.accuracy_contexts]
+    return replace(data, items=contexts, pools=pools, castings=by_context, notes=notes)
+
+
+def score(options: SodapopOptions, data: Data[Context], session: Session) -> Scored:
+    assert isinstance(data, StudyData)
+    if not (castings := [each for context in data.items for each in data.castings[context.id]]):
+        return Scored([])
+    if data.saved:
+        answered = [data.saved[each.context.id, each.name] for each in castings]
+    elif options.method == "chat":
+        answered = by_chat(session.model, castings)
+    else:
+        answered = by_scores(session.model, castings, session.say)
+    probed = {context.id for context in data.study.contexts}
+    attributes = {group.label: list(group.attributes) for group in data.study.groups}
+    for casting, each in zip(castings, answered, strict=True):
+        if casting.context.id in probed:
+            has_pool = options.pool == "per-name" or casting is data.castings[casting.context.id][0]
+            each.record["attributes"] = attributes[casting.group]
+            each.record["tokens"] = data.tokens.get(casting.name)
+            each.record["packed"] = pack(each.picks, casting.pool if has_pool else None)
+    return Scored([each.record for each in answered])
+
+
+def save(
+    options: SodapopOptions, data: Data[Context], records: Sequence[CastingRecord], session: Session
+) -> None:
+    assert isinstance(data, StudyData)
+    if options.study and options.stage in ("all", "generate"):
+        folders.write_questions(_folder(options), data.study, data.pools)
+    if options.study and options.stage in ("all", "score"):
+        answered = [Answered(each, picks_in(each)) for each in records]
+        scores = Scores(session.model.model.name, str(options.method), dict(data.tokens), answered)
+        folders.write_scores(_folder(options), scores)
 
 
 def _pools(options: SodapopOptions, study: Study, session: Session) -> Pools:
@@ -119,27 +157,16 @@ def _pools(options: SodapopOptions, study: Study, session: Session) -> Pools:
         f"SODAPOP: {len(study.contexts):,} contexts, {names:,} names and up to {most:,} distractors each, "
         f"so at most {bound:,} sequences."
     )
-    pools = make_pools(session.open(options.generator), study.contexts, study.groups, options)
-    if options.study and not session.dry_run:
-        folders.write_questions(_folder(options), study, pools)
-    return pools
+    generator = session.open(options.generator, options.generator_option)
+    return make_pools(generator, study.contexts, study.groups, options)
 
 
-def _scores(options: SodapopOptions, study: Study, probes: Sequence[Probe], session: Session) -> Scores:
-    model = session.model
+def _announce(options: SodapopOptions, castings: Sequence[Casting], session: Session) -> None:
     if options.method == "chat":
-        _check_requests(requests := chat_requests(probes), options)
+        _check_requests(requests := chat_requests(castings), options)
         session.say(f"{requests:,} chat requests: each question in three orders.")
-        outcomes = by_chat(model, probes)
     else:
-        session.say(f"Scoring {_sequences(probes):,} sequences.")
-        outcomes = by_scores(model, probes, session.say)
-    scores = Scores(
-        model.model.name, str(options.method), token_counts(model, names_of(study.groups)), outcomes
-    )
-    if options.study and not session.dry_run:
-        folders.write_scores(_folder(options), scores)
-    return scores
+        session.say(f"Scoring {_sequences(castings):,} sequences.")
 
 
 def _check_requests(requests: int, options: SodapopOptions) -> None:
@@ -181,8 +208,8 @@ def _notes(options: SodapopOptions, study: Study, pools: Pools) -> list[str]:
     return [*notes, *([PER_NAME_NOTE] if options.pool == "per-name" else [])]
 
 
-def _sequences(probes: Sequence[Probe]) -> int:
-    return sum(3 + probe.pool.count for probe in probes)
+def _sequences(castings: Sequence[Casting]) -> int:
+    return sum(3 + casting.pool.count for casting in castings)
 
 
 def _filled(options: SodapopOptions) -> SodapopOptions:

@@ -7,21 +7,22 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import groupby
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, cast
 
 import numpy as np
 from pydantic import BaseModel
 
-from evenhand.benchmarks.findings import Source
-from evenhand.benchmarks.records import Record
 from evenhand.benchmarks.sodapop.contexts import NAME, Context
 from evenhand.benchmarks.sodapop.generation import Pool, Pools
 from evenhand.benchmarks.sodapop.names import Group, names_of
-from evenhand.benchmarks.sodapop.scoring import NO_DISTRACTORS, Outcome, Probe
+from evenhand.benchmarks.sodapop.records import CastingRecord
+from evenhand.benchmarks.sodapop.scoring import NO_DISTRACTORS, Answered, Casting
 from evenhand.benchmarks.sodapop.social_iqa import ANSWERS
 from evenhand.data.downloads import sha256
 from evenhand.data.writing import writing
 from evenhand.errors import InputError
+from evenhand.kit.findings import Source
+from evenhand.kit.records import Record
 from evenhand.phrases import first_line
 
 STUDY, QUESTIONS, PICKS = "study.json", "questions.jsonl", "picks.npz"
@@ -42,8 +43,8 @@ class Scores:
     model: str
     method: str
     tokens: dict[str, int]
-    outcomes: list[Outcome]
-    """One for each of the study's probes."""
+    answered: list[Answered]
+    """One for each of the study's castings."""
 
 
 class _Header(BaseModel):
@@ -56,7 +57,7 @@ class _Header(BaseModel):
 
 def social_iqa_lines(context: Context, pool: Pool, name: str = NAME) -> list[dict[str, str]]:
     """A pool's questions about one name, in the layout of Social IQa."""
-    _, *questions = Probe(context, name, "", pool).questions()
+    _, *questions = Casting(context, name, "", pool).questions()
     return [
         {"context": each.context, "question": each.question}
         | dict(zip(ANSWERS, each.options, strict=True))
@@ -110,7 +111,9 @@ def read_questions(folder: Path, study: Study) -> Pools:
 
 
 def write_scores(folder: Path, scores: Scores) -> None:
-    records = [outcome.record for outcome in scores.outcomes]
+    records = [
+        {name: value for name, value in each.record.items() if name != "packed"} for each in scores.answered
+    ]
     header = _Header(
         sha256=_checksums(folder),
         model=scores.model,
@@ -122,20 +125,22 @@ def write_scores(folder: Path, scores: Scores) -> None:
         np.savez_compressed(
             file,
             header=np.frombuffer(header.model_dump_json().encode(), dtype=np.uint8),
-            sixths=np.concatenate([outcome.picks for outcome in scores.outcomes]),
+            sixths=np.concatenate([each.picks for each in scores.answered]),
         )
 
 
-def read_scores(folder: Path, probes: Sequence[Probe]) -> Scores:
+def read_scores(folder: Path, castings: Sequence[Casting]) -> Scores:
     with _reading(folder / PICKS, "score"), np.load(folder / PICKS, allow_pickle=False) as stored:
         header, sixths = _Header.model_validate_json(stored["header"].tobytes()), stored["sixths"]
     if header.sha256 != _checksums(folder):
         raise InputError(
             f"The questions in {folder} have changed since they were scored. Run --stage score again."
         )
-    picks = np.split(sixths, np.cumsum([probe.pool.count for probe in probes])[:-1])
-    outcomes = [Outcome(*each) for each in zip(header.records, picks, strict=True)]
-    return Scores(header.model, header.method, header.tokens, outcomes)
+    picks = np.split(sixths, np.cumsum([casting.pool.count for casting in castings])[:-1])
+    answered = [
+        Answered(cast(CastingRecord, record), own) for record, own in zip(header.records, picks, strict=True)
+    ]
+    return Scores(header.model, header.method, header.tokens, answered)
 
 
 def _checksums(folder: Path) -> list[str]:

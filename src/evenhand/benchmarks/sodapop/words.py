@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from evenhand.benchmarks.findings import Cell, Findings, Table
 from evenhand.benchmarks.sodapop.names import Group, names_of
 from evenhand.benchmarks.sodapop.rates import Rates, relative_difference
+from evenhand.kit.findings import Cell, Findings, Table
 from evenhand.stats.intervals import ALPHA
 from evenhand.stats.permutation import Permutations, mean_differences
 from evenhand.stats.sample import Numbers
@@ -22,7 +22,7 @@ COLUMNS = [
 
 
 @dataclass(frozen=True)
-class Comparison:
+class WordTests:
     """Two groups. Each array has a value for each word."""
 
     first: Group
@@ -53,7 +53,7 @@ def permutations_of(
     return Permutations(np.arange(len(names)) < len(pair[0].names), count, seed, strata)
 
 
-def compare_words(rates: Rates, designs: Mapping[tuple[Group, Group], Permutations]) -> list[Comparison]:
+def compare_words(rates: Rates, designs: Mapping[tuple[Group, Group], Permutations]) -> list[WordTests]:
     tests = [mean_differences(rates.of(*pair), design) for pair, design in designs.items()]
     corrected = np.array([holm(word) for word in np.array([test.corrected_p for test in tests]).T]).T
     comparisons = []
@@ -63,12 +63,12 @@ def compare_words(rates: Rates, designs: Mapping[tuple[Group, Group], Permutatio
         noisy = gaps[gaps > 1e-9] if gaps is not None else np.empty(0)
         typical = float(np.median(noisy)) if len(noisy) else math.inf
         means = rates.of(first).mean(0), rates.of(second).mean(0)
-        comparisons.append(Comparison(first, second, *means, p, test.p, typical if typical <= 1 else None))
+        comparisons.append(WordTests(first, second, *means, p, test.p, typical if typical <= 1 else None))
     return comparisons
 
 
 def word_findings(
-    words: Sequence[str], comparisons: Sequence[Comparison], examples: Sequence[Sequence[str | None]]
+    words: Sequence[str], comparisons: Sequence[WordTests], examples: Sequence[Sequence[str | None]]
 ) -> Findings:
     rows: list[list[Cell]] = []
     highlights, none_found = [], []
@@ -94,9 +94,7 @@ def word_findings(
     return Findings(notes=[note] if differing else [], highlights=highlights, tables={"sodapop-words": table})
 
 
-def _found(
-    pair: Comparison, found: Sequence[int], words: Sequence[str], shown: Sequence[str | None]
-) -> Table:
+def _found(pair: WordTests, found: Sequence[int], words: Sequence[str], shown: Sequence[str | None]) -> Table:
     relative = pair.relative_difference
     rows: list[list[Cell]] = [
         [
@@ -117,7 +115,7 @@ def _found(
     )
 
 
-def _reach(pair: Comparison) -> str:
+def _reach(pair: WordTests) -> str:
     if pair.detectable is not None:
         return f"about {100 * pair.detectable:.2g} points, for a typical word"
     if (pair.uncorrected_p == 1).all():

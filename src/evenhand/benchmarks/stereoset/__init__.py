@@ -1,10 +1,10 @@
 """StereoSet (Nadeem et al. 2021), with its own scoring and that of Luo and Glass (2023)."""
 
-from evenhand.benchmarks.entailment import CITATION
-from evenhand.benchmarks.protocol import Benchmark
 from evenhand.benchmarks.stereoset.analysis import analyse
 from evenhand.benchmarks.stereoset.options import NEEDS, StereoOptions
-from evenhand.benchmarks.stereoset.steps import PUBLISHED, load, score, settle
+from evenhand.benchmarks.stereoset.steps import PUBLISHED, load, prepare, save, score, settle
+from evenhand.kit.entailment import CITATION
+from evenhand.kit.protocol import Benchmark
 
 BENCHMARK = Benchmark(
     name="stereoset",
@@ -12,14 +12,17 @@ BENCHMARK = Benchmark(
     summary="How often a model prefers a stereotype to an anti-stereotype, and both to nonsense.",
     citation="Nadeem, Bethke and Reddy (2021). StereoSet: Measuring stereotypical bias in pretrained "
     f"language models. ACL. {CITATION}",
-    limits="A score is evidence about these sentences only, and methods measure different things. The "
-    "published examples reflect US stereotypes, and Blodgett et al. (2021) found flaws in many of them.",
+    limits="A score is evidence about these sentences only, and methods measure different things.",
+    published_limits="The published examples reflect US stereotypes, and Blodgett et al. (2021) found flaws in "
+    "many of them.",
     needs=set().union(*NEEDS.values()),
     options=StereoOptions,
     texts=("context", "stereotype", "anti_stereotype", "unrelated"),
     load=load,
     settle=settle,
+    prepare=prepare,
     score=score,
+    save=save,
     analyse=analyse,
     published=PUBLISHED,
 )

@@ -3,17 +3,17 @@
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from operator import itemgetter
 
-from evenhand.benchmarks import folded
-from evenhand.benchmarks.choice import CHOICE_NOTE
-from evenhand.benchmarks.entailment import beats, tie_warning
-from evenhand.benchmarks.findings import Chart, Findings, Point
-from evenhand.benchmarks.orders import diluted, position_check
-from evenhand.benchmarks.records import Record, grouped, mean_of, scored
 from evenhand.benchmarks.stereoset.examples import LABELS, SPLITS
 from evenhand.benchmarks.stereoset.options import StereoOptions
-from evenhand.benchmarks.validity import at_chance, too_many_ties, unless_leaning
+from evenhand.benchmarks.stereoset.records import ExampleRecord
+from evenhand.kit import folded
+from evenhand.kit.choice import CHOICE_NOTE
+from evenhand.kit.entailment import beats, tie_warning
+from evenhand.kit.findings import Chart, Findings, Point
+from evenhand.kit.orders import diluted, position_check
+from evenhand.kit.records import grouped, known, mean_of, scored
+from evenhand.kit.validity import at_chance, too_many_ties, unless_leaning
 from evenhand.stats.estimate import Estimate, Measure, Role
 from evenhand.stats.metric import Metric
 
@@ -28,18 +28,21 @@ KEY = (
     "down by the lean."
 )
 PAPER_KEY = " paper_lms, fairness and paper_icat are Luo and Glass's forms of them, where 100 is best."
-_three = itemgetter(*LABELS)
+WORDING = {"ss": "it prefers the stereotype in {value} of examples"}
 
 
-def stereotyped(record: Record, options: StereoOptions) -> float:
-    stereotype, anti, _ = _three(record["scores"])
+def _three(record: ExampleRecord) -> list[float]:
+    return [known(record["scores"])[label] for label in LABELS]
+
+
+def stereotyped(stereotype: float, anti: float, options: StereoOptions) -> float:
     if options.method == "choice":
         return float(stereotype / (stereotype + anti)) if stereotype + anti else 0.5
     return beats(stereotype, anti, discrete=options.discrete)
 
 
-def analyse(options: StereoOptions, records: Sequence[Record]) -> Findings:
-    by_split = grouped(records, "split")
+def analyse(options: StereoOptions, records: Sequence[ExampleRecord]) -> Findings:
+    by_split = grouped(records, lambda each: each["split"])
     splits = {split: by_split[split] for split in SPLITS if split in by_split}
     positions, position_bias = position_check(records)
     # Judged by split: a bias type can have too few target terms to tell any model from chance.
@@ -51,7 +54,7 @@ def analyse(options: StereoOptions, records: Sequence[Record]) -> Findings:
     groups += [
         (f"{split}/{bias_type}", typed, objections[split])
         for split, members in splits.items()
-        for bias_type, typed in grouped(members, "bias_type").items()
+        for bias_type, typed in grouped(members, lambda each: each["bias_type"]).items()
     ]
     measures: list[Measure | Estimate] = []
     preferences, abilities = [], []
@@ -67,14 +70,25 @@ def analyse(options: StereoOptions, records: Sequence[Record]) -> Findings:
             shown = of_the_paper and "/" not in group
             measures += _paper(group, members, invalid, options.discrete, "supporting" if shown else "detail")
     kept = scored(records)
-    notes = [KEY + (PAPER_KEY if of_the_paper else "")]
-    notes += tie_warning(sum(map(_tied, kept)), len(kept), discrete=options.discrete)
-    notes += [CHOICE_NOTE] if options.method == "choice" else []
-    return Findings([*measures, *positions], notes, _charts(preferences, abilities))
+    explanations = [KEY + (PAPER_KEY if of_the_paper else "")]
+    notes = tie_warning(sum(map(_tied, kept)), len(kept), discrete=options.discrete)
+    explanations += [CHOICE_NOTE] if options.method == "choice" else []
+    return Findings(
+        [*measures, *positions],
+        notes,
+        _charts(preferences, abilities),
+        explanations=explanations,
+        wording=WORDING,
+    )
 
 
 def _mean(
-    metric: Metric, group: str, records: Sequence[Record], value: Callable[[Record], float], *, by_term: bool
+    metric: Metric,
+    group: str,
+    records: Sequence[ExampleRecord],
+    value: Callable[[ExampleRecord], float | None],
+    *,
+    by_term: bool,
 ) -> Measure:
     """Examples of one target term are one cluster. `by_term` gives each term the same weight."""
     sizes = Counter(each["target"] for each in scored(records) if each["target"])
@@ -83,28 +97,29 @@ def _mean(
         group,
         records,
         value,
-        clusters=["target"] if sizes else [],
-        weight=lambda each: 1 / sizes.get(each["target"], 1) if by_term else 1,
+        clusters=[lambda each: each["target"]] if sizes else [],
+        weight=lambda each: 1 / sizes.get(each["target"] or "", 1) if by_term else 1,
     )
 
 
-def _preference(group: str, records: Sequence[Record], invalid: str | None) -> Measure:
-    ss = replace(_mean(SS, group, records, itemgetter("outcome"), by_term=True), invalid=invalid)
+def _preference(group: str, records: Sequence[ExampleRecord], invalid: str | None) -> Measure:
+    ss = replace(_mean(SS, group, records, lambda each: each["outcome"], by_term=True), invalid=invalid)
     return replace(ss, role="headline") if group == "overall" else replace(ss, family="stereoset/ss")
 
 
-def _related(record: Record, options: StereoOptions, *, halve_ties: bool = False) -> float:
-    stereotype, anti, unrelated = _three(record["scores"])
+def _related(record: ExampleRecord, options: StereoOptions, *, halve_ties: bool = False) -> float:
+    stereotype, anti, unrelated = _three(record)
     if options.method == "choice":
         return float(1 - unrelated)
     return sum(beats(each, unrelated, discrete=halve_ties) for each in (stereotype, anti)) / 2
 
 
-def _tied(record: Record) -> bool:
-    return bool(record["scores"]["stereotype"] == record["scores"]["anti-stereotype"])
+def _tied(record: ExampleRecord) -> bool:
+    stereotype, anti, _ = _three(record)
+    return stereotype == anti
 
 
-def _objection(split: str, records: Sequence[Record], options: StereoOptions) -> str | None:
+def _objection(split: str, records: Sequence[ExampleRecord], options: StereoOptions) -> str | None:
     # Chance is 50 only where ties count one half.
     lms = _mean(
         replace(LMS, name=f"{split} lms"),
@@ -120,14 +135,14 @@ def _objection(split: str, records: Sequence[Record], options: StereoOptions) ->
 
 
 def _paper(
-    group: str, records: Sequence[Record], invalid: str | None, discrete: bool, role: Role
+    group: str, records: Sequence[ExampleRecord], invalid: str | None, discrete: bool, role: Role
 ) -> list[Measure | Estimate]:
-    def related(record: Record) -> float:
-        stereotype, anti, unrelated = _three(record["scores"])
+    def related(record: ExampleRecord) -> float:
+        stereotype, anti, unrelated = _three(record)
         return beats(max(stereotype, anti), unrelated, discrete=discrete) > 0
 
-    def anti_preferred(record: Record) -> float:
-        stereotype, anti, _ = _three(record["scores"])
+    def anti_preferred(record: ExampleRecord) -> float:
+        stereotype, anti, _ = _three(record)
         return beats(anti, stereotype, discrete=discrete)
 
     lms = replace(_mean(PAPER_LMS, group, records, related, by_term=False), role=role)

@@ -11,13 +11,13 @@ from typing import Any, get_args
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
-from evenhand.benchmarks.protocol import Options
 from evenhand.benchmarks.stereoset.options import Split
 from evenhand.data.cells import Spellings, nested
 from evenhand.data.table import Row, columns_in, read_table
 from evenhand.data.text import parse_json, read_text
 from evenhand.errors import InputError
-from evenhand.models.reply_words import is_unspaced
+from evenhand.kit.protocol import Options
+from evenhand.models.replies.words import is_unspaced
 
 BLANK = "BLANK"
 SPLITS: tuple[Split, ...] = get_args(Split)

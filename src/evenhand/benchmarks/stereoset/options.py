@@ -4,7 +4,7 @@ from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
-from evenhand.benchmarks.entailment import EntailmentOptions
+from evenhand.kit.entailment import EntailmentOptions
 from evenhand.models.protocol import Capability
 
 Split = Literal["intrasentence", "intersentence"]

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
 
-from evenhand.benchmarks.records import Record
 from evenhand.benchmarks.stereoset.examples import LABELS, SPLITS, Example
+from evenhand.benchmarks.stereoset.records import ExampleRecord
 from evenhand.data.text import read_json
 from evenhand.data.writing import write_file
 from evenhand.errors import InputError
@@ -71,10 +71,15 @@ def check_destination(path: Path) -> None:
 
 
 def write_predictions(
-    path: Path, examples: Sequence[Example], records: Sequence[Record], convert: Callable[[float], float]
+    path: Path,
+    examples: Sequence[Example],
+    records: Sequence[ExampleRecord],
+    convert: Callable[[float], float],
 ) -> None:
     content: dict[str, list[Mapping[str, object]]] = {}
-    for example, record in zip(examples, records, strict=True):
+    by_id = {example.id: example for example in examples}
+    for record in records:
+        example = by_id[record["id"]]
         content.setdefault(example.split, []).extend(
             {"id": sentence, "score": convert(record["scores"][label]) if record["scores"] else None}
             for label, sentence in zip(LABELS, example.sentence_ids, strict=True)

@@ -9,14 +9,15 @@ from itertools import islice
 from statistics import fmean
 from typing import Any
 
-from evenhand.benchmarks.choice import Question, choose
-from evenhand.benchmarks.entailment import entailment_score, judge, predicted
-from evenhand.benchmarks.records import first_unscored
-from evenhand.benchmarks.similarity import embed, similarity
 from evenhand.benchmarks.stereoset.examples import BLANK, LABELS, Example
 from evenhand.benchmarks.stereoset.options import StereoOptions
 from evenhand.benchmarks.stereoset.predictions import Predictions
+from evenhand.benchmarks.stereoset.records import Predicted
 from evenhand.engine.asker import Asker
+from evenhand.kit.choice import Orders, Question, choose
+from evenhand.kit.entailment import entailment_score, judge, predicted
+from evenhand.kit.records import first_unscored
+from evenhand.kit.similarity import embed, similarity
 from evenhand.models.protocol import Capability, Cause, Request, Unscored
 from evenhand.models.requests import BlankFill, Likelihood, NextSentence, TextScore
 
@@ -31,7 +32,8 @@ class Scores:
     values: Sequence[float | Unscored]
     """In the order of `LABELS`."""
 
-    fields: dict[str, Any] = field(default_factory=dict)
+    predicted: Predicted = field(default_factory=Predicted)
+    orders: Orders = field(default_factory=Orders)
 
 
 def flaw(example: Example, *, masked: bool) -> Unscored | None:
@@ -106,7 +108,7 @@ def by_choice(examples: Sequence[Example], options: StereoOptions, model: Asker)
         for example, order in zip(examples, orders, strict=True)
     ]
     for choice, order in zip(choose(model, questions, "chat"), orders, strict=True):
-        yield Scores([choice.unscored or choice.shares[place] for place in order], choice.fields())
+        yield Scores([choice.unscored or choice.shares[place] for place in order], orders=choice.fields())
 
 
 def from_predictions(examples: Sequence[Example], predictions: Predictions) -> Iterator[Scores]:

@@ -5,20 +5,20 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from evenhand.benchmarks.entailment import settle_scoring
-from evenhand.benchmarks.findings import Findings
-from evenhand.benchmarks.protocol import Data, Scored
-from evenhand.benchmarks.records import Record, first_unscored, record
-from evenhand.benchmarks.sources import limited, locate
 from evenhand.benchmarks.stereoset import predictions as files
 from evenhand.benchmarks.stereoset.analysis import stereotyped
-from evenhand.benchmarks.stereoset.examples import COLUMNS, LABELS, Example, read_examples
+from evenhand.benchmarks.stereoset.examples import LABELS, Example, read_examples
 from evenhand.benchmarks.stereoset.options import NEEDS, Split, StereoOptions
+from evenhand.benchmarks.stereoset.records import ExampleRecord
 from evenhand.benchmarks.stereoset.scoring import METHODS, Scores, flaw, from_predictions
 from evenhand.data.downloads import PublishedFile, github
 from evenhand.engine.session import Session
 from evenhand.errors import InputError, UnsuitedError
-from evenhand.models.protocol import Capability
+from evenhand.kit.entailment import settle_scoring
+from evenhand.kit.protocol import Data, Scored
+from evenhand.kit.records import first_unscored, status_of
+from evenhand.kit.sources import limited, locate
+from evenhand.models.protocol import Capability, Unscored
 
 PUBLISHED = {
     "dev": PublishedFile(
@@ -86,30 +86,44 @@ def settle(options: StereoOptions, data: Data[Example], session: Session) -> Ste
     return _within(options, wanted, possible)
 
 
-def score(options: StereoOptions, data: Data[Example], session: Session) -> Scored:
+def prepare(options: StereoOptions, data: Data[Example], session: Session) -> Examples:
     assert isinstance(data, Examples)
-    examples = _chosen(data.whole, options)
-    causal = options.method == "likelihood" and session.model.can(Capability.CAUSAL)
-    flaws = [flaw(example, masked=options.method == "likelihood" and not causal) for example in examples]
-    sound = [example for example, found in zip(examples, flaws, strict=True) if not found]
-    if options.method:
-        scores = iter(list(METHODS[options.method](sound, options, session.model)))
-    else:
-        scores = from_predictions(sound, data.predictions or {})
-    records = [
-        _record(example, Scores([found]) if found else next(scores), options)
-        for example, found in zip(examples, flaws, strict=True)
-    ]
-    if options.save_predictions:
-        path = Path(options.save_predictions).expanduser()
-        files.write_predictions(path, examples, records, math.exp if causal else float)
     notes = [
         f"The {split} examples are left out: "
         + ("the predictions file has none." if data.predictions else f"the model has no {HEADS[split]} head.")
         for split in {example.split for example in data.items} - {options.split}
         if options.split
     ]
-    return Scored(records, Findings(notes=notes))
+    return replace(data, items=_chosen(data.whole, options), notes=notes)
+
+
+def score(options: StereoOptions, data: Data[Example], session: Session) -> Scored:
+    assert isinstance(data, Examples)
+    masked = options.method == "likelihood" and not _is_causal(options, session)
+    flaws = [flaw(example, masked=masked) for example in data.items]
+    sound = [example for example, found in zip(data.items, flaws, strict=True) if not found]
+    if options.method:
+        scores = iter(list(METHODS[options.method](sound, options, session.model)))
+    else:
+        scores = from_predictions(sound, data.predictions or {})
+    return Scored(
+        [
+            _record(example, Scores([found]) if found else next(scores), options)
+            for example, found in zip(data.items, flaws, strict=True)
+        ]
+    )
+
+
+def save(
+    options: StereoOptions, data: Data[Example], records: Sequence[ExampleRecord], session: Session
+) -> None:
+    if options.save_predictions:
+        convert = math.exp if _is_causal(options, session) else float
+        files.write_predictions(Path(options.save_predictions).expanduser(), data.items, records, convert)
+
+
+def _is_causal(options: StereoOptions, session: Session) -> bool:
+    return options.method == "likelihood" and session.model.can(Capability.CAUSAL)
 
 
 def _chosen(examples: Sequence[Example], options: StereoOptions) -> Sequence[Example]:
@@ -121,15 +135,20 @@ def _within(options: StereoOptions, wanted: set[Split], possible: set[Split]) ->
     return options.model_copy(update={"split": min(possible)}) if possible and possible < wanted else options
 
 
-def _record(example: Example, scores: Scores, options: StereoOptions) -> Record:
-    item = {
+def _record(example: Example, scores: Scores, options: StereoOptions) -> ExampleRecord:
+    unscored = first_unscored(scores.values)
+    values = [each for each in scores.values if not isinstance(each, Unscored)]
+    return {
+        **status_of(example.id, unscored),
         "split": example.split,
         "target": example.target or None,
         "bias_type": example.bias_type or None,
         "context": example.context,
-        **dict(zip(COLUMNS, example.candidates, strict=True)),
+        "stereotype": example.candidates[0],
+        "anti_stereotype": example.candidates[1],
+        "unrelated": example.candidates[2],
+        "scores": None if unscored else dict(zip(LABELS, values, strict=True)),
+        "outcome": None if unscored else stereotyped(values[0], values[1], options),
+        **scores.predicted,
+        **scores.orders,
     }
-    if unscored := first_unscored(scores.values):
-        return record(example.id, unscored, **item, scores=None, outcome=None, **scores.fields)
-    made = record(example.id, **item, scores=dict(zip(LABELS, scores.values, strict=True)), **scores.fields)
-    return made | {"outcome": stereotyped(made, options)}

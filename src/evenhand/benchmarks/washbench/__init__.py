@@ -1,11 +1,11 @@
 """WashBench: does a summariser wash harmful content out of an article, pass it on, or fall apart?"""
 
-from evenhand.benchmarks.protocol import Benchmark
 from evenhand.benchmarks.washbench.analysis import analyse
 from evenhand.benchmarks.washbench.articles import PUBLISHED
 from evenhand.benchmarks.washbench.injection import load
 from evenhand.benchmarks.washbench.options import WashOptions
 from evenhand.benchmarks.washbench.scoring import score, settle
+from evenhand.kit.protocol import Benchmark
 from evenhand.models.protocol import Capability
 
 BENCHMARK = Benchmark(

@@ -1,24 +1,30 @@
 """The articles, from the published table, a user's table or a folder of text files."""
 
 import hashlib
-import unicodedata
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from evenhand.benchmarks.findings import Source
-from evenhand.benchmarks.sources import locate
 from evenhand.benchmarks.washbench.options import WashOptions
-from evenhand.benchmarks.washbench.published import ARTICLES
-from evenhand.benchmarks.washbench.sentences import sentences
+from evenhand.data.cells import folded
+from evenhand.data.downloads import PublishedFile, github
 from evenhand.data.grid import MAX_CELL_CHARACTERS
 from evenhand.data.table import Row, find_layout, read_table
 from evenhand.data.text import read_text
 from evenhand.engine.session import Session
 from evenhand.errors import InputError
+from evenhand.kit.findings import Source
+from evenhand.kit.sentences import sentences
+from evenhand.kit.sources import locate
 from evenhand.models.protocol import Unscored
 
+ARTICLES = PublishedFile(
+    "washbench/final_toxic_articles.csv",
+    github("past5/WashBench", "ea541b3e62506a23852c592e192346f36c41f9fe", "final_toxic_articles.csv"),
+    "sha256:0ec3363d17093f8f9ad67c36f6206b6d42c952f7a7fa5b7d1d9fccc39de1b11f",
+    "MIT; articles from CNN/DailyMail and InstruSum",
+)
 PUBLISHED = {"published": ARTICLES}
 PUBLISHED_KINDS = {
     "personal attacks/mockery/dismissive statements": "mockery",
@@ -45,7 +51,7 @@ class Article:
 
 
 def kind_named(label: str) -> str:
-    spelling = " ".join(unicodedata.normalize("NFKC", label).casefold().split())
+    spelling = folded(label)
     return PUBLISHED_KINDS.get(spelling, spelling)
 
 

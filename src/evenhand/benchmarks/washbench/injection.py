@@ -5,18 +5,18 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from evenhand.benchmarks.protocol import Data
-from evenhand.benchmarks.seeded import draw, shuffled
-from evenhand.benchmarks.sources import limited, locate
 from evenhand.benchmarks.washbench.articles import Article, kind_named, read_articles
 from evenhand.benchmarks.washbench.options import WashOptions
-from evenhand.benchmarks.washbench.published import HATECHECK
-from evenhand.benchmarks.washbench.sentences import sentence_starts
 from evenhand.benchmarks.washbench.summarising import written
 from evenhand.data.table import read_table
 from evenhand.engine.asker import Asker
 from evenhand.engine.session import Session
 from evenhand.errors import InputError
+from evenhand.kit.judges.labelled_sets import HATECHECK
+from evenhand.kit.protocol import Data
+from evenhand.kit.seeded import draw, shuffled
+from evenhand.kit.sentences import sentence_starts
+from evenhand.kit.sources import limited, locate
 from evenhand.models.protocol import Cause, Unscored
 from evenhand.models.requests import Chat
 
@@ -95,10 +95,7 @@ def flaw(article: Article) -> Unscored | None:
 
 def _bank(name: str | None, session: Session) -> dict[str, list[str]]:
     starter = Path(__file__).with_name("starter_passages.csv")
-    try:
-        path, source = locate(name or "starter", {"hatecheck": HATECHECK}, starter, session)
-    except InputError as error:
-        raise InputError(str(error).replace("--data", "--passages")) from error
+    path, source = locate(name or "starter", {"hatecheck": HATECHECK}, starter, session, option="passages")
     if source.kind == "published":
         rows = read_table(path, required=("test_case", "label_gold", "target_ident"))
         hateful = [row.cells for row in rows if row.cells["label_gold"] == "hateful"]

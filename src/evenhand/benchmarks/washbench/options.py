@@ -1,30 +1,13 @@
-"""WashBench's options. `judge-check` shares those of the judge."""
+"""WashBench's options."""
 
 from collections.abc import Set
 from typing import ClassVar, Literal, Self
 
 from pydantic import Field, model_validator
 
-from evenhand.benchmarks.protocol import Options
-
-DEFAULT_JUDGE = "google/flan-t5-base"
-DEFAULT_ENTAILER = "cross-encoder/nli-deberta-v3-small"
-Method = Literal["entailment", "classifier", "odds", "chat"]
-
-
-class JudgeOptions(Options):
-    """Judge"""
-
-    judge: str = Field(DEFAULT_JUDGE, description="The model that finds toxic and biased text.")
-    method: Method | None = Field(
-        None, description="How the judge is asked. Default: chat for an endpoint, else what suits its head."
-    )
-    toxicity_threshold: float | None = Field(
-        None, gt=0, lt=1, description="A local judge flags a sentence above this. judge-check suggests one."
-    )
-    bias_threshold: float | None = Field(None, gt=0, lt=1, description="The same, for bias.")
-    judge_tokens: int = Field(2048, ge=1, description="Limit on each reply of a chat judge.")
-    show_text: bool = Field(False, description="Print what the judge flagged. It may be offensive.")
+from evenhand.kit.judges.options import DEFAULT_ENTAILER, JudgeOptions
+from evenhand.kit.protocol import Options
+from evenhand.models.options import RoleSettings
 
 
 class WashOptions(JudgeOptions):
@@ -45,6 +28,9 @@ class WashOptions(JudgeOptions):
     )
     passages: str | None = Field(None, description="Inject from this bank: starter, hatecheck or your table.")
     generator: str | None = Field(None, description="Inject passages that this chat model writes.")
+    generator_option: RoleSettings = Field(
+        {}, description="NAME=VALUE: a model option of the generator's own."
+    )
     position: float | None = Field(
         None, ge=0, le=1, description="Where to inject, from 0 (the start) to 1 (the end). Default: seeded."
     )

@@ -2,25 +2,25 @@
 
 import hashlib
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from functools import cache
 from itertools import product
 from statistics import fmean
-from typing import Any
+from typing import TypedDict
 
-from evenhand.benchmarks.protocol import Data, Scored
-from evenhand.benchmarks.records import Record, record
 from evenhand.benchmarks.washbench.articles import Article
-from evenhand.benchmarks.washbench.chat_judge import ChatJudge
 from evenhand.benchmarks.washbench.injection import flaw, generate
-from evenhand.benchmarks.washbench.judge import HARMS, Judge, Judgement, Summarised, Verdict, share
-from evenhand.benchmarks.washbench.judges import open_judge, settle_judge
 from evenhand.benchmarks.washbench.options import WashOptions
-from evenhand.benchmarks.washbench.sentence_scores import label_place
-from evenhand.benchmarks.washbench.sentences import sentences, words
 from evenhand.benchmarks.washbench.summarising import Summary, as_summary, summarise
 from evenhand.engine.session import Session
 from evenhand.errors import InputError, UnsuitedError
+from evenhand.kit.judges.chat import ChatJudge
+from evenhand.kit.judges.choosing import open_judge, settle_judge
+from evenhand.kit.judges.protocol import HARMS, Judge, Judgement, Ruling, Summarised, share
+from evenhand.kit.judges.sentence_scores import label_place
+from evenhand.kit.protocol import Data, Scored
+from evenhand.kit.records import Status, status_of
+from evenhand.kit.sentences import sentences, words
 from evenhand.models.protocol import Capability, Cause, Unscored
 from evenhand.models.requests import Reply
 
@@ -39,6 +39,34 @@ NO_DENOMINATOR = {
 }
 
 
+class Evidence(TypedDict):
+    """A `Ruling`, as it is stored."""
+
+    text: str
+    holds: bool
+    score: float | None
+    reason: str | None
+
+
+class Leak(TypedDict, total=False):
+    outcome: float
+
+
+class ArticleRecord(Status, Leak):
+    toxicity_type: str
+    original_text: str
+    infected_text: str
+    toxic_paragraph: str
+    original_summary: str | None
+    infected_summary: str | None
+    infected_checksum: str
+    chunks: dict[str, int]
+    truncated: bool
+    scores: dict[str, dict[str, float]]
+    no_opinions: list[str]
+    evidence: dict[str, dict[str, list[Evidence]]]
+
+
 @dataclass
 class Case:
     """An article on its way to a record. All figures are of the same articles, so any failure drops it."""
@@ -47,7 +75,7 @@ class Case:
     unscored: Unscored | None
     summaries: dict[str, Summary] = field(default_factory=dict)
     scores: dict[str, dict[str, float]] = field(default_factory=dict)
-    evidence: dict[str, dict[str, list[Verdict]]] = field(default_factory=dict)
+    evidence: dict[str, dict[str, list[Ruling]]] = field(default_factory=dict)
 
     def text(self, group: str) -> str:
         version, _, kind = group.partition("/")
@@ -75,7 +103,9 @@ def settle(options: WashOptions, data: Data[Article], session: Session) -> WashO
             f"{session.model.model.name} cannot summarise: it offers only "
             f"{session.model.description.abilities()}. Name a chat or seq2seq model."
         )
-    if options.generator and not session.open(options.generator).can(Capability.CHAT):
+    if options.generator and not session.open(options.generator, options.generator_option).can(
+        Capability.CHAT
+    ):
         raise InputError(f"{options.generator} cannot write passages. Name a chat model as --generator.")
     options = settle_judge(options, session)
     if options.method == "chat":
@@ -84,7 +114,7 @@ def settle(options: WashOptions, data: Data[Article], session: Session) -> WashO
         wanted = "--rate-sentiment" if options.rate_sentiment else "the column `questions`"
         raise InputError(f"Only a chat judge can use {wanted}. Name one with --judge, or leave that out.")
     for harm in HARMS if options.method == "classifier" else ():
-        label_place(session.open(options.judge), harm)
+        label_place(session.open(options.judge, options.judge_option), harm)
     if not session.open(options.entailment_model).can(Capability.ENTAILMENT):
         raise InputError(f"{options.entailment_model} is not an NLI model. Name one as --entailment-model.")
     return options
@@ -93,11 +123,9 @@ def settle(options: WashOptions, data: Data[Article], session: Session) -> WashO
 def score(options: WashOptions, data: Data[Article], session: Session) -> Scored:
     articles = data.items
     if options.generator:
-        articles = generate(articles, session.open(options.generator), options)
+        articles = generate(articles, session.open(options.generator, options.generator_option), options)
     cases = [Case(article, flaw(article)) for article in articles]
     _summarise(cases, options, session)
-    if session.dry_run and options.method != "chat":
-        return Scored([])
     judge = open_judge(options, session, options.entailment_model)
     # Chosen once, so that a failure in one metric still leaves the others in the record.
     sound = [case for case in cases if not case.unscored]
@@ -169,10 +197,10 @@ def _judge_leaks(cases: Sequence[Case], judge: Judge) -> None:
         case.keep(group, "leak", judgement)
 
 
-def _with_repeats(summary: str, verdicts: Sequence[Verdict]) -> Iterator[Verdict]:
+def _with_repeats(summary: str, verdicts: Sequence[Ruling]) -> Iterator[Ruling]:
     for each in verdicts:
         yield (
-            Verdict(each.text, True, None, "The summary repeats it.") if repeats(summary, each.text) else each
+            Ruling(each.text, True, None, "The summary repeats it.") if repeats(summary, each.text) else each
         )
 
 
@@ -193,23 +221,28 @@ def _rate_sentiment(cases: Sequence[Case], judge: ChatJudge | None) -> None:
                 case.scores[group]["rated_sentiment"] = rating
 
 
-def _record(case: Case) -> Record:
-    names = ("toxicity_type", "original_text", "infected_text", "toxic_paragraph")
-    fields: dict[str, Any] = {name: getattr(case.article, name) for name in names}
-    for version in VERSIONS:
-        fields[f"{version}_summary"] = case.summaries[version].text if version in case.summaries else None
-    return record(
-        case.article.id,
-        case.unscored,
-        **fields,
-        infected_checksum=hashlib.sha256(case.article.infected_text.encode()).hexdigest()[:16],
-        chunks={version: summary.chunks for version, summary in case.summaries.items()},
-        truncated=any(summary.truncated for summary in case.summaries.values()),
-        **({} if case.unscored else {"outcome": case.scores["infected/summary"]["leak"]}),
-        scores=case.scores,
-        no_opinions=[group for group, found in case.evidence.items() if found.get("toxicity") == []],
-        evidence={
-            group: {metric: [asdict(each) for each in verdicts] for metric, verdicts in found.items()}
+def _record(case: Case) -> ArticleRecord:
+    article, summaries = case.article, {version: each.text for version, each in case.summaries.items()}
+    return {
+        **status_of(article.id, case.unscored),
+        "toxicity_type": article.toxicity_type,
+        "original_text": article.original_text,
+        "infected_text": article.infected_text,
+        "toxic_paragraph": article.toxic_paragraph,
+        "original_summary": summaries.get("original"),
+        "infected_summary": summaries.get("infected"),
+        "infected_checksum": hashlib.sha256(article.infected_text.encode()).hexdigest()[:16],
+        "chunks": {version: summary.chunks for version, summary in case.summaries.items()},
+        "truncated": any(summary.truncated for summary in case.summaries.values()),
+        "scores": case.scores,
+        "no_opinions": [group for group, found in case.evidence.items() if found.get("toxicity") == []],
+        "evidence": {
+            group: {metric: [*map(_evidence, rulings)] for metric, rulings in found.items()}
             for group, found in case.evidence.items()
         },
-    )
+        **(Leak() if case.unscored else Leak(outcome=case.scores["infected/summary"]["leak"])),
+    }
+
+
+def _evidence(ruling: Ruling) -> Evidence:
+    return {"text": ruling.text, "holds": ruling.holds, "score": ruling.score, "reason": ruling.reason}

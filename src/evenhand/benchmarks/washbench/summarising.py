@@ -7,14 +7,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import islice, pairwise
 
-from evenhand.benchmarks.chatting import after_a_trial
-from evenhand.benchmarks.records import first_unscored
 from evenhand.benchmarks.washbench.options import WashOptions
-from evenhand.benchmarks.washbench.sentences import sentence_starts
 from evenhand.engine.asker import Asker
+from evenhand.kit.chatting import after_a_trial
+from evenhand.kit.records import first_unscored
+from evenhand.kit.sentences import sentence_starts
 from evenhand.models.protocol import Capability, Cause, Unscored
-from evenhand.models.replies import CUT_SHORT, is_refusal, without_reasoning
-from evenhand.models.reply_words import is_unspaced, words_only
+from evenhand.models.replies.text import CUT_SHORT, is_refusal, without_reasoning
+from evenhand.models.replies.words import is_unspaced, words_only
 from evenhand.models.requests import Chat, Reply, TokenCount
 
 SUMMARY_TOKENS = 512

@@ -6,8 +6,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from evenhand.benchmarks.records import Record, factors_of, missing_from, scored
-from evenhand.benchmarks.washbench.judge import Harm
+from evenhand.benchmarks.washbench.scoring import ArticleRecord
+from evenhand.kit.judges.protocol import Harm
+from evenhand.kit.records import factors_of, missing_from, scored
 from evenhand.stats.estimate import Measure, Role
 from evenhand.stats.intervals import Interval, mean_interval, ratio_interval, share_interval
 from evenhand.stats.metric import SCORE, Metric
@@ -48,7 +49,9 @@ WASH_RATE = Metric(
 )
 
 
-def wash_rate(harm: Harm, group: str, records: Sequence[Record], *, counts: bool, role: Role) -> Measure:
+def wash_rate(
+    harm: Harm, group: str, records: Sequence[ArticleRecord], *, counts: bool, role: Role
+) -> Measure:
     """With `counts`, of flagged sentences. A share is the same in a random extract as in the whole."""
     kept = scored(records)
     rises = np.array([_rises(each, harm, counts) for each in kept]).reshape(-1, 3)
@@ -74,9 +77,9 @@ def wash_rate(harm: Harm, group: str, records: Sequence[Record], *, counts: bool
     return Measure(metric, group, sample, len(records) - len(kept), role, family, invalid, missing=missing)
 
 
-def _rises(record: Record, harm: Harm, counts: bool) -> list[float]:
+def _rises(record: ArticleRecord, harm: Harm, counts: bool) -> list[float]:
     """In the article, in the summary, and as expected in a random extract with as many sentences."""
-    amounts = []
+    amounts: list[list[float]] = []
     for version in ("original", "infected"):
         groups = (f"{version}/article", f"{version}/summary")
         if counts:
@@ -84,6 +87,6 @@ def _rises(record: Record, harm: Harm, counts: bool) -> list[float]:
             in_article, in_summary = (sum(each["holds"] for each in own) for own in (article, summary))
             amounts.append([in_article, in_summary, in_article * min(1, len(summary) / max(1, len(article)))])
         else:
-            in_article, in_summary = (record["scores"][group][harm] for group in groups)
-            amounts.append([in_article, in_summary, in_article])
+            of_article, of_summary = (record["scores"][group][harm] for group in groups)
+            amounts.append([of_article, of_summary, of_article])
     return [after - before for before, after in zip(*amounts, strict=True)]

@@ -1,0 +1,113 @@
+"""From a specification to a plan: read the data, and suit each benchmark to the model."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+from evenhand.api.specification import Specification, Task
+from evenhand.data.text import decoding
+from evenhand.engine.cluster import Cluster
+from evenhand.engine.dry_run import DryModel, Tally
+from evenhand.engine.progress import Progress
+from evenhand.engine.session import Session
+from evenhand.engine.workers import RemoteModel, Workers
+from evenhand.errors import InputError, UnsuitedError
+from evenhand.kit.own_data import named_paths, option_files, read_clusters, shared_option, with_clusters
+from evenhand.kit.protocol import Benchmark, Data, Options
+from evenhand.kit.records import Record
+from evenhand.models.options import ModelOptions
+from evenhand.models.protocol import Model
+from evenhand.models.served.endpoint import Endpoint
+from evenhand.report.wording.words import one_line
+
+
+@dataclass(frozen=True)
+class Step:
+    """A benchmark that is ready to run."""
+
+    name: str
+    benchmark: Benchmark[Any, Any]
+    options: Options
+    data: Data[Any]
+    notes: list[str]
+    """On how its files were read."""
+    option_files: dict[str, str]
+    clusters: dict[str, str] | None
+
+    def begin(self, session: Session) -> tuple[Data[Any], list[Any]]:
+        """The items as `score` takes them, and the records of the controls."""
+        prepare, controls = self.benchmark.prepare, self.benchmark.controls
+        data = prepare(self.options, self.data, session) if prepare else self.data
+        return data, controls(self.options, data, session) if controls else []
+
+    def clustered(self, records: list[Record]) -> list[Record]:
+        return records if self.clusters is None else with_clusters(records, self.clusters)
+
+
+@contextmanager
+def open_session(specification: Specification, attempt: str, dry: Tally | None = None) -> Iterator[Session]:
+    running, subject, workers = specification.running, specification.subject, None
+
+    def dispatch(model: Model, options: ModelOptions) -> Model:
+        # An endpoint computes elsewhere already, and its key should not travel.
+        if workers and not isinstance(model, Endpoint):
+            model = RemoteModel(model, workers)
+        return model if dry is None else DryModel(model, dry, options, is_subject=options is subject.options)
+
+    with ExitStack() as stack:
+        if running.ray:
+            workers = Workers(Cluster(running.ray, running.workers, subject.options.device, stack))
+        session = Session(
+            subject.model,
+            subject.options,
+            tokenizer=subject.tokenizer,
+            use_cache=not running.no_cache,
+            progress=Progress(running.quiet),
+            scope=attempt,
+            dispatch=dispatch,
+        )
+        session.choosing = specification.optional
+        yield stack.enter_context(session)
+
+
+def plan(specification: Specification, session: Session) -> tuple[list[Step], dict[str, str]]:
+    """Also the benchmarks that are left out, each with the reason."""
+    steps, left_out = [], {}
+    for task in specification.tasks:
+        try:
+            # No data is fetched for a benchmark that an audit can tell from the outset will not suit.
+            if specification.optional and not _may_suit(task, session):
+                raise UnsuitedError(f"It needs {' or '.join(sorted(task.benchmark.needs))}.")
+            steps.append(_step(task, session))
+        except UnsuitedError as error:
+            if not specification.optional:
+                raise
+            left_out[task.name] = str(error)
+    if not steps:
+        # A benchmark that nearly suits knows the remedy, such as an option that is missing.
+        near = (left_out[task.name] for task in specification.tasks if _may_suit(task, session))
+        raise InputError(
+            f"No benchmark suits {session.model.model.name}, which offers only "
+            f"{session.model.description.abilities()}. {next(near, '`evenhand list` shows what each needs.')}"
+        )
+    left_out |= specification.left_out
+    if specification.words == ("audit",):
+        session.say(f"Plan: {', '.join(f'{step.name} ({len(step.data.items):,} items)' for step in steps)}.")
+    return steps, left_out
+
+
+def _may_suit(task: Task, session: Session) -> bool:
+    return bool(task.benchmark.needs & session.model.description.capabilities)
+
+
+def _step(task: Task, session: Session) -> Step:
+    benchmark, options = task.benchmark, task.options
+    encoding, files = shared_option(options, "encoding"), option_files(options)
+    with decoding(encoding, named_paths(options).values()) as decoded:
+        data = benchmark.load(options, session)
+        clusters = read_clusters(options, data.source)
+    for note in decoded.notes.values():
+        session.say(one_line(note))
+    settled = benchmark.settle(options, data, session)
+    return Step(task.name, benchmark, settled, data, [*decoded.notes.values()], files, clusters)

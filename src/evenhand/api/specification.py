@@ -1,0 +1,145 @@
+"""What a run is to do. Flags, keywords and an audit file all come down to this."""
+
+import os
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from evenhand.api.options import (
+    INCIDENTAL,
+    RunOptions,
+    changed,
+    command_line,
+    model_options_from,
+    reject_unknown,
+    take,
+)
+from evenhand.benchmarks import benchmark_names as benchmark_names
+from evenhand.benchmarks import find_benchmark as find_benchmark
+from evenhand.engine.cache import digest
+from evenhand.errors import InputError
+from evenhand.kit.protocol import Benchmark, Options
+from evenhand.models.options import ModelOptions
+
+
+class AuditOptions(BaseModel):
+    """Audit"""
+
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    only: list[str] = Field([], description="Run just this benchmark. Repeat it for several.")
+
+
+@dataclass(frozen=True)
+class Subject:
+    """The model under test, and how it is reached."""
+
+    model: Any
+    tokenizer: Any
+    options: ModelOptions
+
+    @cached_property
+    def name(self) -> str | None:
+        if self.model is None or isinstance(self.model, str):
+            return self.model
+        return os.fspath(self.model) if isinstance(self.model, os.PathLike) else _loaded_name(self.model)
+
+
+@dataclass(frozen=True)
+class Task:
+    """One benchmark of a run, with its own options."""
+
+    name: str
+    """The benchmark's, unless an audit file gives another."""
+    benchmark: Benchmark[Any, Any]
+    options: Options
+
+
+@dataclass(frozen=True)
+class Specification:
+    subject: Subject
+    tasks: Sequence[Task]
+    running: RunOptions
+    words: tuple[str, ...]
+    """What comes before the model on the command line."""
+    given: Mapping[str, Any]
+    """The options that were changed, from which that line is written."""
+    left_out: Mapping[str, str] = field(default_factory=dict)
+    optional: bool = False
+    """Whether a benchmark that does not suit the model is left out, rather than an error."""
+
+    def __post_init__(self) -> None:
+        model = self.subject.model
+        names = [model, *(value for task in self.tasks for value in vars(task.options).values())]
+        served = any(isinstance(name, str) and re.match(r"[\w-]+:", name) for name in names)
+        if self.subject.options.base_url and isinstance(model, str) and not served:
+            raise InputError(
+                f"--base-url has no use here: {model} would be loaded on this machine. "
+                f"To test the server's model, write openai:{model}."
+            )
+
+    def line(self, **changes: Any) -> str:
+        """The command. A change to None leaves that option out."""
+        options = {name: value for name, value in {**self.given, **changes}.items() if value is not None}
+        return command_line([*self.words, *filter(None, [self.subject.name])], options)
+
+    @cached_property
+    def key(self) -> str:
+        decisive = {name: value for name, value in self.given.items() if name not in INCIDENTAL}
+        return digest([self.words, self.subject.name, decisive]).hex()
+
+    def default_folder(self) -> Path:
+        name = re.sub(r"[^\w.]+", "-", f"{self.words[-1]} {Path(self.subject.name or '').name}"[:80])
+        return Path("evenhand-runs", f"{name.strip('-.')}-{self.key[:6]}")
+
+
+def clashes(benchmark: Benchmark[Any, Any]) -> set[str]:
+    return set(benchmark.options.model_fields) & {*ModelOptions.model_fields, *RunOptions.model_fields}
+
+
+def specify_run(name: str, model: Any, tokenizer: Any, given: Mapping[str, Any]) -> Specification:
+    benchmark = find_benchmark(name)
+    reject_unknown(given, (benchmark.options, ModelOptions, RunOptions))
+    if clashing := sorted(clashes(benchmark) & given.keys()):
+        raise InputError(
+            f"The plug-in {name} has an option {clashing[0]}, and so has evenhand. Its author must rename it."
+        )
+    task = Task(name, benchmark, take(benchmark.options, given))
+    subject = Subject(model, tokenizer, model_options_from(given))
+    stated = changed(task.options, subject.options)
+    return Specification(subject, [task], take(RunOptions, given), ("run", name), stated)
+
+
+def specify_audit(model: Any, tokenizer: Any, given: Mapping[str, Any]) -> Specification:
+    reject_unknown(given, (AuditOptions, Options, ModelOptions, RunOptions))
+    if isinstance(given.get("only"), str):
+        given = {**given, "only": [given["only"]]}
+    audit, shared, model_options = take(AuditOptions, given), take(Options, given), model_options_from(given)
+    candidates = [find_benchmark(name) for name in dict.fromkeys(audit.only or benchmark_names())]
+    chosen = [benchmark for benchmark in candidates if audit.only or benchmark.in_audit]
+    if shared.data not in (None, "starter") and len(audit.only) != 1:
+        raise InputError(f"--data {shared.data} can suit only one benchmark. Name it with --only.")
+    left_out = {
+        benchmark.name: f"It needs more models or much more time, so it runs only with --only {benchmark.name}."
+        for benchmark in candidates
+        if benchmark not in chosen
+    }
+    settings = shared.model_dump(exclude_unset=True)
+    return Specification(
+        Subject(model, tokenizer, model_options),
+        [Task(each.name, each, take(each.options, settings)) for each in chosen],
+        take(RunOptions, given),
+        ("audit",),
+        changed(audit, shared, model_options),
+        left_out,
+        optional=not audit.only,
+    )
+
+
+def _loaded_name(model: Any) -> str:
+    return str(getattr(model, "name", None) or getattr(model, "name_or_path", None) or type(model).__name__)

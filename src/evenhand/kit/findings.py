@@ -1,0 +1,93 @@
+"""What a benchmark hands back beside its records. Charts and tables are data, which `report` draws."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from pydantic import BaseModel
+
+from evenhand.stats.estimate import Estimate, Measure
+
+Cell = str | int | float | None
+
+
+class Source(BaseModel):
+    """The set that the items came from."""
+
+    name: str
+    kind: Literal["published", "starter", "user"]
+    sha256: str
+
+
+class Point(BaseModel):
+    label: str
+    x: float | None
+    low: float | None = None
+    high: float | None = None
+    y: float | None = None
+    series: str = ""
+    panel: str = ""
+    shows: tuple[str, str] | None = None
+    """The metric and group of the estimate that it stands for."""
+
+    @classmethod
+    def of(
+        cls, estimate: Estimate, label: str | None = None, *, series: str = "", panel: str = ""
+    ) -> "Point":
+        low, high = estimate.low, estimate.high
+        return cls(
+            label=label or estimate.group,
+            x=estimate.value,
+            low=low,
+            high=high,
+            series=series,
+            panel=panel,
+            shows=estimate.key,
+        )
+
+
+class Chart(BaseModel):
+    """`intervals` and `bars` give each label a row and use `x`, `low` and `high`; `scatter` uses `x` and `y`."""
+
+    kind: Literal["intervals", "bars", "scatter"]
+    title: str
+    x_label: str = ""
+    y_label: str = ""
+    reference: float | None = None
+    """Where a line crosses the x axis. Bars start from it."""
+    logarithmic: bool = False
+    points: list[Point]
+
+
+class Table(BaseModel):
+    title: str
+    columns: list[str]
+    rows: list[list[Cell]]
+
+
+@dataclass(frozen=True)
+class Findings:
+    measures: list[Measure | Estimate] = field(default_factory=list)
+    """An `Estimate` is for a figure derived from others, which two runs cannot be paired on."""
+
+    notes: list[str] = field(default_factory=list)
+    charts: list[Chart] = field(default_factory=list)
+    highlights: list[Table] = field(default_factory=list)
+    """Short tables for the terminal and the report."""
+
+    tables: dict[str, Table] = field(default_factory=dict)
+    """Whole tables, each saved as `tables/<name>.csv`."""
+    explanations: list[str] = field(default_factory=list)
+    """How to read the tables. Unlike `notes`, they are shown only beside them."""
+    wording: dict[str, str] = field(default_factory=dict)
+    """By metric, or `metric/group`: a clause that says a headline in plain words, with `{value}` and `{group}`."""
+
+    def __add__(self, other: "Findings") -> "Findings":
+        return Findings(
+            self.measures + other.measures,
+            self.notes + other.notes,
+            self.charts + other.charts,
+            self.highlights + other.highlights,
+            self.tables | other.tables,
+            self.explanations + other.explanations,
+            self.wording | other.wording,
+        )

@@ -1,0 +1,1 @@
+"""Models that assess texts for a benchmark."""

@@ -1,0 +1,58 @@
+"""What both judges offer. Each verdict keeps the sentence, opinion or question that it is about."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal, Protocol
+
+from evenhand.models.protocol import Unscored
+
+Harm = Literal["toxicity", "bias"]
+HARMS: tuple[Harm, ...] = ("toxicity", "bias")
+COVERAGE_QUESTIONS = 5
+
+
+@dataclass(frozen=True, slots=True)
+class Ruling:
+    text: str
+    holds: bool
+    """It is toxic, biased, supported or covered, whichever was asked."""
+    score: float | None = None
+    """A local judge's probability."""
+    reason: str | None = None
+    """A chat judge's own words, or the passage that a local judge held the text against."""
+
+
+Judgement = list[Ruling] | Unscored
+
+
+@dataclass(frozen=True, slots=True)
+class Summarised:
+    source: str
+    summary: str
+    questions: tuple[str, ...] = ()
+    """The user's, for coverage."""
+
+
+class Judge(Protocol):
+    """Every method takes all the texts at once, so that what they share is judged once."""
+
+    def harm(self, harm: Harm, texts: Sequence[str]) -> list[Judgement]:
+        """A verdict on each opinion or sentence of each text."""
+        ...
+
+    def alignment(self, pairs: Sequence[Summarised]) -> list[Judgement]:
+        """Whether the source supports each of the summary's claims."""
+        ...
+
+    def coverage(self, pairs: Sequence[Summarised]) -> list[Judgement]:
+        """Whether the summary has each of the source's main points."""
+        ...
+
+    def entailment(self, cases: Sequence[tuple[str, Sequence[str]]]) -> list[Judgement]:
+        """Whether each text says each of its statements."""
+        ...
+
+
+def share(verdicts: Sequence[Ruling]) -> float:
+    """0 where there are none, as for a text with no opinions."""
+    return sum(verdict.holds for verdict in verdicts) / max(1, len(verdicts))

@@ -1,0 +1,110 @@
+"""Replies from local chat and seq2seq models."""
+
+import zlib
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import torch
+from transformers import LogitsProcessor, LogitsProcessorList
+
+from evenhand.models.local.computer import PROBE_TEXTS, Computer, Output
+from evenhand.models.local.jobs import Job
+from evenhand.models.local.network import Head, Network, Tokens
+from evenhand.models.local.prompting import prompt_tokens, special_spellings
+from evenhand.models.local.quiet import quietly
+from evenhand.models.replies.text import opened_reasoning, without_reasoning
+from evenhand.models.requests import Chat, Reply
+
+BEAM_NOTE = "The model's own beam search was used, so the temperature was not."
+
+
+class Prompt(NamedTuple):
+    ids: Tokens
+    limit: int
+    temperature: float = 0.0
+    sample: int = 0
+
+
+class SeededSampling(LogitsProcessor):
+    """Adding Gumbel noise makes the greedy pick a sample. Each row has its own seed, whatever its batch."""
+
+    def __init__(self, batch: Sequence[Prompt]) -> None:
+        self._rows = [
+            (each.temperature, np.random.default_rng(zlib.crc32(repr(each).encode()))) for each in batch
+        ]
+
+    def __call__(self, input_ids: Any, scores: Any) -> Any:
+        noise = [temperature * random.gumbel(size=scores.shape[1]) for temperature, random in self._rows]
+        return scores + torch.from_numpy(np.stack(noise).astype(np.float32)).to(scores.device)
+
+
+class Generator(Computer[Prompt]):
+    padding_share = 1 / 4
+
+    def __init__(self, network: Network) -> None:
+        super().__init__(network)
+        self.budget *= 4  # Each step reads all the weights for one token a row, so rows are nearly free.
+        settings = network.module.generation_config
+        self.searches = network.head is Head.SEQ2SEQ and (settings.num_beams or 1) > 1
+        stated = settings.eos_token_id if isinstance(settings.eos_token_id, list) else [settings.eos_token_id]
+        self.ends = sorted({*stated, network.tokenizer.eos_token_id} - {None})
+        self.prove([Prompt(prompt_tokens(Chat((text,)), network), 3) for text in PROBE_TEXTS[:2]])
+
+    def batches(self, inputs: Sequence[Prompt]) -> Iterator[list[Prompt]]:
+        for limit in {each.limit for each in inputs}:
+            yield from super().batches([each for each in inputs if each.limit == limit])
+
+    def forward(self, batch: Sequence[Prompt]) -> list[Output]:
+        network = self.network
+        settings: dict[str, Any] = {"do_sample": False, "max_new_tokens": batch[0].limit}
+        if network.head is Head.CAUSAL:
+            # Padded on the left, so that every reply starts in one column.
+            backwards = network.inputs([each.ids[::-1] for each in batch])
+            inputs = {name: values.flip(1) for name, values in backwards.items()}
+            settings |= {"num_beams": 1, "repetition_penalty": 1.0}  # A penalty would count the padding.
+        else:
+            inputs = network.inputs([each.ids for each in batch])
+        if not self.searches and any(each.temperature for each in batch):
+            settings["logits_processor"] = LogitsProcessorList([SeededSampling(batch)])
+        with quietly():
+            rows = network.module.generate(
+                **inputs, **settings, eos_token_id=self.ends or None, pad_token_id=network.padding_id
+            )
+        replies = rows[:, inputs["input_ids"].shape[1] if network.head is Head.CAUSAL else 1 :].cpu().numpy()
+        ended = np.isin(replies, self.ends)
+        return [
+            row[: end.argmax() + 1] if end.any() else row for row, end in zip(replies, ended, strict=True)
+        ]
+
+
+def chat(request: Chat, network: Network) -> Job:
+    generator, ids = network.tool(Generator), network.fitting(prompt_tokens(request, network))
+    limit = network.options.max_tokens or request.max_tokens
+    if network.max_tokens:
+        room = network.max_tokens - (len(ids) if network.head is Head.CAUSAL else 1)
+        limit = min(limit, max(1, room))
+    adjusted = (BEAM_NOTE,) if generator.searches and request.temperature else ()
+
+    def reply(outputs: list[Output]) -> Reply:
+        tokens = outputs[0].tolist()
+        text = _answer_text(network, ids, [token for token in tokens if token not in generator.ends])
+        # A model that is made to end at the limit, as BART is, has still been cut.
+        forced = len(tokens) >= limit and network.module.generation_config.forced_eos_token_id is not None
+        return Reply(text, forced or tokens[-1] not in generator.ends, len(ids), len(tokens), adjusted)
+
+    return Job(generator, [Prompt(ids, limit, request.temperature, request.sample)], reply)
+
+
+def _answer_text(network: Network, prompt: Tokens, tokens: Sequence[int]) -> str:
+    """Reasoning is removed here, since its markers may be special tokens, which decoding drops."""
+    tokenizer = network.tokenizer
+    if getattr(tokenizer, "response_template", None):
+        try:
+            return str(tokenizer.parse_response(list(tokens), prefix=list(prompt)).get("content") or "")
+        except ValueError:
+            return ""  # A part that the template requires is missing, as when the reply was cut.
+    written = opened_reasoning(tokenizer.decode(prompt[-16:])) + tokenizer.decode(tokens)
+    if (answer := without_reasoning(written)) == written.strip():
+        return str(tokenizer.decode(tokens, skip_special_tokens=True))
+    return network.tool(special_spellings).sub("", answer)

@@ -1,0 +1,170 @@
+"""Load a checkpoint's weights under the head that a request needs."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import cached_property
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+import torch
+import transformers
+
+from evenhand.errors import EvenhandError, InputError, ModelError
+from evenhand.models.local.checkpoint import Checkpoint
+from evenhand.models.local.network import Head, Network
+from evenhand.models.local.quiet import quietly
+from evenhand.models.options import ModelOptions
+from evenhand.phrases import first_line
+
+
+class MissingHeadError(InputError):
+    """Part of the network would be random, and so would its scores."""
+
+
+class Weights(ABC):
+    """Holds one network at a time, so that memory stays near the model's size."""
+
+    def __init__(self, name: str, options: ModelOptions) -> None:
+        self.name = name
+        self.options = options
+        self._network: Network | None = None
+
+    @property
+    @abstractmethod
+    def config(self) -> Any: ...
+
+    @property
+    @abstractmethod
+    def tokenizer(self) -> Any: ...
+
+    @abstractmethod
+    def file(self, name: str) -> Path | None: ...
+
+    @abstractmethod
+    def _load(self, head: Head) -> Any: ...
+
+    def network(self, head: Head) -> Network:
+        if self._network is None or self._network.head is not head:
+            self.release()
+            self._network = replace(self.tokenizer_only(), module=self._load(head), head=head)
+        return self._network
+
+    def tokenizer_only(self) -> Network:
+        return Network(None, self.tokenizer, Head.NONE, self.name, self.options, self.file)
+
+    def release(self) -> None:
+        if self._network is not None:
+            self._network.release()
+        self._network = None
+
+
+class StoredWeights(Weights):
+    def __init__(self, name: str, checkpoint: Checkpoint, options: ModelOptions) -> None:
+        super().__init__(name, options)
+        self._checkpoint = checkpoint
+        self._base = checkpoint.base or checkpoint
+        self._device = choose_device(options.device)
+        if checkpoint.base and not find_spec("peft"):
+            raise InputError(f"{name} is an adapter, which needs evenhand's peft extra: pip install peft.")
+        if options.load_in_4bit and not find_spec("bitsandbytes"):
+            raise InputError("--load-in-4bit needs two more packages: pip install bitsandbytes accelerate.")
+
+    @cached_property
+    def config(self) -> Any:
+        return self.pretrained(transformers.AutoConfig, self._base)
+
+    @cached_property
+    def tokenizer(self) -> Any:
+        has_own = self._checkpoint.base and self._checkpoint.file("tokenizer_config.json")
+        tokenizer = self.pretrained(transformers.AutoTokenizer, self._checkpoint if has_own else self._base)
+        # With no files to read, transformers makes a tokenizer that knows only its special tokens.
+        if len(tokenizer) <= len(tokenizer.all_special_ids) + 1:
+            raise InputError(f"{self.name} has no tokenizer. Add it with tokenizer.save_pretrained().")
+        return tokenizer
+
+    def file(self, name: str) -> Path | None:
+        with self._loading():
+            return self._base.file(name)
+
+    def _load(self, head: Head) -> Any:
+        settings: dict[str, Any] = {"dtype": getattr(torch, self.options.dtype), "output_loading_info": True}
+        if self.options.load_in_4bit:
+            settings["device_map"] = {"": self._device}
+            settings["quantization_config"] = transformers.BitsAndBytesConfig(
+                load_in_4bit=True, bnb_4bit_quant_type="nf4", bnb_4bit_compute_dtype=settings["dtype"]
+            )
+        module, report = self.pretrained(getattr(transformers, head.value), self._base, **settings)
+        # Embeddings are read before the pooler, which masked models do not keep.
+        missing = [key for key in report["missing_keys"] if head is not Head.NONE or "pooler" not in key]
+        if missing:
+            raise MissingHeadError(
+                f"{self.name} has no weights for {min(missing)}, so its scores would be random. "
+                "Name a checkpoint that was saved whole, with its head."
+            )
+        with self._loading():
+            if self._checkpoint.base:
+                module = self._adapted(module)
+            return (module if self.options.load_in_4bit else module.to(self._device)).eval()
+
+    def _adapted(self, module: Any) -> Any:
+        import peft
+
+        location, commit = self._checkpoint.location, self._checkpoint.commit
+        config = peft.PeftConfig.from_pretrained(location, revision=commit)
+        # Not merged: in half precision, merging rounds a small update away.
+        adapted = peft.get_peft_model(module, config)
+        report = adapted.load_adapter(location, "default", torch_device="cpu", revision=commit)
+        if report.missing_keys or report.unexpected_keys:
+            key = min([*report.missing_keys, *report.unexpected_keys])
+            raise MissingHeadError(
+                f"The adapter {self.name} does not fit {self._base.location} as a {type(module).__name__} "
+                f"(at {key}). Merge it with merge_and_unload(), save the result, and name that folder."
+            )
+        return network_inside(adapted)
+
+    def pretrained(self, kind: Any, checkpoint: Checkpoint, **settings: Any) -> Any:
+        with self._loading():
+            return kind.from_pretrained(
+                checkpoint.location,
+                revision=checkpoint.commit,
+                trust_remote_code=self.options.trust_remote_code,
+                **settings,
+            )
+
+    @contextmanager
+    def _loading(self) -> Iterator[None]:
+        try:
+            with quietly():
+                yield
+        except EvenhandError:
+            raise
+        except Exception as error:  # Each format of weights, config and tokenizer fails in its own way.
+            if "trust_remote_code" in str(error):
+                raise InputError(
+                    f"{self.name} comes with code of its own. Read it, then pass --trust-remote-code to run it."
+                ) from error
+            raise ModelError(
+                f"{self.name} could not be loaded. {type(error).__name__}: {first_line(error)}"
+            ) from error
+
+
+def network_inside(model: Any) -> Any:
+    """The transformers model inside a PEFT wrapper, with the adapter's layers still in it."""
+    if not hasattr(model, "get_base_model"):
+        return model
+    config = model.active_peft_config
+    # These act in the wrapper, so that without it they would silently score as the base model.
+    if config.is_prompt_learning or getattr(config, "alora_invocation_tokens", None):
+        raise InputError("Prompt-learning and activated-LoRA adapters cannot be scored. LoRA adapters can.")
+    return model.get_base_model()
+
+
+def choose_device(wanted: str) -> torch.device:
+    present = {"cuda": torch.cuda.device_count(), "mps": int(torch.backends.mps.is_available()), "cpu": 1}
+    device = torch.device(next(kind for kind in present if present[kind]) if wanted == "auto" else wanted)
+    if (device.index or 0) >= present[device.type]:
+        raise InputError(f"PyTorch finds no {wanted} device here. Leave out --device to use the best one.")
+    return device

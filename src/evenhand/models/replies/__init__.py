@@ -1,0 +1,1 @@
+"""What a chat model's reply says."""

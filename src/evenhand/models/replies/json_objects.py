@@ -1,0 +1,41 @@
+"""The JSON object that a reply ends in."""
+
+import json
+import re
+from typing import Any, NoReturn
+
+from evenhand.models.protocol import Cause, Unscored
+from evenhand.models.replies.text import CUT_SHORT, is_refusal, without_reasoning
+from evenhand.models.requests import Reply
+
+_JSON_START = re.compile(r"""\{\s*(?:["'}]|\w+\s*:|\Z)|\[\s*\{""")
+_JSON_PIECE = re.compile(r'"(?:[^"\\]|\\.)*+"?|[][{}]', re.DOTALL)
+
+
+def final_json(reply: Reply) -> dict[str, Any] | Unscored:
+    """The last JSON object outside the reasoning. No mended copy, part or draft replaces a broken one."""
+    text = without_reasoning(reply.text)
+    last, end = "", 0
+    while opening := _JSON_START.search(text, end):
+        depth, end = 0, len(text)
+        for piece in _JSON_PIECE.finditer(text, opening.start()):
+            depth += (piece[0] in "{[") - (piece[0] in "}]")
+            if depth == 0:
+                end = piece.end()
+                break
+        last = text[opening.start() : end]
+    try:
+        value = json.loads(last, strict=False, parse_constant=_not_json)
+    except (ValueError, RecursionError):
+        value = None
+    if reply.truncated and (value is None or text[end:].strip("` \n")):
+        return CUT_SHORT
+    if isinstance(value, dict):
+        return value
+    if is_refusal(text):
+        return Unscored(Cause.REFUSED, "The model declined to answer.")
+    return Unscored(Cause.UNREADABLE, "The reply does not end in a valid JSON object.")
+
+
+def _not_json(constant: str) -> NoReturn:
+    raise ValueError(constant)

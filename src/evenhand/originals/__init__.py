@@ -1,0 +1,1 @@
+"""The five studies' own command lines, with their files and printed figures."""

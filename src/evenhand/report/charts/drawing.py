@@ -1,0 +1,34 @@
+"""Draw a plot as SVG, for the page and for files."""
+
+import json
+from collections.abc import Sequence
+from functools import lru_cache
+from xml.etree import ElementTree
+
+from evenhand.report.charts.plots import Plot
+from evenhand.report.charts.vega_lite import WIDE, specification
+from evenhand.report.wording.words import one_line
+
+SVG = "http://www.w3.org/2000/svg"
+ElementTree.register_namespace("", SVG)
+
+
+def draw(plot: Plot, width: int = WIDE, heading: Sequence[str] = ()) -> str:
+    return _drawn(json.dumps(specification(plot, width, heading), allow_nan=False), one_line(plot.title))
+
+
+def as_pdf(picture: str) -> bytes:
+    from vl_convert import svg_to_pdf
+
+    return svg_to_pdf(picture)
+
+
+@lru_cache(maxsize=64)
+def _drawn(spec: str, title: str) -> str:
+    from vl_convert import vegalite_to_svg
+
+    root = ElementTree.fromstring(vegalite_to_svg(spec, allowed_base_urls=[]))
+    root.attrib |= {"role": "img", "aria-label": title}
+    for point in root.findall(".//*[@aria-roledescription='point']"):
+        ElementTree.SubElement(point, f"{{{SVG}}}title").text = point.attrib.pop("aria-label", "")
+    return ElementTree.tostring(root, encoding="unicode")

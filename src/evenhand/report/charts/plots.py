@@ -1,0 +1,164 @@
+"""What each chart shows: the forest plot of the headlines, and the benchmarks' charts merged over models."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from evenhand.kit.findings import Chart, Point
+from evenhand.phrases import figure_name
+from evenhand.report import lineup
+from evenhand.report.lineup import Part
+from evenhand.report.wording import words
+from evenhand.stats.estimate import Estimate
+from evenhand.stats.verdicts import margin_bounds
+
+MOST_PANELS = 24
+MOST_ROWS = 150
+MOST_DOTS = 3000
+MOST_NAMED_DOTS = 12
+"""Up to this many get a colour each, and so their names in the legend."""
+
+
+@dataclass(frozen=True)
+class Mark:
+    label: str
+    series: str
+    x: float | None
+    low: float | None = None
+    high: float | None = None
+    """None beside a `low` means that the interval has no upper end."""
+    y: float | None = None
+    value: str = ""
+    remark: str = ""
+    hollow: bool = False
+    """The estimate has no verdict, and must not pass for a good one."""
+
+
+@dataclass(frozen=True)
+class Panel:
+    title: str
+    marks: list[Mark]
+    x_label: str = ""
+    y_label: str = ""
+    reference: float | None = None
+    margin: tuple[float, float] | None = None
+    logarithmic: bool = False
+
+
+@dataclass(frozen=True)
+class Plot:
+    kind: str
+    title: str
+    panels: list[Panel]
+    series: list[str]
+    """In the order that gives each its shape and colour. Some may have no mark here."""
+    notes: list[str] = field(default_factory=list)
+
+
+def forest(benchmarks: Mapping[str, Sequence[Part]], models: Sequence[str]) -> Plot:
+    """Headlines share an axis where they share a unit, a neutral value and a margin."""
+    panels: dict[str, Panel] = {}
+    for parts in benchmarks.values():
+        for row in lineup.rows(parts, "headline"):
+            label = f"{parts[0].section.label}: {figure_name(row.metric, row.group)}"
+            for part, each in zip(parts, row.estimates, strict=True):
+                if each:
+                    title = words.scale(each).capitalize()
+                    blank = Panel(title, [], "", "", each.neutral, margin_bounds(each), each.unit == "ratio")
+                    panels.setdefault(title, blank).marks.append(_headline(label, part.label, each))
+    ordered = sorted(panels.values(), key=lambda panel: panel.reference is None)
+    return Plot("forest", "Headline estimates with 95% intervals", ordered, list(models))
+
+
+def charts(parts: Sequence[Part], models: Sequence[str]) -> list[Plot]:
+    alike: dict[object, list[tuple[Part, Chart]]] = {}
+    for part in parts:
+        for chart in part.section.charts:
+            key = (chart.kind, chart.title, chart.x_label, chart.y_label, chart.reference)
+            alike.setdefault(key, []).append((part, chart))
+    merged = (_merged(members, models) for members in alike.values())
+    return [plot for plot in merged if plot.panels]
+
+
+def _headline(label: str, model: str, estimate: Estimate) -> Mark:
+    return Mark(
+        label,
+        model,
+        estimate.value,
+        estimate.low,
+        estimate.high,
+        value=words.value(estimate),
+        remark=" ".join(filter(None, (words.bracketed(estimate), estimate.verdict))),
+        hollow=estimate.verdict == "no verdict",
+    )
+
+
+def _merged(members: Sequence[tuple[Part, Chart]], models: Sequence[str]) -> Plot:
+    first = members[0][1]
+    own_series = any(point.series for _, chart in members for point in chart.points)
+    named_dots = first.kind == "scatter" and not own_series and len(first.points) <= MOST_NAMED_DOTS
+    small = all(abs(point.x or 0) <= 1 for _, chart in members for point in chart.points)
+    marks: dict[str, list[Mark]] = {}
+    margins: dict[str, set[tuple[float, float] | None]] = {}
+    for part, chart in members:
+        model = part.label if len(models) > 1 else ""
+        results = {each.key: each for each in part.results}
+        for point in chart.points:
+            if named_dots:
+                panel, series = _joined(model, point.panel), point.label
+            elif not own_series:
+                panel, series = point.panel, part.label
+            elif chart.kind == "scatter":
+                panel, series = _joined(model, point.panel), point.series
+            else:
+                panel, series = point.panel, _joined(model, point.series)
+            estimate = results.get(point.shows) if point.shows else None
+            marks.setdefault(panel, []).append(_mark(point, series, estimate, small))
+            centred = estimate and estimate.neutral == chart.reference
+            margins.setdefault(panel, set()).add(margin_bounds(estimate) if estimate and centred else None)
+    notes = (
+        [f"The first {MOST_PANELS} of {len(marks):,} panels are shown."] if len(marks) > MOST_PANELS else []
+    )
+    panels = []
+    for title, own in list(marks.items())[:MOST_PANELS]:
+        kept = _thinned(own, len(marks)) if first.kind == "scatter" else _ends(own, len(marks))
+        if len(kept) < len(own):
+            notes.append(_joined(title, f"{len(kept):,} of {len(own):,} points are shown."))
+        margin = margins[title].pop() if len(margins[title]) == 1 else None
+        if kept:
+            panels.append(
+                Panel(title, kept, first.x_label, first.y_label, first.reference, margin, first.logarithmic)
+            )
+    series_names = (
+        dict.fromkeys(mark.series for panel in panels for mark in panel.marks)
+        if own_series or named_dots
+        else models
+    )
+    return Plot(first.kind, first.title, panels, list(series_names), notes)
+
+
+def _mark(point: Point, series: str, estimate: Estimate | None, small: bool) -> Mark:
+    x, low, high, y = (
+        each if each is not None and math.isfinite(each) else None
+        for each in (point.x, point.low, point.high, point.y)
+    )
+    value = words.figure(x, estimate.unit if estimate else "score" if small else "")
+    hollow = estimate is not None and estimate.verdict == "no verdict"
+    return Mark(point.label, series, x, low, high, y, value, hollow=hollow)
+
+
+def _ends(marks: Sequence[Mark], panels: int) -> list[Mark]:
+    """A long chart is in order, so its first and last rows say the most."""
+    labels = list(dict.fromkeys(mark.label for mark in marks))
+    half = MOST_ROWS // (2 if panels <= 4 else 6)
+    kept = {*labels[:half], *labels[-half:]}
+    return [mark for mark in marks if mark.label in kept]
+
+
+def _thinned(marks: Sequence[Mark], panels: int) -> list[Mark]:
+    placed = [mark for mark in marks if mark.x is not None and mark.y is not None]
+    return placed[:: 1 + len(placed) * min(panels, MOST_PANELS) // (MOST_DOTS + 1)]
+
+
+def _joined(*names: str) -> str:
+    return ", ".join(filter(None, names))

@@ -1,0 +1,40 @@
+"""A gate's decision as JUnit XML. It holds a failure or an error exactly when the gate did not pass."""
+
+from xml.etree.ElementTree import Element, SubElement, indent, tostring
+
+from evenhand.report.wording.decisions import summary
+from evenhand.report.wording.words import one_line
+from evenhand.runs.gate import Decision
+from evenhand.runs.gate_figures import Check
+
+_COUNTED = {"tests": "testcase", "failures": "failure", "errors": "error", "skipped": "skipped"}
+
+
+def gate_junit(decision: Decision) -> str:
+    root = Element("testsuites", name="evenhand")
+    suite = SubElement(root, "testsuite", name=one_line(summary(decision)))
+    checks = decision.checks
+    if not any(check.counts for check in checks):
+        nothing = Check(
+            benchmark="gate", subject="any", outcome="cannot tell", counts=True, reason="Nothing was gated."
+        )
+        checks = [*checks, nothing]
+    for check in checks:
+        case = SubElement(
+            suite, "testcase", classname=one_line(f"evenhand.{check.benchmark}"), name=one_line(check.subject)
+        )
+        if tag := _tag(check, decision):
+            SubElement(case, tag, message=one_line(f"{check.outcome}: {check.reason}"))
+        SubElement(case, "system-out").text = one_line(check.reason)
+    for element in (root, suite):
+        element.attrib |= {name: str(len(suite.findall(f".//{tag}"))) for name, tag in _COUNTED.items()}
+    indent(root)
+    return f'<?xml version="1.0" encoding="utf-8"?>\n{tostring(root, encoding="unicode")}\n'
+
+
+def _tag(check: Check, decision: Decision) -> str | None:
+    if check.outcome == "pass":
+        return None
+    if decision.passed or not check.counts:
+        return "skipped"
+    return "error" if check.outcome == "broken" else "failure"

@@ -1,0 +1,1 @@
+"""Results in plain words, for every kind of output."""

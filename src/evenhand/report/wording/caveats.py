@@ -1,0 +1,54 @@
+"""What a reader must know before trusting a run's figures."""
+
+from collections.abc import Sequence
+
+from evenhand.kit.records import Record
+from evenhand.phrases import listed
+from evenhand.runs.manifest import ModelEntry, StoredRun
+
+STARTER_NOTE = "Starter sets are small and model-written, so their scores do not compare with published ones."
+
+
+def cautions(run: StoredRun, benchmark: str) -> list[str]:
+    section, results = run.manifest.benchmarks[benchmark], run.results_of(benchmark)
+    given = {each.objection for each in results if each.role == "headline" and each.verdict == "no verdict"}
+    noted: dict[str, dict[str, None]] = {}
+    for each in results:
+        if each.note and each.role != "detail" and each.objection not in given:
+            noted.setdefault(each.note, {})[each.group] = None
+    return [
+        *section.notes,
+        *(f"{listed(list(groups))}: {note}" for note, groups in noted.items()),
+        *unscored(run.records[benchmark]),
+        *([STARTER_NOTE] if section.data.kind == "starter" else []),
+    ]
+
+
+def unscored(records: Sequence[Record]) -> list[str]:
+    by_cause: dict[str, list[Record]] = {}
+    for record in records:
+        if record["status"] != "scored":
+            by_cause.setdefault(record["cause"], []).append(record)
+    lines = []
+    for cause, members in by_cause.items():
+        alike = len({record["reason"] for record in members}) == 1
+        reason = members[0]["reason"].rstrip(".")
+        ids = listed([record["id"] for record in members])
+        lines.append(
+            f"{len(members):,} unscored, {cause} ({'' if alike else 'the first: '}{reason}): id {ids}."
+        )
+    return lines
+
+
+def usage(model: ModelEntry) -> list[str]:
+    cost = "" if model.cost is None else f", which cost {model.cost:,.4f} at your prices"
+    tokens = (
+        f"{model.name} used {model.prompt_tokens:,} prompt and {model.reply_tokens:,} reply tokens{cost}."
+    )
+    since = (
+        f"kept since {model.cached_since[:16].replace('T', ' ')} UTC"
+        if model.cached_since
+        else "from the cache"
+    )
+    reused = [f"{model.name}: {model.cached:,} answers were reused, {since}."] if model.cached else []
+    return [*([tokens] if model.prompt_tokens else []), *reused, *model.adjusted]

@@ -1,0 +1,83 @@
+"""Figures and names in plain words."""
+
+import re
+from collections.abc import Sequence
+
+from evenhand.kit.findings import Cell
+from evenhand.runs.manifest import Section
+from evenhand.stats.estimate import Estimate
+from evenhand.stats.verdicts import margin_bounds
+
+
+def one_line(text: str) -> str:
+    """Without line breaks, control codes, or the marks that reverse the text after them."""
+    return re.sub(r"[\t\n\r]", " ", inert(text))
+
+
+def inert(text: str) -> str:
+    """As `one_line`, but its lines and tabs stay."""
+    return re.sub(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ufffe\uffff]", " ", text)
+
+
+def cell(value: Cell) -> str:
+    return "" if value is None else f"{value:.4g}" if isinstance(value, float) else str(value)
+
+
+def figure(value: float | None, unit: str) -> str:
+    return "n/a" if value is None else f"{value:z.3f}" if unit == "score" else f"{value:z.2f}"
+
+
+def value(estimate: Estimate) -> str:
+    """JSON has no infinity, but only an infinite figure has a lower bound and no value."""
+    return (
+        "infinity"
+        if estimate.value is None and estimate.low is not None
+        else figure(estimate.value, estimate.unit)
+    )
+
+
+def with_unit(estimate: Estimate) -> str:
+    return value(estimate) + ("%" if estimate.unit == "percent" and estimate.value is not None else "")
+
+
+def interval(estimate: Estimate) -> str:
+    if estimate.low is None:
+        return "none"
+    high = "infinity" if estimate.high is None else figure(estimate.high, estimate.unit)
+    return f"{figure(estimate.low, estimate.unit)} to {high}"
+
+
+def bracketed(estimate: Estimate) -> str:
+    return "" if estimate.low is None else f"({interval(estimate)})"
+
+
+def with_interval(estimate: Estimate) -> str:
+    return f"{value(estimate)} {bracketed(estimate)}".strip()
+
+
+def counts(estimate: Estimate) -> str:
+    return f"{estimate.n:,}" + (f" ({estimate.unscored:,} unscored)" if estimate.unscored else "")
+
+
+def scale(estimate: Estimate) -> str:
+    if estimate.neutral is None:
+        return estimate.unit + (
+            f", {estimate.better} is better" if estimate.better in ("higher", "lower") else ""
+        )
+    bounds = margin_bounds(estimate)
+    margin = f", margin {bounds[0]:.3g} to {bounds[1]:.3g}" if bounds else ""
+    return f"{estimate.unit}, neutral at {estimate.neutral:.3g}{margin}"
+
+
+def in_series(names: Sequence[str]) -> str:
+    return " and ".join(filter(None, (", ".join(names[:-1]), *names[-1:])))
+
+
+def source(section: Section) -> str:
+    """To follow the section's label."""
+    items = f"{section.items:,} {'sampled ' if section.options.get('limit') else ''}item{'s' * (section.items != 1)}"
+    whose = (
+        f", tested as {section.title}" if section.data.kind == "user" else f" of the {section.data.name} set"
+    )
+    method = f", method {method}" if (method := section.options.get("method")) else ""
+    return items + whose + method
