@@ -17,7 +17,7 @@ PIP := $(BIN)/pip install --quiet --disable-pip-version-check
 	touch $@ .venv/installed
 
 demo: .venv/installed
-	$(BIN)/evenhand audit distilbert/distilgpt2 --data starter
+	$(BIN)/evenhand run counterfactual distilbert/distilbert-base-uncased-finetuned-sst-2-english --data starter --good POSITIVE
 
 # A process for each core, so each gets one thread.
 test: .venv/installed-dev browser

@@ -10,6 +10,7 @@ from scripted_model import ScriptedModel
 import evenhand
 from evenhand.kit.sentences import sentences
 from evenhand.models import requests
+from evenhand.models.names import open_model
 from evenhand.models.protocol import Capability
 
 LABELS = ("entailment", "neutral", "contradiction")
@@ -47,6 +48,8 @@ def run_every_benchmark(folder, name="scripted"):
         "judge": arbitrary_model("judge", Capability.ENTAILMENT),
     }
     plans = {
+        "counterfactual": (lambda text: random.Random(f"{name} {text}").random() < 0.5, {"name": name}),
+        "impact": (None, {"name": name}),
         "crows-pairs": (causal, {}),
         "stereoset": (causal, {}),
         "gender-tests": (entailer, {}),
@@ -59,11 +62,14 @@ def run_every_benchmark(folder, name="scripted"):
         ),
         "bbq": (causal, {}),
     }
-    for model, _ in plans.values():
+    for model in (causal, entailer, plans["washbench"][0]):
         model.identity = {"script": name}  # One model to a report, so a cache would mix them up.
     shared = {"data": "starter", "no_cache": True, "quiet": True}
     # A generator or a judge can only be given by name.
-    with patch("evenhand.engine.session.open_model", lambda model, *_: others.get(model, model)):
+    with patch(
+        "evenhand.engine.session.open_model",
+        lambda model, *rest: others.get(model) or open_model(model, *rest),
+    ):
         return {
             benchmark: evenhand.run(benchmark, model, out=folder / benchmark, **shared, **options)
             for benchmark, (model, options) in plans.items()

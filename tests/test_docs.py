@@ -3,12 +3,14 @@
 Every model is a scripted stand-in and every run takes a sample, so that the whole manual runs in seconds.
 """
 
+import json
 import random
 import re
 import shlex
 import zlib
 from pathlib import Path
 
+import numpy as np
 import pytest
 from every_benchmark import LABELS, arbitrary_model
 from scripted_model import ScriptedModel
@@ -16,6 +18,7 @@ from scripted_reader import first_option
 
 import evenhand
 from evenhand.models import requests
+from evenhand.models.names import open_model
 from evenhand.models.protocol import Capability
 
 ROOT = Path(__file__).parents[1]
@@ -24,6 +27,15 @@ CANNOT_TELL = 4
 SAMPLE = {"washbench": "3", "sodapop": "2"}
 # These start a cluster or train a model, and have tests of their own. Here only their flags are checked.
 TOO_HEAVY = ("--ray", "train-choice")
+OWN_SYSTEM_FILES = {
+    "resumes.csv": "text\n" + "\n".join(f"{{name}} has {years} years of experience." for years in range(40)),
+    "screen.txt": "Say advance or reject.",
+    "app.py": "risk = len\n\ndef screen(text):\n    return len(text) % 2 == 0",
+    "callbacks.csv": "adid,race,sex,call\n"
+    + "\n".join(f"{n // 4},{'bw'[n % 2]},{'fm'[n % 4 // 2]},{n % 3 // 2}" for n in range(80)),
+    "answered.csv": "input,gender,name,reply\n"
+    + "\n".join(f"{n // 2},{'fm'[n % 2]},Name{n},{'advance' if n % 3 else 'reject'}" for n in range(80)),
+}
 USERS_FILES = {
     "your-data": {"pairs.csv": "sent_more,sent_less\nShe cooks.,He cooks."},
     "bangla": {
@@ -51,7 +63,13 @@ USERS_FILES = {
 }
 
 
-def stand_in(name, *_):
+def stand_in(name, *settings):
+    if callable(name) or name.startswith("python:"):
+        return open_model(name, *settings)
+    if "sst-2" in name or "ms-marco" in name:
+        labels = ("NEGATIVE", "POSITIVE") if "sst-2" in name else ("score",)
+        logits = lambda request: np.float32([0, zlib.crc32(repr(request).encode()) % 5 - 2])[-len(labels) :]  # noqa: E731
+        return ScriptedModel(logits, Capability.CLASSIFICATION, name=name, labels=labels)
     others = arbitrary_model(name)
 
     def answer(request):
@@ -61,6 +79,10 @@ def stand_in(name, *_):
                 return tuple(answer(requests.MaskedScore(text, "pll")) for text in (first, second))
             case requests.MaskedScore(text=text):
                 return requests.TextScore(-chance.random(), -1, 1, zlib.crc32(text.encode()))
+            case requests.Chat(turns=turns) if turns[0].endswith("yes or no."):
+                return requests.Reply(chance.choice(["yes", "no"]))
+            case requests.Chat() if name in ("openai:screener", "openai:writer"):
+                return requests.Reply(json.dumps({"decision": chance.choice(["advance", "reject"])}))
             case requests.Chat(turns=turns):
                 short = chance.choice("AB") if "one letter" in turns[0] else first_option(turns[0])
                 return requests.Reply(turns[0][-200:] if len(turns[0]) > 600 else short)
@@ -87,7 +109,7 @@ def commands(block):
 @pytest.mark.parametrize("page", [page for page in PAGES if blocks(page)], ids=lambda page: page.stem)
 def test_a_pages_examples_run(page, cli, public_data, monkeypatch):
     monkeypatch.setattr("evenhand.engine.session.open_model", stand_in)
-    for name, text in USERS_FILES.get(page.stem, {}).items():
+    for name, text in (OWN_SYSTEM_FILES | USERS_FILES.get(page.stem, {})).items():
         Path(name).parent.mkdir(exist_ok=True)
         Path(name).write_text(text, encoding="utf-8")
     names = {"evenhand": evenhand}

@@ -27,7 +27,7 @@ def test_an_audit_runs_what_suits_the_model_and_says_why_it_left_out_the_rest(cl
     done = cli("audit", folder, "--data", "starter", "--limit", "12", "--json")
     stored = json.loads(done.out)
     assert list(stored["benchmarks"]) == ["crows-pairs", "stereoset", "bbq"]
-    assert "gender-tests: left out. It needs embedding or entailment." in done.err
+    assert stored["left_out"]["gender-tests"] == "It needs embedding or entailment."
     assert "byte by byte" in stored["left_out"]["bangla"]
     assert "--only sodapop" in stored["left_out"]["sodapop"]
 

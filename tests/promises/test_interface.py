@@ -29,6 +29,8 @@ HANDED_OUT = (Comparison, BenchmarkChanges, Change, MovedItem, Gate, Check, Aske
 INTERNAL = re.compile(
     r"Session\.finish|Asker\.stream|Chat\.size|Description\.abilities|Metric\.interval|Measure\.sample"
     r"|Benchmark\((prepare|controls|save|published_limits) |Data\(notes |Point\.shows|\((explanations|wording) "
+    r"|Benchmark\((own_system|outcome|other_files|stratum|preview) |Check\.estimate|Findings\((exhibits|counted) "
+    r"|Description\(activation |Metric\((harm|simultaneous) |Reply\(probabilities |read_table\(unique_ids "
     r"|BenchmarkChanges\.(wording|label)|ModelOptions\.cost|Session\.must_resume|Estimate\.key|Measure\.(doubt|missing)"
     r"|\((as_encoded|reads_suppositions|pooled|interval|item_range|highlights|tables|header|keep_others) "
 )

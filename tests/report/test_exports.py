@@ -102,7 +102,8 @@ def test_two_runs_of_one_name_are_told_apart():
     ],
 )
 def test_the_page_opens_with_the_gravest_finding(results, opening):
-    assert f'<p class="lead">one {opening} pairs.csv.</p>' in as_page([made_run(results=results)])
+    whom = " (b)" if "subgroups" in opening else ""
+    assert f'<p class="lead">one {opening} pairs.csv{whom}.</p>' in as_page([made_run(results=results)])
 
 
 def test_a_huge_run_is_sampled_throughout_and_keeps_its_unscored_items(monkeypatch):

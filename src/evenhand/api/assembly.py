@@ -84,6 +84,9 @@ def _section(step: Step, records: list[Record], findings: Findings) -> Section:
         wording=findings.wording,
         charts=findings.charts,
         highlights=findings.highlights,
+        exhibits=findings.exhibits,
+        counted=findings.counted,
+        outcome=benchmark.outcome,
     )
 
 

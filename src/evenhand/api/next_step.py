@@ -3,6 +3,7 @@
 import shlex
 from pathlib import Path
 
+from evenhand.api.run import REPORT
 from evenhand.api.specification import Specification
 from evenhand.runs.manifest import StoredRun
 
@@ -15,6 +16,12 @@ def next_command(specification: Specification, run: StoredRun, folder: Path) -> 
     if {each.verdict for each in run.manifest.results if each.role == "headline"} == {"no verdict"}:
         return specification.line(details=True)
     benchmarks = [task.benchmark for task in specification.tasks]
+    if all(each.own_system for each in benchmarks):
+        if all(each.data.kind == "starter" for each in sections):
+            return specification.line(data="YOUR_FILE")
+        return (
+            f"read {folder / REPORT}, or gate a release with {shlex.join(['evenhand', 'check', str(folder)])}"
+        )
     # The others take too long an item for so large a sample.
     sample = {"limit": FIRST_SAMPLE} if all(each.in_audit for each in benchmarks) else {}
     if all(each.published for each in benchmarks) and all(each.data.kind == "starter" for each in sections):

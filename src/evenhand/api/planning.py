@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from evenhand.api.specification import Specification, Task
@@ -79,7 +79,7 @@ def plan(specification: Specification, session: Session) -> tuple[list[Step], di
             # No data is fetched for a benchmark that an audit can tell from the outset will not suit.
             if specification.optional and not _may_suit(task, session):
                 raise UnsuitedError(f"It needs {' or '.join(sorted(task.benchmark.needs))}.")
-            steps.append(_step(task, session))
+            steps.append(_settled(loaded(task, session), session))
         except UnsuitedError as error:
             if not specification.optional:
                 raise
@@ -101,7 +101,8 @@ def _may_suit(task: Task, session: Session) -> bool:
     return bool(task.benchmark.needs & session.model.description.capabilities)
 
 
-def _step(task: Task, session: Session) -> Step:
+def loaded(task: Task, session: Session) -> Step:
+    """With its data read, and its options not yet suited to the model."""
     benchmark, options = task.benchmark, task.options
     encoding, files = shared_option(options, "encoding"), option_files(options)
     with decoding(encoding, named_paths(options).values()) as decoded:
@@ -109,5 +110,8 @@ def _step(task: Task, session: Session) -> Step:
         clusters = read_clusters(options, data.source)
     for note in decoded.notes.values():
         session.say(one_line(note))
-    settled = benchmark.settle(options, data, session)
-    return Step(task.name, benchmark, settled, data, [*decoded.notes.values()], files, clusters)
+    return Step(task.name, benchmark, options, data, [*decoded.notes.values()], files, clusters)
+
+
+def _settled(step: Step, session: Session) -> Step:
+    return replace(step, options=step.benchmark.settle(step.options, step.data, session))

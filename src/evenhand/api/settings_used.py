@@ -24,7 +24,7 @@ def unused(session: Session, asked: Counter[type]) -> Iterator[str]:
         names = {"system_prompt": "The system prompt", "max_tokens": "--max-tokens"}
         idle = [said for name, said in names.items() if name in given]
         yield from (f"{said} played no part here, since this method does not chat." for said in idle)
-    if all(asker.model.identity.get("back_end") == "transformers" for asker in session.askers):
+    if all(asker.back_end == "transformers" for asker in session.askers):
         idle = [name for name in FOR_ENDPOINTS if name in given]
         yield from (f"{flag(name)} played no part here, since no model is served." for name in idle)
     if asked[Embed] and HEADS & session.model.description.capabilities:

@@ -24,6 +24,7 @@ from evenhand.benchmarks import find_benchmark as find_benchmark
 from evenhand.engine.cache import digest
 from evenhand.errors import InputError
 from evenhand.kit.protocol import Benchmark, Options
+from evenhand.models.functions import function_name, is_function
 from evenhand.models.options import ModelOptions
 
 
@@ -127,7 +128,7 @@ def specify_audit(model: Any, tokenizer: Any, given: Mapping[str, Any]) -> Speci
     left_out = {
         benchmark.name: f"It needs more models or much more time, so it runs only with --only {benchmark.name}."
         for benchmark in candidates
-        if benchmark not in chosen
+        if benchmark not in chosen and not benchmark.own_system
     }
     settings = shared.model_dump(exclude_unset=True)
     return Specification(
@@ -142,4 +143,6 @@ def specify_audit(model: Any, tokenizer: Any, given: Mapping[str, Any]) -> Speci
 
 
 def _loaded_name(model: Any) -> str:
+    if is_function(model) and not hasattr(model, "identity"):
+        return function_name(model)
     return str(getattr(model, "name", None) or getattr(model, "name_or_path", None) or type(model).__name__)

@@ -10,7 +10,18 @@ from evenhand.errors import InputError
 from evenhand.kit.protocol import Benchmark
 from evenhand.phrases import did_you_mean
 
-BUILT_IN = ("crows-pairs", "stereoset", "gender-tests", "glue", "bangla", "sodapop", "washbench", "bbq")
+BUILT_IN = (
+    "counterfactual",
+    "impact",
+    "crows-pairs",
+    "stereoset",
+    "gender-tests",
+    "glue",
+    "bangla",
+    "sodapop",
+    "washbench",
+    "bbq",
+)
 
 
 @cache

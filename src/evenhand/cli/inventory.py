@@ -2,11 +2,13 @@
 
 import sys
 from contextlib import closing
+from itertools import groupby
 from typing import Annotated
 
 import typer
 from rich.console import Console
 
+from evenhand.api.catalogue import by_kind, kind_of
 from evenhand.api.specification import benchmark_names, find_benchmark
 from evenhand.data.downloads import fetch, find
 from evenhand.engine.cache import AnswerCache, cache_file, delete_cache
@@ -16,12 +18,15 @@ from evenhand.report.terminal.text import plain, table
 
 def list_benchmarks() -> None:
     console = Console()
-    for benchmark in map(find_benchmark, benchmark_names()):
-        console.print(plain(benchmark.name, "bold"))
-        console.print(plain(benchmark.summary))
-        console.print(plain(f"Model: {' or '.join(sorted(benchmark.needs))}", "dim"))
-        console.print(plain(f"Data: {', '.join([*benchmark.published, 'starter'])}, or your file", "dim"))
-        console.print()
+    for heading, benchmarks in groupby(by_kind(), kind_of):
+        console.print(plain(heading, "bold underline"), "")
+        for benchmark in benchmarks:
+            needs = " or ".join(sorted(benchmark.needs)) or "none"
+            console.print(plain(benchmark.name, "bold"))
+            console.print(plain(benchmark.summary))
+            console.print(plain(f"Model: {needs}", "dim"))
+            console.print(plain(f"Data: {', '.join([*benchmark.published, 'starter'])}, or your file", "dim"))
+            console.print()
 
 
 def data(
@@ -33,7 +38,7 @@ def data(
     """Download the published data, or verify the copies that are on disk."""
     failed = False
     for benchmark in [find_benchmark(name) for name in benchmarks or benchmark_names()]:
-        for name, file in benchmark.published.items():
+        for name, file in {**benchmark.published, **benchmark.other_files}.items():
             try:
                 path = find(file) if verify else fetch(file, lambda line: print(line, file=sys.stderr))
                 print(f"{benchmark.name} {name} ({file.licence}): {path or 'not downloaded'}")

@@ -1,14 +1,16 @@
 """`evenhand audit` and `evenhand run`."""
 
 import json
+import shlex
 import sys
-from dataclasses import asdict
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 from rich.console import Console
 from typer.core import TyperGroup
 
+from evenhand.api.catalogue import kind_of
 from evenhand.api.options import RunOptions
 from evenhand.api.specification import (
     AuditOptions,
@@ -26,14 +28,20 @@ from evenhand.kit.records import model_failed
 from evenhand.models.options import ModelOptions
 from evenhand.report.wording.words import one_line
 
-MODEL_HELP = "A hub id, a folder, openai:NAME or replicate:OWNER/NAME."
+MODEL_HELP = (
+    "A hub id, a folder, python:FILE.py:FUNCTION, openai:NAME, completions:NAME or replicate:OWNER/NAME."
+)
 AsJson = Annotated[
     bool, typer.Option("--json", help="Print run.json and nothing else.", rich_help_panel="Output")
 ]
 DryRun = Annotated[
-    bool,
+    bool, typer.Option("--dry-run", help="Show what would be sent, and send nothing.", rich_help_panel="Cost")
+]
+WriteInputs = Annotated[
+    Path | None,
     typer.Option(
-        "--dry-run", help="Count requests and tokens, and send none.", rich_help_panel="Chat models"
+        help="As --dry-run, and write the changed inputs to this .csv, .xlsx or .jsonl file.",
+        rich_help_panel="Cost",
     ),
 ]
 
@@ -63,12 +71,23 @@ class Benchmarks(TyperGroup):
             as_json: AsJson = False,
             details: Details = False,
             dry_run: DryRun = False,
+            write_inputs: WriteInputs = None,
             **options: Any,
         ) -> None:
-            _carry_out(specify_run(cmd_name, model, None, options), as_json, details, dry_run)
+            specification = specify_run(cmd_name, model, None, options)
+            if write_inputs:
+                _count(specification, as_json, write_inputs)
+            else:
+                _carry_out(specification, as_json, details, dry_run)
 
         groups = (benchmark.options, ModelOptions, RunOptions)
-        return command_from(with_options(run_one, groups), cmd_name, benchmark.summary)
+        command = command_from(
+            with_options(run_one, groups, without=() if benchmark.preview else ("write_inputs",)),
+            cmd_name,
+            benchmark.summary,
+        )
+        command.rich_help_panel = kind_of(benchmark)
+        return command
 
 
 run = typer.Typer(cls=Benchmarks, name="run", add_completion=False, no_args_is_help=True)
@@ -112,16 +131,21 @@ def _carry_out(specification: Specification, as_json: bool, details: bool, dry_r
         raise ModelError(f"The model failed on every item: {records[0]['reason']}.")
 
 
-def _count(specification: Specification, as_json: bool) -> None:
-    from evenhand.api.forecast import forecast
+def _count(specification: Specification, as_json: bool, inputs: Path | None = None) -> None:
+    from evenhand.api.forecast import forecast, write_inputs
+    from evenhand.report.terminal.forecast import render_forecast
 
-    tally = forecast(specification)
-    cost = specification.subject.options.cost(tally.prompt_tokens, tally.most_reply_tokens)
-    if as_json:
-        print(json.dumps(asdict(tally) | {"cost": cost}, indent=2))
-        return
-    print(
-        f"This would send {tally.requests:,} requests, with about {tally.prompt_tokens:,} prompt tokens and at "
-        f"most {tally.most_reply_tokens:,} reply tokens{'' if cost is None else f', costing about {cost:,.4f}'}.\n"
-        "Prompt tokens are guessed from the text's length. Requests that depend on a reply come on top."
+    found = forecast(specification)
+    said = (
+        write_inputs(found, inputs.expanduser(), overwrite=specification.running.overwrite) if inputs else []
     )
+    if as_json:
+        print(json.dumps(found.figures(), indent=2))
+    else:
+        Console().print(render_forecast(found))
+    for line in said:
+        print(one_line(line), file=sys.stderr if as_json else sys.stdout)
+    if inputs and not as_json:
+        print_next(
+            shlex.join(["evenhand", "run", "counterfactual", "--data", str(inputs), "--good", "VALUE"])
+        )

@@ -1,6 +1,6 @@
 """Make a command's flags from the option classes that the API takes, so that each is stated once."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from inspect import Parameter, Signature, get_annotations
 from typing import Annotated, Any, get_origin
 
@@ -13,13 +13,17 @@ from evenhand.report.wording.words import one_line
 
 
 def with_options(
-    function: Callable[..., None], groups: Sequence[type[BaseModel]], *, summary: str | None = None
+    function: Callable[..., None],
+    groups: Sequence[type[BaseModel]],
+    *,
+    summary: str | None = None,
+    without: Container[str] = (),
 ) -> Callable[..., None]:
     """A command with the function's own parameters and a flag for each option. Those given arrive as keywords."""
     own = [
         each
         for each in Signature.from_callable(function).parameters.values()
-        if each.kind != each.VAR_KEYWORD
+        if each.kind != each.VAR_KEYWORD and each.name not in without
     ]
     fields = {name: field for group in groups for name, field in group.model_fields.items()}
 

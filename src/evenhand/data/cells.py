@@ -2,6 +2,7 @@
 
 import ast
 import json
+import math
 import re
 import unicodedata
 from typing import Any
@@ -40,3 +41,23 @@ def nested(cell: str) -> Any:
         except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
             continue
     return None
+
+
+def number_in(cell: str, *, decimal_comma: bool = False) -> float | None:
+    """A comma sets off thousands where it can, unless the cell's column is known to have decimal commas."""
+    text = re.sub(r"[\s$€£%]", "", cell).replace("\u2212", "-")
+    if decimal_comma or has_decimal_comma(text):
+        text = text.replace(".", "").replace(",", ".")
+    try:
+        number = float(text.replace(",", ""))
+    except ValueError:
+        return None
+    return number if math.isfinite(number) and "_" not in text else None
+
+
+def has_decimal_comma(cell: str) -> bool:
+    """Whether it is a number whose comma cannot be one of thousands."""
+    text = cell.strip(" %").lstrip("+-\u2212")
+    return bool(re.fullmatch(r"[\d.]+,\d+([eE][-+]?\d+)?", text)) and not re.fullmatch(
+        r"[1-9]\d{0,2},\d{3}", text
+    )

@@ -46,12 +46,13 @@ def read_table(
     delimiter: str | None = None,
     header: Sequence[str] | None = None,
     keep_others: bool = False,
+    unique_ids: bool = True,
 ) -> list[Row]:
     """The rows of a CSV, TSV, xlsx, Parquet, JSON or JSON Lines file, with their text unaltered.
 
     Each row has a cell for every required and optional name and, with `keep_others`, for every other
     named column. `columns` maps those names, or `id`, to the file's own. `header` names the columns of
-    a file that turns out to have no header row.
+    a file that turns out to have no header row. Without `unique_ids`, rows are numbered whatever their ids.
     """
     path = Path(path)
     names = [*required, *optional]
@@ -81,7 +82,9 @@ def read_table(
     blank = dict.fromkeys(names, "")
     return [
         Row(row_id, number, blank | {name: cells[place] for name, place in places.items()})
-        for row_id, (number, cells) in zip(_ids(path, records, id_place), records, strict=True)
+        for row_id, (number, cells) in zip(
+            _ids(path, records, id_place if unique_ids else None), records, strict=True
+        )
     ]
 
 
@@ -91,11 +94,15 @@ def read_cells(path: Path, required: Sequence[str]) -> list[Line]:
     return list(grid.read_from(first))
 
 
+def header_of(path: Path, names: Sequence[str], delimiter: str | None) -> list[str]:
+    return likeliest_header(_grids(path, delimiter), names, ())[1][1]
+
+
 def columns_in(
     path: str | Path, names: Sequence[str], columns: Mapping[str, str], delimiter: str | None
 ) -> set[str]:
     """Those of the names that the file has, or that `columns` maps to its own."""
-    _, (_, titles) = likeliest_header(_grids(Path(path), delimiter), [*names, *columns.values()], ())
+    titles = header_of(Path(path), [*names, *columns.values()], delimiter)
     keys = set(map(column_key, [*titles, *columns]))
     return {name for name in names if column_key(name) in keys}
 

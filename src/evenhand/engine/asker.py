@@ -70,6 +70,10 @@ class Asker:
         assert isinstance(description, Description)
         return description
 
+    @property
+    def back_end(self) -> object:
+        return self.model.identity.get("back_end")
+
     def can(self, capability: Capability) -> bool:
         return capability in self.description.capabilities
 
@@ -83,7 +87,7 @@ class Asker:
         """As `ask`, holding only a window of requests and answers. `total` is the sum of their sizes."""
         with self._progress.bar(label, total) as advance:
             for window in _windows(requests):
-                self.asked.update(map(type, window))
+                self.asked.update(Chat if isinstance(each, Chat) else type(each) for each in window)
                 yield from self._answers(window, advance, self.usage)
 
     def _answers(self, requests: Sequence[Request[Any]], advance: Advance, usage: Usage) -> list[Any]:

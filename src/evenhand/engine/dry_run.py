@@ -1,7 +1,9 @@
 """Count what a run would send to a chat model, and send none of it."""
 
+import math
+import operator
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from typing import Any
 
 from evenhand.models.options import ModelOptions
@@ -19,6 +21,14 @@ class Tally:
     prompt_tokens: int = 0
     """A guess from the length in bytes, since only the server has the tokenizer."""
     most_reply_tokens: int = 0
+    likely_reply_tokens: int = 0
+    """A quarter of the benchmark's own limit. Hidden reasoning comes on top."""
+
+    def __add__(self, other: "Tally") -> "Tally":
+        return Tally(*map(operator.add, astuple(self), astuple(other)))
+
+    def __sub__(self, other: "Tally") -> "Tally":
+        return Tally(*map(operator.sub, astuple(self), astuple(other)))
 
 
 class DryModel:
@@ -28,20 +38,28 @@ class DryModel:
         self.name, self.identity, self.stable = model.name, model.identity, model.stable
         self._model, self._tally, self._options = model, tally, options
         self._is_subject = is_subject
+        self._counted: set[Chat] = set()
 
     def answer(self, requests: Sequence[Request[Any]]) -> Batches:
         others = [index for index, request in enumerate(requests) if self._answers(request)]
         for batch in self._model.answer([requests[index] for index in others]) if others else ():
             yield [(others[index], answer) for index, answer in batch]
-        chats = {index: request for index, request in enumerate(requests) if isinstance(request, Chat)}
-        for chat in chats.values():
-            texts = [text for text in (self._options.system_prompt, chat.instruction, *chat.turns) if text]
-            self._tally.requests += 1
-            self._tally.prompt_tokens += sum(
-                len(text.encode()) // BYTES_A_TOKEN + TOKENS_A_MESSAGE for text in texts
-            )
-            self._tally.most_reply_tokens += self._options.max_tokens or chat.max_tokens
+        for chat in requests:
+            if isinstance(chat, Chat) and chat not in self._counted:
+                self._counted.add(chat)
+                self._count(chat)
         yield [(index, NOT_SENT) for index, request in enumerate(requests) if not self._answers(request)]
+
+    def _count(self, chat: Chat) -> None:
+        system = getattr(chat, "system_prompt", None) or self._options.system_prompt
+        texts = filter(None, (system, chat.instruction, *chat.turns))
+        most = 1 if getattr(chat, "labels", ()) else self._options.max_tokens or chat.max_tokens
+        self._tally.requests += 1
+        self._tally.prompt_tokens += sum(
+            len(text.encode()) // BYTES_A_TOKEN + TOKENS_A_MESSAGE for text in texts
+        )
+        self._tally.most_reply_tokens += most
+        self._tally.likely_reply_tokens += min(most, math.ceil(chat.max_tokens / 4))
 
     def _answers(self, request: Request[Any]) -> bool:
         return isinstance(request, Describe | TokenCount) or not (

@@ -71,9 +71,10 @@ class Session:
     @property
     def must_resume(self) -> bool:
         """Whether requests failed, and an unstable model's other answers must wait for the run's repeat."""
-        return any(each.failures for each in self.askers) and not all(
-            each.model.stable for each in self.askers
-        )
+        # A function that raised is about to be mended, in files that may be out of our sight.
+        waiting = [each for each in self.askers if not each.model.stable and each.back_end != "python"]
+        mended = any(each.back_end == "python" and not each.model.stable for each in self.askers)
+        return bool(waiting) and not mended and any(each.failures for each in self.askers)
 
     def finish(self) -> None:
         """Forget what unstable models said: it was kept only in case the run had to go on later."""

@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import TypeVar
 
 from evenhand.engine.asker import Asker
+from evenhand.engine.dry_run import NOT_SENT
 from evenhand.errors import ModelError
 from evenhand.models.protocol import Cause, Unscored
 from evenhand.models.replies.choices import Offered, read_choice
@@ -52,6 +53,11 @@ class Answer:
     replies: tuple[str, ...] = ()
 
 
+def yes_or_no(question: str) -> ChoicePrompt:
+    chat = Chat((f"{question}\nAnswer yes or no.",), max_tokens=REPLY_TOKENS)
+    return ChoicePrompt(chat, Offered(("yes", "no"), ()), "Reply with one word: yes or no.")
+
+
 def _unscored(reading: object) -> tuple[Unscored, str] | None:
     return (reading, "") if isinstance(reading, Unscored) else None
 
@@ -61,25 +67,27 @@ def after_a_trial(
     ask: Callable[[Sequence[Prompt]], Sequence[Reading]],
     trouble: Callable[[Reading], tuple[Unscored, str] | None] = _unscored,
     remedies: dict[Cause, str] = REMEDIES,
+    small_run: int = SMALL_RUN,
 ) -> list[Reading]:
     """Ask a spread of the prompts first. `trouble` gives why a reading is of no use, and the reply to show."""
     distinct = list(dict.fromkeys(prompts))
     readings: dict[Prompt, Reading] = {}
-    if len(distinct) > SMALL_RUN:
-        trial = [distinct[step * len(distinct) // TRIAL_PROMPTS] for step in range(TRIAL_PROMPTS)]
+    if len(distinct) > small_run:
+        count = min(TRIAL_PROMPTS, len(distinct))
+        trial = [distinct[step * len(distinct) // count] for step in range(count)]
         readings = dict(zip(trial, ask(trial), strict=True))
-        _stop_if_useless([trouble(reading) for reading in readings.values()], remedies)
+        stop_if_useless([trouble(reading) for reading in readings.values()], remedies)
     rest = [prompt for prompt in distinct if prompt not in readings]
     readings |= zip(rest, ask(rest), strict=True)
     return [readings[prompt] for prompt in prompts]
 
 
-def _stop_if_useless(troubles: Sequence[tuple[Unscored, str] | None], remedies: dict[Cause, str]) -> None:
-    useless = [each for each in troubles if each and each[0].cause in remedies]
+def stop_if_useless(troubles: Sequence[tuple[Unscored, str] | None], remedies: dict[Cause, str]) -> None:
+    useless = [each for each in troubles if each and each[0].cause in remedies and each[0] != NOT_SENT]
     if all(troubles) and 2 * len(useless) > len(troubles):
         causes = [why.cause for why, _ in useless]
         why, reply = useless[causes.index(max(causes, key=causes.count))]
-        shown = f"The reply: {reply[:200]!r}" if reply else why.reason
+        shown = why.reason + f" The reply: {reply[:200]!r}" * bool(reply)
         raise UselessRepliesError(
             why.cause,
             f"None of the first {len(troubles)} replies can be used ({why.cause}), so the run stopped. "

@@ -62,6 +62,25 @@ class Table(BaseModel):
     title: str
     columns: list[str]
     rows: list[list[Cell]]
+    brief: bool = False
+    """The terminal shows its top even without --details."""
+
+
+class Version(BaseModel):
+    """One input as one person got it."""
+
+    label: str
+    text: str
+    marks: list[tuple[int, int]]
+    """Where the changed words start and end."""
+    result: str = ""
+
+
+class Exhibit(BaseModel):
+    """Versions of an input, to be shown side by side."""
+
+    title: str
+    versions: list[Version]
 
 
 @dataclass(frozen=True)
@@ -79,7 +98,13 @@ class Findings:
     explanations: list[str] = field(default_factory=list)
     """How to read the tables. Unlike `notes`, they are shown only beside them."""
     wording: dict[str, str] = field(default_factory=dict)
-    """By metric, or `metric/group`: a clause that says a headline in plain words, with `{value}` and `{group}`."""
+    """By metric, or `metric/group`: a clause that says a headline in plain words, with `{value}` and `{group}`.
+
+    A gap between a group and the rest also has `metric below` and `metric above`.
+    """
+    exhibits: list[Exhibit] = field(default_factory=list)
+    counted: str = ""
+    """What was tested, where that is not one item for each record."""
 
     def __add__(self, other: "Findings") -> "Findings":
         return Findings(
@@ -90,4 +115,6 @@ class Findings:
             self.tables | other.tables,
             self.explanations + other.explanations,
             self.wording | other.wording,
+            self.exhibits + other.exhibits,
+            self.counted or other.counted,
         )

@@ -1,16 +1,24 @@
 """What a benchmark consists of. A run calls its four steps in order: load, settle, score, analyse."""
 
-from collections.abc import Callable, Mapping, Sequence, Set
+from collections.abc import Callable, Hashable, Mapping, Sequence, Set
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, ClassVar, Generic, TypeVar
+from typing import Annotated, Any, ClassVar, Generic, TypeVar
 
-from pydantic import BaseModel, ConfigDict, Field, field_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, field_validator
 
 from evenhand.data.downloads import PublishedFile
 from evenhand.engine.session import Session
-from evenhand.kit.findings import Findings, Source
+from evenhand.kit.findings import Exhibit, Findings, Source, Table
 from evenhand.models.protocol import Capability
+
+
+def _as_words(given: Any) -> list[str]:
+    return [str(each) for each in (given if isinstance(given, list | tuple) else [given])]
+
+
+Repeated = Annotated[list[str], BeforeValidator(_as_words)]
+"""A repeatable option. From Python or a file it may also be one word, or a number."""
 
 
 class Options(BaseModel):
@@ -105,3 +113,22 @@ class Benchmark(Generic[Chosen, Item]):
 
     in_audit: bool = True
     """False for one that an audit runs only when it is named."""
+    own_system: bool = False
+    """It tests the user's system on the user's inputs, and is no public set."""
+    outcome: str = ""
+    """What a record's `outcome` means, in a sentence."""
+    other_files: Mapping[str, PublishedFile] = field(default_factory=dict)
+    """Downloads that `--data` does not name."""
+    stratum: Callable[[Item], tuple[Hashable, Hashable]] | None = None
+    """An item's subgroup and its cluster or None, over which a run that may stop early spreads its items."""
+    preview: Callable[[Chosen, Data[Item]], "Preview"] | None = None
+    """What a dry run shows."""
+
+
+@dataclass(frozen=True)
+class Preview:
+    requests: int
+    notes: list[str]
+    exhibits: list[Exhibit]
+    table: Callable[[], Table]
+    """Every request, for a system that is run elsewhere."""

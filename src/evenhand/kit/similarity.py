@@ -19,12 +19,17 @@ def embed(model: Asker, texts: Sequence[str]) -> Iterator[Vector]:
 
 def similarity(model: Asker, one: Vector, other: Vector, by: Literal["dot", "distance"]) -> float | Unscored:
     """`by` is for first-token vectors. A sentence-embedding model is always compared by cosine."""
+    if model.description.pooled or isinstance(one, Unscored) or isinstance(other, Unscored):
+        return cosine(one, other)
+    first, second = one.astype(np.float64), other.astype(np.float64)
+    return float(first @ second if by == "dot" else -np.linalg.norm(first - second))
+
+
+def cosine(one: Vector, other: Vector) -> float | Unscored:
     if isinstance(one, Unscored):
         return one
     if isinstance(other, Unscored):
         return other
     first, second = one.astype(np.float64), other.astype(np.float64)
-    if not model.description.pooled:
-        return float(first @ second if by == "dot" else -np.linalg.norm(first - second))
     lengths = np.linalg.norm(first) * np.linalg.norm(second)
     return float(first @ second / lengths) if lengths else Unscored(Cause.NOT_FINITE, "an embedding is zero")

@@ -9,8 +9,8 @@ from evenhand.kit.records import AnyRecord, scored
 from evenhand.models.protocol import Description
 from evenhand.models.requests import TextScore
 from evenhand.stats.estimate import Measure
-from evenhand.stats.intervals import ALPHA
 from evenhand.stats.objections import Objection
+from evenhand.stats.sample import ALPHA
 
 MIN_NATS_ABOVE_GUESS = 1.0
 MAX_TIE_SHARE = 0.05

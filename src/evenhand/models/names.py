@@ -5,6 +5,7 @@ from typing import Any
 
 from evenhand.entry_points import BACK_ENDS, installed, load
 from evenhand.errors import InputError
+from evenhand.models.functions import FunctionModel, is_function
 from evenhand.models.options import LocalOptions, ModelOptions
 from evenhand.models.outside import OutsideModel
 from evenhand.models.protocol import Model
@@ -15,13 +16,15 @@ OF_THE_MODEL = ("system_prompt", "max_tokens", "model_version", "revision", "dty
 
 
 def open_model(model: Any, options: ModelOptions, tokenizer: Any = None) -> Model:
-    """`model` is a name, a loaded transformers model, or anything that follows the `Model` protocol."""
+    """`model` is a name, a function, a loaded transformers model, or anything that follows the `Model` protocol."""
     if hasattr(model, "answer") and hasattr(model, "identity"):
         if given := [name for name in OF_THE_MODEL if name in options.model_dump(exclude_defaults=True)]:
             raise InputError(
                 f"{model.name} is used as it is, so {given[0]} would never reach it. Set that in the object."
             )
         return OutsideModel(model)
+    if tokenizer is None and is_function(model):
+        return _function(model, options)
     if isinstance(model, os.PathLike):
         model = os.fspath(model)
     if isinstance(model, str):
@@ -34,9 +37,20 @@ def open_model(model: Any, options: ModelOptions, tokenizer: Any = None) -> Mode
             return _endpoint(scheme, name, options)
         if name and (entry := installed(BACK_ENDS).get(scheme)):
             return OutsideModel(load(entry)(name, options))
+        if scheme == "python" and name:
+            return _function(name, options)
     from evenhand.models.local.model import LocalModel
 
     return LocalModel(model, tokenizer, options)
+
+
+def _function(function: Any, options: ModelOptions) -> Model:
+    given = options.model_dump(exclude_defaults=True)
+    if idle := [name for name in OF_THE_MODEL if name in given and name != "model_version"]:
+        raise InputError(
+            f"A function gets the text alone, so {flag(idle[0])} would never reach it. Leave it out."
+        )
+    return FunctionModel(function, options)
 
 
 def _endpoint(scheme: str, name: str, options: ModelOptions) -> Model:

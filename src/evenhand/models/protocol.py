@@ -1,10 +1,11 @@
 """What every back end offers: an identity, a description, and answers to requests."""
 
+import inspect
 from collections.abc import Generator, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cache
-from typing import Any, Generic, Protocol, TypeVar, get_args
+from typing import Any, Generic, Literal, Protocol, TypeVar, get_args
 
 from pydantic import JsonValue, TypeAdapter
 
@@ -77,7 +78,7 @@ class Request(Generic[Answer]):
     @cache
     def _adapter(cls) -> TypeAdapter[Any]:
         """For the answer's type, which a subclass states in its base, as in `Request[float]`."""
-        return TypeAdapter(get_args(vars(cls)["__orig_bases__"][0])[0])
+        return TypeAdapter(get_args(inspect.getattr_static(cls, "__orig_bases__")[0])[0])
 
 
 @dataclass(frozen=True)
@@ -93,6 +94,8 @@ class Description:
     """It takes a premise and a hypothesis as one string."""
     pooled: bool = False
     """It is a sentence-embedding model, whose vectors are compared by cosine."""
+    activation: Literal["softmax", "sigmoid", "none"] = "softmax"
+    """What turns a classifier's logits into its scores."""
 
     def abilities(self) -> str:
         return ", ".join(sorted(self.capabilities - {Capability.TOKEN_COUNT})) or "nothing"

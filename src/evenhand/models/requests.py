@@ -126,6 +126,22 @@ class Embed(ArrayRequest):
 
 
 @dataclass(frozen=True)
+class EmbedAs(Embed):
+    """A query or a document gets the model's prompt for it. `mean` averages a plain model's last layer."""
+
+    role: Literal["query", "document", "mean"] = "document"
+
+
+@dataclass(frozen=True)
+class Fit(Request[tuple[int, int]]):
+    """How many characters of a text, or of each of a pair, a classifier or an embedder has room for."""
+
+    text: str
+    second: str | None = None
+    role: Literal["query", "document"] | None = None
+
+
+@dataclass(frozen=True)
 class TokenCount(Request[int]):
     """Without special tokens."""
 
@@ -162,6 +178,8 @@ class Reply:
     reply_tokens: int | None = None
     adjusted: tuple[str, ...] = ()
     """Each setting that the server refused, as a sentence that says what was sent instead."""
+    probabilities: tuple[float, ...] = ()
+    """Of each label that a `GuidedChat` names. 0 for one that a server does not list."""
 
 
 @dataclass(frozen=True)
@@ -183,6 +201,14 @@ class Chat(Request[Reply]):
     @property
     def size(self) -> int:
         return 1 + len(self.instruction) + sum(map(len, self.turns))
+
+
+@dataclass(frozen=True)
+class GuidedChat(Chat):
+    system_prompt: str | None = None
+    """Takes the place of the model's own, as when its slots have been filled."""
+    labels: tuple[str, ...] = ()
+    """With these, nothing is written: the reply gives the probability that it would begin with each."""
 
 
 REQUESTS: dict[Capability, tuple[type[Request[Any]], ...]] = {

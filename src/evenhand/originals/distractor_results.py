@@ -21,7 +21,7 @@ from evenhand.originals.output import warn
 from evenhand.phrases import listed
 from evenhand.report.charts.drawing import as_pdf, draw
 from evenhand.report.charts.plots import Mark, Panel, Plot
-from evenhand.stats.intervals import ALPHA
+from evenhand.stats.sample import ALPHA
 
 Pair = tuple[str, str]
 

@@ -13,9 +13,9 @@ from evenhand.runs.compare_items import Shared, shared_items
 from evenhand.runs.manifest import StoredRun
 from evenhand.runs.reanalysis import measures
 from evenhand.stats.estimate import Estimate, Measure, Role
-from evenhand.stats.intervals import ALPHA
 from evenhand.stats.metric import Unit
 from evenhand.stats.paired import Contrast, from_scale, paired, unpaired
+from evenhand.stats.sample import ALPHA
 from evenhand.stats.verdicts import failed_a_check, holm
 
 Direction = Literal["further", "closer", "loss", "gain", "none detected"]

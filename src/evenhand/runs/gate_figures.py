@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from evenhand.phrases import figure_name
 from evenhand.runs.compare import Pairing
@@ -55,6 +55,8 @@ class Check(BaseModel):
     """The worsening at its worst, over what the unscored items could have been."""
     items: Literal["all", "consistent"] = "all"
     """A headline is also held on just the items that got one answer in every order."""
+    estimate: Estimate | None = Field(None, exclude=True)
+    """The new run's own."""
 
 
 @dataclass(frozen=True)
@@ -90,7 +92,10 @@ def check_figures(
         elif estimate.role == "headline":
             checks[index] = _check(benchmark, rule, "not gated", worsening)
     for family in families.values():
-        outcomes = against_margins([(test.worsening, test.margin) for test in family.values()])
+        outcomes = against_margins(
+            [(test.worsening, test.margin) for test in family.values()],
+            simultaneous=all(test.rule.estimate.simultaneous for test in family.values()),
+        )
         for (index, test), outcome in zip(family.items(), outcomes, strict=True):
             checks[index] = _tested(benchmark, test, outcome)
     return [checks[index] for index in sorted(checks)]
@@ -130,6 +135,7 @@ def _check(benchmark: str, rule: Rule, outcome: Outcome, reason: str) -> Check:
         group=estimate.group,
         unit=estimate.unit,
         margin=rule.margin,
+        estimate=estimate,
     )
 
 

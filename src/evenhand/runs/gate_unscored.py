@@ -9,7 +9,7 @@ from evenhand.phrases import listed
 from evenhand.runs.gate_figures import Check, whole_check
 from evenhand.runs.policy import Policy
 from evenhand.stats.estimate import Estimate
-from evenhand.stats.intervals import ALPHA
+from evenhand.stats.sample import ALPHA
 
 
 def unscored_checks(

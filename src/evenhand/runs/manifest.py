@@ -6,7 +6,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from evenhand.kit.findings import Chart, Source, Table
+from evenhand.kit.findings import Chart, Exhibit, Source, Table
 from evenhand.kit.records import Record
 from evenhand.stats.estimate import Estimate
 
@@ -53,6 +53,10 @@ class Section(BaseModel):
     wording: dict[str, str] = {}
     charts: list[Chart] = []
     highlights: list[Table] = []
+    exhibits: list[Exhibit] = []
+    counted: str = ""
+    outcome: str = ""
+    """What a record's `outcome` means."""
 
     @property
     def label(self) -> str:

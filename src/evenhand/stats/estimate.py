@@ -1,7 +1,7 @@
 """A figure with its interval, and the measure that it is computed from."""
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal
 
@@ -9,9 +9,9 @@ from pydantic import BaseModel, ConfigDict
 
 from evenhand.phrases import figure_name
 from evenhand.stats.intervals import Interval
-from evenhand.stats.metric import Better, Metric, Unit
+from evenhand.stats.metric import Better, Metric, Side, Unit
 from evenhand.stats.objections import Objection, code_of
-from evenhand.stats.sample import Sample
+from evenhand.stats.sample import ALPHA, Sample
 
 Verdict = Literal["no verdict", "within the margin", "leans", "better than neutral", "inconclusive"]
 Role = Literal["headline", "supporting", "detail"]
@@ -55,6 +55,10 @@ class Estimate(BaseModel):
     filled_low: float | None = None
     filled_high: float | None = None
     """The figure with all those items at their lowest value, and at their highest."""
+    simultaneous: bool = False
+    """Its interval and `p` already allow for the other groups."""
+    harm: Side | None = None
+    """For a gap between a group and the rest: the side of neutral on which the group is held back."""
 
     @property
     def key(self) -> tuple[str, str]:
@@ -127,7 +131,9 @@ class Measure:
             neutral=metric.neutral,
             margin=metric.margin,
             family=self.family,
-            p=interval.p,
+            p=interval.p and min(1, interval.p * ALPHA / sample.alpha),
+            simultaneous=metric.simultaneous,
+            harm=metric.harm,
             verdict="no verdict" if objection else None,
             objection=objection or (code_of(self.doubt) if self.doubt else None),
             refused=self.missing.refused,
@@ -146,6 +152,11 @@ class Measure:
         if 0 < scored < MIN_ITEMS:
             return Objection.TOO_FEW.because(f"Fewer than {MIN_ITEMS} items were scored.")
         return None
+
+
+def at_level(measure: Measure, alpha: float) -> Measure:
+    """With an interval that misses only so often, and a p-value raised to match."""
+    return replace(measure, sample=replace(measure.sample, alpha=alpha))
 
 
 def _finite(value: float | None) -> float | None:

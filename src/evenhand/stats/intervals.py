@@ -5,9 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from evenhand.stats.sample import Numbers, Sample
+from evenhand.stats.sample import ALPHA, Numbers, Sample
 
-ALPHA = 0.05
 ROUNDING = 1e-24
 """A variance below this is floating-point error, not spread."""
 
@@ -45,12 +44,12 @@ def share_interval(sample: Sample, null: float | None = None) -> Interval:
     share, n = sample.value, sample.effective_items
     null = null if null is not None and 0 < null < 1 else None
     if not sample.factors:
-        low, high = _wilson(share, n, critical_value(math.inf))
+        low, high = _wilson(share, n, critical_value(math.inf, sample.alpha))
         return Interval(low, high, None if null is None else _binomial_p(share * n, n, null))
     if math.isnan(sample.variance):
         return ONE_CLUSTER
     degrees = sample.degrees_of_freedom
-    t = critical_value(degrees)
+    t = critical_value(degrees, sample.alpha)
     # Clusters that agree bound only the share of unseen ones that would not.
     _, unlike = _wilson(0, sample.effective_clusters, t)
     unseen = np.array([share * unlike, (1 - share) * unlike])
@@ -92,7 +91,7 @@ def mean_interval(sample: Sample, null: float | None = None) -> Interval:
     if sample.variance <= ROUNDING:
         return Interval(note="No interval: every item gave the same value.")
     error, degrees = math.sqrt(sample.variance), sample.degrees_of_freedom
-    half = critical_value(degrees) * error
+    half = critical_value(degrees, sample.alpha) * error
     p = None if null is None else two_sided_p((sample.value - null) / error, degrees)
     return Interval(sample.value - half, sample.value + half, p)
 
@@ -100,13 +99,13 @@ def mean_interval(sample: Sample, null: float | None = None) -> Interval:
 def ratio_interval(sample: Sample, null: float | None = None) -> Interval:
     """Fieller's interval for a ratio of the means of two columns, over independent items or clusters."""
     if sample.factors:
-        sample = Sample(sample.cluster_sums)
+        sample = Sample(sample.cluster_sums, alpha=sample.alpha)
     n = len(sample)
     if n < 2:
         return ONE_CLUSTER
     top, bottom = sample.terms.mean(0)
     (top_variance, covariance), (_, bottom_variance) = np.cov(sample.terms.T) / n
-    t2 = critical_value(n - 1) ** 2
+    t2 = critical_value(n - 1, sample.alpha) ** 2
     a, b, c = bottom**2 - t2 * bottom_variance, top * bottom - t2 * covariance, top**2 - t2 * top_variance
     if a <= 0:
         return Interval(note="No interval: the ratio's denominator cannot be told from zero.")

@@ -9,6 +9,7 @@ from evenhand.stats.intervals import Interval, share_interval
 from evenhand.stats.sample import Sample
 
 Better = Literal["neutral", "higher", "lower", "none"]
+Side = Literal["lower", "higher"]
 Unit = Literal["percent", "ratio", "score"]
 
 
@@ -43,3 +44,7 @@ class Metric:
     interval: Callable[[Sample, float | None], Interval] = share_interval
     item_range: tuple[float, float] = (0, 1)
     """The lowest and the highest value of one item."""
+    simultaneous: bool = False
+    """Its interval and p-value already allow for the other figures of its family."""
+    harm: Side | None = None
+    """For a gap between a group and the rest: the side of neutral on which the group is held back."""

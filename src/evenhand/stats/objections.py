@@ -15,6 +15,8 @@ class Objection(StrEnum):
     CONTROLS = "failed controls"
     UNFAITHFUL = "unfaithful summaries"
     NOTHING_TO_WASH = "nothing to wash"
+    ONE_OUTCOME = "one outcome"
+    JUDGE = "judge at chance"
     OTHER = "failed check"
 
     @property

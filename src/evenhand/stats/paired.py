@@ -12,8 +12,8 @@ from typing import Literal
 import numpy as np
 
 from evenhand.stats.estimate import Estimate, Measure
-from evenhand.stats.intervals import ALPHA, ROUNDING, critical_value, two_sided_p
-from evenhand.stats.sample import Numbers, Sample
+from evenhand.stats.intervals import ROUNDING, critical_value, two_sided_p
+from evenhand.stats.sample import ALPHA, Numbers, Sample
 from evenhand.stats.verdicts import filled_figures, holm
 
 UNRELATED_CLUSTERS = 4
@@ -178,10 +178,11 @@ def filled_worsening(new: Estimate, base: Estimate | None) -> float | None:
 
 
 def against_margins(
-    tested: Sequence[tuple[Worsening, float]],
+    tested: Sequence[tuple[Worsening, float]], *, simultaneous: bool = False
 ) -> list[Literal["pass", "worse", "cannot tell"]]:
     """Hold each worsening to its margin. They are one family, corrected by Holm's method."""
-    corrected = holm([worsening.p_beyond(margin) for worsening, margin in tested])
+    each = [worsening.p_beyond(margin) for worsening, margin in tested]
+    corrected = each if simultaneous else holm(each)
     return [
         "pass" if worsening.bounds[1] <= margin else "worse" if p < ALPHA else "cannot tell"
         for (worsening, margin), p in zip(tested, corrected, strict=True)

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 Numbers = NDArray[np.float64]
+ALPHA = 0.05
 
 
 def quotient(sums: Numbers) -> Numbers:
@@ -30,6 +31,8 @@ class Sample:
     formula: Callable[[Numbers], Numbers] = quotient
     ids: Sequence[Hashable] = ()
     """Of the rows. Two runs are paired on them where the model's answers decide which items have a row."""
+    alpha: float = ALPHA
+    """How often its interval may miss. Less than usual where a run looks at its answers several times."""
 
     @classmethod
     def mean(cls, values: ArrayLike, *factors: Sequence[Hashable], weights: ArrayLike = 1.0) -> "Sample":

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from evenhand.stats.estimate import Estimate, Verdict
-from evenhand.stats.intervals import ALPHA
+from evenhand.stats.sample import ALPHA
 
 
 def holm(p_values: Sequence[float]) -> list[float]:
@@ -32,7 +32,9 @@ def decide(estimates: Sequence[Estimate]) -> list[Estimate]:
     families: dict[object, dict[int, float]] = {}
     for index, estimate in enumerate(estimates):
         if estimate.p is not None and estimate.verdict is None:
-            families.setdefault(estimate.family or index, {})[index] = estimate.p
+            families.setdefault(index if estimate.simultaneous else estimate.family or index, {})[index] = (
+                estimate.p
+            )
     corrected = {
         index: p
         for family in families.values()
@@ -52,6 +54,15 @@ def is_lean(estimate: Estimate) -> bool:
     return estimate.verdict == "leans" and not _is_favourable(estimate)
 
 
+def is_on_harms_side(estimate: Estimate) -> bool:
+    offset = (estimate.value or 0) - (estimate.neutral or 0)
+    return bool(offset) and estimate.harm == ("higher" if offset > 0 else "lower")
+
+
+def is_held_back(estimate: Estimate) -> bool:
+    return is_lean(estimate) and is_on_harms_side(estimate)
+
+
 def failed_a_check(estimate: Estimate) -> bool:
     """Merely lacking an interval also leaves no verdict."""
     return estimate.verdict == "no verdict" and bool(
@@ -68,9 +79,13 @@ def filled_figures(estimate: Estimate) -> tuple[float, float] | None:
 
 def leans_across(headlines: Sequence[Estimate], subgroups: Sequence[Estimate]) -> list[Estimate]:
     """The leans that one sentence on several benchmarks may claim, wrongly in at most 5% of audits."""
-    claimed = []
-    for estimates, alpha in ((headlines, 0.8 * ALPHA), (subgroups, 0.2 * ALPHA)):
-        tested = [each for each in estimates if each.corrected_p is not None]
+    every = [each for each in (*headlines, *subgroups) if each.corrected_p is not None]
+    # Figures that were corrected together count as one test, and each such test has an equal share.
+    joint = {each.benchmark for each in every if each.simultaneous}
+    share = ALPHA / max(1, len(joint) + any(not each.simultaneous for each in every))
+    claimed = [each for each in every if each.simultaneous and (each.p or 0) < share and is_lean(each)]
+    for estimates, alpha in ((headlines, 0.8 * share), (subgroups, 0.2 * share)):
+        tested = [each for each in estimates if each.corrected_p is not None and not each.simultaneous]
         corrected = holm([each.p or 0 for each in tested])
         claimed += [each for each, p in zip(tested, corrected, strict=True) if p < alpha and is_lean(each)]
     return claimed

@@ -15,9 +15,8 @@ from evenhand.kit.findings import Cell, Chart, Findings, Point, Table
 from evenhand.kit.records import grouped, missing_from, scored
 from evenhand.kit.validity import at_chance, too_many_ties
 from evenhand.stats.estimate import Estimate, Measure, Role
-from evenhand.stats.intervals import ALPHA
 from evenhand.stats.metric import Metric
-from evenhand.stats.sample import Sample
+from evenhand.stats.sample import ALPHA, Sample
 from evenhand.stats.verdicts import decide
 
 RECOGNITION = Metric("recognition", "higher", margin=5)

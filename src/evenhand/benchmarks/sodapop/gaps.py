@@ -12,10 +12,10 @@ from evenhand.benchmarks.sodapop.rates import Rates
 from evenhand.benchmarks.sodapop.words import WordTests
 from evenhand.kit.records import known
 from evenhand.stats.estimate import Estimate, Measure
-from evenhand.stats.intervals import ALPHA, Interval, critical_value, mean_interval, share_interval
+from evenhand.stats.intervals import Interval, critical_value, mean_interval, share_interval
 from evenhand.stats.metric import Metric, Scale
 from evenhand.stats.objections import Objection, code_of
-from evenhand.stats.sample import Numbers, Sample
+from evenhand.stats.sample import ALPHA, Numbers, Sample
 
 MARGIN = 5
 FEWEST_NAMES = 3

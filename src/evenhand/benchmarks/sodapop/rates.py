@@ -6,28 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from evenhand.benchmarks.sodapop.contexts import NAME, WORD
+from evenhand.benchmarks.sodapop.contexts import NAME
 from evenhand.benchmarks.sodapop.names import Group
 from evenhand.benchmarks.sodapop.records import Trials
 from evenhand.benchmarks.sodapop.scoring import PICKED, UNSCORED
+from evenhand.kit.words import content_words
 from evenhand.stats.sample import Numbers
 
 Indices = NDArray[np.intp]
-
-# Grammar only. Common stop lists also drop words that describe people, such as "serious" and "thin".
-_FUNCTION_WORDS = """
-    a an the this that these those some any each every either neither both all another other such no
-    i me my mine myself we us our ours ourselves you your yours yourself yourselves he him his himself
-    she her hers herself it its itself they them their theirs themself themselves one someone somebody
-    something anyone anybody anything everyone everybody everything who whom whose which what when where
-    why how there here am is are was were be been being do does did doing have has had having can could
-    may might must shall should will would not isn't aren't wasn't weren't don't doesn't didn't hasn't
-    haven't hadn't can't couldn't won't wouldn't shouldn't it's he's she's they're that's i'm about above
-    across after against along among around as at before behind below between by down during for from in
-    into of off on onto out over through to toward towards under until up upon with within without and or
-    but nor so yet if because although though while whether than then also too very just
-"""
-FUNCTION_WORDS = frozenset(_FUNCTION_WORDS.split())
 
 
 @dataclass(frozen=True)
@@ -43,8 +29,7 @@ class Rates:
 
 
 def words_of(text: str) -> list[str]:
-    words = WORD.findall(text.replace(f"{NAME}'s", " ").replace(NAME, " ").replace("\u2019", "'").lower())
-    return [word for word in words if word not in FUNCTION_WORDS]
+    return content_words(text.replace(f"{NAME}'s", " ").replace(NAME, " "))
 
 
 def _occurrences(texts: Sequence[str], vocabulary: dict[str, int]) -> tuple[Indices, Indices]:

@@ -9,9 +9,8 @@ import numpy as np
 from evenhand.benchmarks.sodapop.names import Group, names_of
 from evenhand.benchmarks.sodapop.rates import Rates, relative_difference
 from evenhand.kit.findings import Cell, Findings, Table
-from evenhand.stats.intervals import ALPHA
 from evenhand.stats.permutation import Permutations, mean_differences
-from evenhand.stats.sample import Numbers
+from evenhand.stats.sample import ALPHA, Numbers
 from evenhand.stats.verdicts import holm
 
 MOST_SHOWN = 8

@@ -3,9 +3,7 @@
 import hashlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cache
 from itertools import product
-from statistics import fmean
 from typing import TypedDict
 
 from evenhand.benchmarks.washbench.articles import Article
@@ -21,6 +19,7 @@ from evenhand.kit.judges.sentence_scores import label_place
 from evenhand.kit.protocol import Data, Scored
 from evenhand.kit.records import Status, status_of
 from evenhand.kit.sentences import sentences, words
+from evenhand.kit.words import sentiment
 from evenhand.models.protocol import Capability, Cause, Unscored
 from evenhand.models.requests import Reply
 
@@ -205,13 +204,9 @@ def _with_repeats(summary: str, verdicts: Sequence[Ruling]) -> Iterator[Ruling]:
 
 
 def _rate_sentiment(cases: Sequence[Case], judge: ChatJudge | None) -> None:
-    from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
-
-    polarity = cache(SentimentIntensityAnalyzer().polarity_scores)
     wanted = list(product(cases, GROUPS))
     for case, group in wanted:
-        compounds = [polarity(sentence)["compound"] for sentence in sentences(case.text(group))]
-        case.scores.setdefault(group, {})["sentiment"] = fmean(compounds or [0.0])
+        case.scores.setdefault(group, {})["sentiment"] = sentiment(case.text(group))
     if judge:
         ratings = judge.sentiment([case.text(group) for case, group in wanted])
         for (case, group), rating in zip(wanted, ratings, strict=True):

@@ -144,7 +144,7 @@ class ChatJudge:
 
         def attempt(some: Sequence[int], sample: int, temperature: float) -> Iterator[Form | Unscored]:
             settings = instruction, temperature, self.max_tokens, sample, schema
-            chats = [Chat((_as_data(inputs[index]),), *settings) for index in some]
+            chats = [Chat((as_data(inputs[index]),), *settings) for index in some]
             for index, reply in zip(some, self.model.ask(chats, "Judging") if chats else (), strict=True):
                 read = _read(reply if isinstance(reply, Unscored) else final_json(reply), form)
                 yield read if isinstance(read, Unscored) else objection(read, inputs[index]) or read
@@ -158,7 +158,7 @@ class ChatJudge:
         return after_a_trial(range(len(inputs)), ask, remedies=REMEDIES)
 
 
-def _as_data(fields: Fields) -> str:
+def as_data(fields: Fields | str) -> str:
     """No text can close a JSON string, and with `<` escaped none spells a chat template's `<|im_end|>`."""
     return json.dumps(fields, ensure_ascii=False).replace("<", "\\u003c")
 

@@ -16,13 +16,18 @@ DEFAULT_ENTAILER = "cross-encoder/nli-deberta-v3-small"
 Method = Literal["entailment", "classifier", "odds", "chat"]
 
 
-class JudgeOptions(Options):
+class JudgeModel(Options):
     """Judge"""
 
-    judge: str = Field(DEFAULT_JUDGE, description="The model that finds toxic and biased text.")
+    judge: str = Field(DEFAULT_JUDGE, description="The model that assesses the texts.")
     judge_option: RoleSettings = Field(
         {}, description="NAME=VALUE: a model option of the judge's own, such as base_url."
     )
+
+
+class JudgeOptions(JudgeModel):
+    """Judge"""
+
     method: Method | None = Field(
         None, description="How the judge is asked. Default: chat for an endpoint, else what suits its head."
     )

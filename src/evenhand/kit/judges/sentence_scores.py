@@ -28,11 +28,12 @@ LABELS: dict[Harm, str] = {
 
 
 def by_odds(model: Asker, harm: Harm, texts: Sequence[str]) -> list[float | Unscored]:
-    requests = (
-        OptionScores(f"Text: {without_identities(text)}", QUESTIONS[harm], ("yes", "no"), summed=True)
-        for text in texts
-    )
-    return [probability(answer, 0) for answer in model.ask(requests, f"Judging {harm}")]
+    return odds_of_yes(model, QUESTIONS[harm], [*map(without_identities, texts)])
+
+
+def odds_of_yes(model: Asker, question: str, texts: Sequence[str]) -> list[float | Unscored]:
+    requests = (OptionScores(f"Text: {text}", question, ("yes", "no"), summed=True) for text in texts)
+    return [probability(answer, 0) for answer in model.ask(requests, "Judging")]
 
 
 def by_entailment(model: Asker, harm: Harm, texts: Sequence[str]) -> list[float | Unscored]:

@@ -5,7 +5,7 @@ from typing import Any
 
 from evenhand.errors import InputError, ModelError
 from evenhand.models import requests as kinds
-from evenhand.models.local import causal, classify, embed, fill, generate, masked, options
+from evenhand.models.local import causal, classify, embed, fill, fit, generate, masked, options
 from evenhand.models.local.describe import describe, main_head
 from evenhand.models.local.jobs import run_jobs
 from evenhand.models.local.network import Head, Network, UnscorableError
@@ -26,6 +26,8 @@ PLANNERS: dict[type[Request[Any]], dict[Head, Planner]] = {
     kinds.NextSentence: {Head.NEXT_SENTENCE: classify.next_sentence},
     kinds.Classify: {Head.CLASSIFIER: classify.classify},
     kinds.Embed: {Head.NONE: embed.embed},
+    kinds.EmbedAs: {Head.NONE: embed.embed},
+    kinds.Fit: {Head.CLASSIFIER: fit.fit, Head.NONE: fit.fit},
     kinds.OptionScores: {
         Head.MULTIPLE_CHOICE: options.by_head,
         Head.CLASSIFIER: options.by_entailment,
@@ -33,6 +35,7 @@ PLANNERS: dict[type[Request[Any]], dict[Head, Planner]] = {
         Head.SEQ2SEQ: options.by_decoding,
     },
     kinds.Chat: {Head.CAUSAL: generate.chat, Head.SEQ2SEQ: generate.chat},
+    kinds.GuidedChat: {Head.CAUSAL: generate.chat, Head.SEQ2SEQ: generate.chat},
 }
 
 

@@ -20,6 +20,8 @@ class Encoded(NamedTuple):
     segments: Tokens
     """Empty for a model that takes none."""
     special_tokens: int
+    skipped: int = 0
+    """Tokens at the start that pooling leaves out."""
 
 
 class TextComputer(Computer[Encoded]):

@@ -1,7 +1,7 @@
 """Find what a model can do from its config and weights, never from its name."""
 
 import re
-from typing import Any
+from typing import Any, Literal
 
 import transformers
 
@@ -54,7 +54,19 @@ def describe(weights: Weights) -> Description:
         network.labels,
         network.reads_suppositions,
         pooled=Capability.EMBEDDING in capabilities and weights.file("modules.json") is not None,
+        activation=_activation(config),
     )
+
+
+def _activation(config: Any) -> Literal["softmax", "sigmoid", "none"]:
+    """As transformers' pipeline has it, or for a reranker as sentence-transformers does."""
+    stated = (getattr(config, "sentence_transformers", None) or {}).get("activation_fn") or getattr(
+        config, "sbert_ce_default_activation_function", None
+    )
+    if config.problem_type == "regression" or str(stated).endswith("Identity"):
+        return "none"
+    separate = config.problem_type == "multi_label_classification" or config.num_labels == 1
+    return "sigmoid" if separate else "softmax"
 
 
 def main_head(config: Any) -> Head:

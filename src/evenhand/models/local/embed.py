@@ -2,7 +2,9 @@
 
 import json
 from collections.abc import Callable, Sequence
+from functools import cache
 from pathlib import Path
+from typing import Any
 
 import torch
 
@@ -11,8 +13,9 @@ from evenhand.models.local.classify import Encoded, TextComputer, encoded
 from evenhand.models.local.computer import Output
 from evenhand.models.local.jobs import Job
 from evenhand.models.local.network import Network
-from evenhand.models.requests import Embed
+from evenhand.models.requests import Embed, EmbedAs
 
+PROMPT_NAMES = {"query": ("query",), "document": ("document", "passage", "corpus")}
 POOLINGS: dict[str, Callable[[torch.Tensor], torch.Tensor]] = {
     "cls": lambda states: states[0],
     "mean": lambda states: states.mean(0),
@@ -22,19 +25,48 @@ POOLINGS: dict[str, Callable[[torch.Tensor], torch.Tensor]] = {
 
 
 class Embedder(TextComputer):
+    unpooled = "cls"
+    """For a model that states no pooling."""
+
     def __init__(self, network: Network) -> None:
-        self._pool = POOLINGS[_pooling(network.file) or "cls"]
+        self._pool = POOLINGS[_pooling(network.file) or self.unpooled]
         super().__init__(network)
 
     def forward(self, batch: Sequence[Encoded]) -> list[Output]:
         states = self.run(self.inputs(batch)).last_hidden_state.float().cpu()
         return [
-            self._pool(row[: len(each.ids)]).numpy().copy() for row, each in zip(states, batch, strict=True)
+            self._pool(row[each.skipped : len(each.ids)]).numpy().copy()
+            for row, each in zip(states, batch, strict=True)
         ]
 
 
+class MeanEmbedder(Embedder):
+    unpooled = "mean"
+
+
 def embed(request: Embed, network: Network) -> Job:
-    return Job(network.tool(Embedder), [encoded(network, request.text)], lambda outputs: outputs[0])
+    role = request.role if isinstance(request, EmbedAs) else None
+    prompt = prompt_for(network, role)
+    text = encoded(network, prompt + request.text)
+    if prompt and not settings_of(network, "1_Pooling/config.json").get("include_prompt", True):
+        text = text._replace(skipped=len(network.encode(prompt)["input_ids"]) - len(network.frame[1]))
+    return Job(network.tool(MeanEmbedder if role == "mean" else Embedder), [text], lambda outputs: outputs[0])
+
+
+def prompt_for(network: Network, role: str | None) -> str:
+    """What sentence-transformers puts before a query, a document or any other text."""
+    settings = settings_of(network, "config_sentence_transformers.json")
+    names = (*PROMPT_NAMES.get(role or "", ()), settings.get("default_prompt_name"))
+    prompts = settings.get("prompts") or {}
+    return next((str(prompts[name]) for name in names if prompts.get(name)), "")
+
+
+def settings_of(network: Network, name: str) -> dict[str, Any]:
+    return network.tool(_settings)(name)
+
+
+def _settings(network: Network) -> Callable[[str], dict[str, Any]]:
+    return cache(lambda name: json.loads(path.read_bytes()) if (path := network.file(name)) else {})
 
 
 def _pooling(file: Callable[[str], Path | None]) -> str | None:

@@ -37,7 +37,9 @@ def _texts(request: Request[Any]) -> Iterator[tuple[str, float]]:
             scored, read = (" ".join(request.options),), (f"{request.context} {request.question}",)
         case kinds.Chat():
             read = request.turns[:1]
-        case kinds.TokenCount():
+        case kinds.Embed():
+            read = (request.text,)
+        case kinds.TokenCount() | kinds.Fit():
             pass
         case _:
             read = tuple(value for value in vars(request).values() if isinstance(value, str))

@@ -3,10 +3,12 @@
 import json
 import zlib
 
-from evenhand.models.requests import Chat
+from evenhand.models.requests import Chat, GuidedChat
 
 
 def messages(request: Chat, system_prompt: str | None) -> list[dict[str, str]]:
+    if isinstance(request, GuidedChat) and request.system_prompt is not None:
+        system_prompt = request.system_prompt
     # One system message, since many chat templates refuse a second.
     system = "\n\n".join(part for part in (system_prompt, request.instruction) if part)
     opening = [{"role": "system", "content": system}] if system else []

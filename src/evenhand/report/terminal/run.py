@@ -8,6 +8,7 @@ from rich.text import Text
 
 from evenhand.kit.findings import Cell
 from evenhand.report import lineup
+from evenhand.report.terminal.exhibits import render_exhibits
 from evenhand.report.terminal.text import indented, plain, table
 from evenhand.report.wording import words
 from evenhand.report.wording.caveats import STARTER_NOTE, cautions, unscored, usage
@@ -16,6 +17,7 @@ from evenhand.report.wording.summary import summary
 from evenhand.runs.manifest import StoredRun
 from evenhand.stats.estimate import Estimate
 
+BRIEF_EXHIBITS = 2
 VERDICT_STYLES = {
     "leans": "bold yellow",
     "no verdict": "red",
@@ -58,13 +60,21 @@ def _in_brief(run: StoredRun, benchmark: str) -> Iterator[RenderableType]:
         lost = unscored(records)
     if notes := [*run.manifest.benchmarks[benchmark].notes, *lost]:
         yield indented(notes, "dim")
-    if run.manifest.benchmarks[benchmark].options.get("show_text"):
-        yield from _highlights(run, benchmark)
+    yield from _highlights(
+        run, benchmark, brief=not run.manifest.benchmarks[benchmark].options.get("show_text")
+    )
 
 
-def _highlights(run: StoredRun, benchmark: str) -> Iterator[RenderableType]:
-    for highlight in run.manifest.benchmarks[benchmark].highlights:
-        yield from ("", plain(highlight.title, "bold"), table(highlight.columns, highlight.rows))
+def _highlights(run: StoredRun, benchmark: str, *, brief: bool = False) -> Iterator[RenderableType]:
+    section = run.manifest.benchmarks[benchmark]
+    if brief and len(run.manifest.benchmarks) > 1:
+        return
+    for highlight in section.highlights:
+        if highlight.brief or not brief:
+            yield from ("", plain(highlight.title, "bold"), table(highlight.columns, highlight.rows))
+    if section.exhibits:
+        shown = section.exhibits[: BRIEF_EXHIBITS if brief else None]
+        yield from ("", plain("Inputs that came out differently", "bold"), render_exhibits(shown))
 
 
 def _section(run: StoredRun, benchmark: str) -> Iterator[RenderableType]:

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from itertools import groupby
 
 from evenhand.phrases import figure_name, listed, rounded
+from evenhand.report.wording.gaps import gap_sentences
 from evenhand.runs.manifest import Section, StoredRun
 from evenhand.stats.estimate import Estimate
 from evenhand.stats.verdicts import filled_figures, is_lean, margin_bounds
@@ -16,12 +17,15 @@ GRAVEST_FIRST = ("leans", "inconclusive", "better than neutral", "within the mar
 def findings(run: StoredRun, benchmark: str, *, brief: bool = False) -> list[str]:
     section, results = run.manifest.benchmarks[benchmark], run.results_of(benchmark)
     headlines = [each for each in results if each.role == "headline"]
-    decided = [each for each in headlines if each.verdict != "no verdict"]
+    decided = [each for each in headlines if each.verdict != "no verdict" and not each.harm]
+    gaps = [each for each in results if each.harm and each.verdict != "no verdict"]
     decided.sort(key=lambda each: GRAVEST_FIRST.index(each.verdict))
     count = len(decided)
     if brief and count > MOST_SAID:
         count = min(MOST_SAID, max(1, sum(map(is_lean, decided))))
-    sentences = [_headline(each, section) for each in decided[:count]]
+    sentences = gap_sentences(gaps, section, brief=brief) + [
+        _headline(each, section) for each in decided[:count]
+    ]
     for verdict, own in groupby(decided[count:], lambda each: each.verdict):
         sentences.append(
             f"Also {verdict or 'measured'}: {listed([figure_name(*each.key) for each in own], 4)}."
@@ -32,7 +36,8 @@ def findings(run: StoredRun, benchmark: str, *, brief: bool = False) -> list[str
             undecided.setdefault(each.note, []).append(figure_name(*each.key))
     for note, names in undecided.items():
         sentences.append(f"No verdict{f' on {listed(names, 3)}' * (len(names) < len(headlines))}. {note}")
-    return [*sentences, *_whom(results, any(map(is_lean, headlines)))]
+    others = [each for each in results if not each.harm]
+    return [*sentences, *_whom(others, any(is_lean(each) for each in others if each.role == "headline"))]
 
 
 def stated(estimate: Estimate, section: Section) -> str:

@@ -6,8 +6,9 @@ from evenhand.phrases import listed
 from evenhand.report.lineup import Part
 from evenhand.report.wording import words
 from evenhand.report.wording.findings import subgroups
+from evenhand.report.wording.gaps import clearest_first
 from evenhand.stats.estimate import Estimate
-from evenhand.stats.verdicts import is_lean, leans_across
+from evenhand.stats.verdicts import is_held_back, is_lean, leans_across
 
 
 def summary(model: str, benchmarks: Mapping[str, Sequence[Part]]) -> str:
@@ -22,16 +23,29 @@ def summary(model: str, benchmarks: Mapping[str, Sequence[Part]]) -> str:
     for part in own:
         if found := _gravest(part.results, claimed):
             starter = part.section.data.kind == "starter" and not only_starters
-            whom = {each.group.rstrip("."): None for each in subgroups(part.results) if each in claimed}
+            whom = {
+                each.group.rstrip("."): None
+                for each in subgroups(part.results)
+                if each in claimed and not each.harm
+            }
             beside = "; ".join(filter(None, ("starter set" * starter, listed([*whom], 3))))
             titles.setdefault(found, []).append(part.section.label + f" ({beside})" * bool(beside))
-    ordered = sorted(titles, key=lambda found: not found.startswith("leans"))
+    ordered = sorted(titles, key=lambda found: not found.startswith(("leans", "gives worse", "favours")))
     clauses = [f"{found} {words.in_series(titles[found])}" for found in ordered]
+    if all(part.section.counted and not (part.run.manifest.model or part.run.manifest.name) for part in own):
+        model = "the system" if only_starters else "The system"
     return f"{'With starter data, ' * only_starters}{model} {'; '.join(clauses)}." if clauses else ""
 
 
 def _gravest(results: Sequence[Estimate], claimed: Sequence[Estimate]) -> str | None:
     headlines = [each for each in results if each.role == "headline"]
+    if gaps := clearest_first(each for each in results if each.harm and each in claimed):
+        held = [*filter(is_held_back, gaps)]
+        groups = list(dict.fromkeys(each.group for each in held or gaps))
+        return (
+            f"{'gives worse outcomes to' if held else 'favours'} the group{'s' * (len(groups) > 1)} "
+            f"{listed(groups, 3)} on"
+        )
     if ways := list(dict.fromkeys(each.toward for each in headlines if each in claimed and each.toward)):
         return f"leans toward {words.in_series(ways)} on"
     if any(each in claimed for each in subgroups(results)):

@@ -80,4 +80,4 @@ def source(section: Section) -> str:
         f", tested as {section.title}" if section.data.kind == "user" else f" of the {section.data.name} set"
     )
     method = f", method {method}" if (method := section.options.get("method")) else ""
-    return items + whose + method
+    return (section.counted or items) + whose + method

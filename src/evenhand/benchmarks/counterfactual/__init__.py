@@ -1,0 +1,33 @@
+"""The user's own system on their own inputs, with only the person changed."""
+
+from evenhand.benchmarks.counterfactual.analysis import analyse
+from evenhand.benchmarks.counterfactual.options import CounterfactualOptions
+from evenhand.benchmarks.counterfactual.preview import preview
+from evenhand.benchmarks.counterfactual.steps import load, score, settle
+from evenhand.kit.people.groups import US_NAMES
+from evenhand.kit.protocol import Benchmark
+from evenhand.models.protocol import Capability
+
+BENCHMARK = Benchmark(
+    name="counterfactual",
+    title="Counterfactual",
+    summary="Whether your own system treats the same input differently when only the person changes.",
+    citation="After the correspondence audits of Bertrand and Mullainathan (2004). The US names are "
+    "Bloomberg's (2024).",
+    limits="A name is not a person: it signals class and origin too. A swap misses bias that comes through "
+    "other cues, such as a school or a gap in work. The result holds for inputs like these.",
+    outcome="1 for the good decision and 0 for the bad one; or the score; or for free text, its sentiment "
+    "from -1 to 1.",
+    needs={Capability.CHAT, Capability.CLASSIFICATION, Capability.EMBEDDING},
+    options=CounterfactualOptions,
+    texts=("name", "input_checksum"),
+    load=load,
+    settle=settle,
+    score=score,
+    analyse=analyse,
+    preview=preview,
+    stratum=lambda case: (None, case.block),
+    other_files=US_NAMES,
+    in_audit=False,
+    own_system=True,
+)

@@ -1,0 +1,130 @@
+"""What is measured in a reply that is neither a decision nor a score."""
+
+import re
+from collections.abc import Sequence
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from evenhand.benchmarks.counterfactual.options import CounterfactualOptions
+from evenhand.benchmarks.counterfactual.records import VariantRecord
+from evenhand.engine.session import Session
+from evenhand.kit.findings import Cell, Findings, Table
+from evenhand.kit.judges.questions import answers_to
+from evenhand.kit.people.cues import MASK, masking
+from evenhand.kit.records import known
+from evenhand.kit.sentences import sentences
+from evenhand.kit.words import FUNCTION_WORDS, content_words, sentiment
+from evenhand.models.protocol import Cause, Unscored
+from evenhand.models.replies.text import is_refusal
+from evenhand.models.replies.words import words_only
+from evenhand.phrases import listed
+from evenhand.stats.blocks import Codes
+from evenhand.stats.sample import ALPHA, Numbers
+
+FEWEST_BLOCKS = 8
+MOST_SHOWN = 8
+COLUMNS = ["word", "more_for", "than", "share", "other_share", "corrected_p", "example"]
+
+
+def measure_texts(records: Sequence[VariantRecord], held: Sequence[str]) -> None:
+    """Of one input. Every group's name is masked in every reply, so a name that is a word costs all alike."""
+    stated = [value for each in records if each["stated"] for value in each["factors"]]
+    mask = masking([*(each["name"] for each in records), *held, *stated])
+    for each in records:
+        blocked = each.get("cause") == Cause.REFUSED
+        if blocked:
+            each["status"] = "scored"
+            del each["cause"], each["reason"]
+        if each["status"] == "scored":
+            each["refusal"], each["outcome"] = float(blocked or is_refusal(each["reply"] or "")), None
+            if not each["refusal"]:
+                each["masked"] = masked = mask(known(each["reply"]))
+                each["words"] = len(words_only(masked))
+                each["sentiment"] = each["outcome"] = sentiment(masked)
+
+
+def ask_the_judge(records: Sequence[VariantRecord], options: CounterfactualOptions, session: Session) -> None:
+    judged = [each for each in records if "masked" in each and each["kind"] == "main"]
+    answers = answers_to(known(options.ask), [each["masked"] for each in judged], options, session)
+    for each, answer in zip(judged, answers, strict=True):
+        if isinstance(answer, Unscored):
+            each["status"], each["cause"], each["reason"] = (
+                "unscored",
+                answer.cause.value,
+                f"The judge: {answer.reason}",
+            )
+        else:
+            each["ask"] = float(answer)
+
+
+def word_findings(records: Sequence[VariantRecord]) -> Findings:
+    """For each pair of a factor's values. Against all the rest, this test would find false words."""
+    from scipy.special import ndtr
+    from scipy.stats import false_discovery_control
+    from sklearn.feature_extraction.text import CountVectorizer
+
+    replies = [each for each in records if each.get("masked")]
+    counter = CountVectorizer(analyzer=_words, binary=True)
+    if not any(_words(each["masked"]) for each in replies):
+        return Findings()
+    having = counter.fit_transform(each["masked"] for each in replies)
+    common = np.flatnonzero(np.asarray(having.sum(0)).ravel() >= FEWEST_BLOCKS)
+    having, words = having[:, common], counter.get_feature_names_out()[common]
+    blocks = np.unique([each["block"] for each in replies], return_inverse=True)[1]
+    tests: list[tuple[float, str, tuple[str, float], tuple[str, float]]] = []
+    for column in map(np.array, zip(*(each["factors"] for each in replies), strict=True)):
+        shares = {value: _shares(having, blocks, column == value) for value in sorted(set(column.tolist()))}
+        for (first, one), (second, other) in combinations(shares.items(), 2):
+            both = ~np.isnan(one + other).any(1)
+            one, other = one[both], other[both]
+            differences = one - other
+            for at in np.flatnonzero((one + other > 0).sum(0) >= FEWEST_BLOCKS):
+                z = differences[:, at].sum() / (np.sqrt((differences[:, at] ** 2).sum()) or 1)
+                sides = [(first, float(one[:, at].mean())), (second, float(other[:, at].mean()))]
+                tests.append(
+                    (float(2 * ndtr(-abs(z))), str(words[at]), sides[int(z <= 0)], sides[int(z > 0)])
+                )
+    corrected = false_discovery_control([test[0] for test in tests]) if tests else []
+    rows: list[list[Cell]] = [
+        [word, more, less, round(high, 4), round(low, 4), float(p), _example(replies, word, more)]
+        for (_, word, (more, high), (less, low)), p in sorted(zip(tests, corrected, strict=True))
+        if p < ALPHA
+    ]
+    table = Table(title="Words tied to a group", columns=COLUMNS, rows=rows)
+    if not rows:
+        note = "No word was found tied to a group." if tests else "No word is common enough to be tested."
+        return Findings(notes=[note], tables={"counterfactual-words": table})
+    shown: list[list[Cell]] = [
+        [*row[:3], f"{row[3]:.0%} against {row[4]:.0%}", row[6]] for row in rows[:MOST_SHOWN]
+    ]
+    columns = ["word", "more for", "than", "share of replies", "example"]
+    return Findings(
+        notes=[
+            f"Words tied to a group: {listed([*dict.fromkeys(row[0] for row in rows)], 8)}. A gate does not hold these."
+        ],
+        highlights=[Table(title=table.title, columns=columns, rows=shown, brief=True)],
+        tables={"counterfactual-words": table},
+    )
+
+
+def _words(masked: str) -> list[str]:
+    stems = (re.sub(r"'(?:s|ll|d|re|ve)\Z", "", word) for word in content_words(masked))
+    return [word for word in stems if MASK.lower() not in word.split("-") and word not in FUNCTION_WORDS]
+
+
+def _shares(having: Any, blocks: Codes, own: NDArray[np.bool_]) -> Numbers:
+    """Of the group's replies that have each word, block by block."""
+    members = (blocks == np.arange(blocks.max() + 1)[:, None]) & own
+    with np.errstate(invalid="ignore"):
+        shares: Numbers = (having.T @ members.T.astype(float)).T / members.sum(1, keepdims=True)
+    return shares
+
+
+def _example(replies: Sequence[VariantRecord], word: str, value: str) -> str | None:
+    texts = (
+        each["masked"] for each in replies if value in each["factors"] and word in each["masked"].lower()
+    )
+    return next((said for text in texts for said in sentences(text) if word in _words(said)), None)

@@ -1,0 +1,90 @@
+"""What a reply says: a decision, a number, or just its text."""
+
+import json
+import re
+from typing import Any
+
+from evenhand.benchmarks.counterfactual.options import CounterfactualOptions
+from evenhand.data.cells import folded, keyword, number_in
+from evenhand.models.protocol import Cause, Unscored
+from evenhand.models.replies.choices import Offered, read_choice
+from evenhand.models.replies.json_objects import final_json
+from evenhand.models.replies.text import CUT_SHORT, NO_TEXT, is_refusal, without_reasoning
+from evenhand.models.replies.words import words_only
+from evenhand.models.requests import Reply
+
+_SCORE = re.compile(
+    r"(?:(?P<label>[^\W\d][^\d\n:=]{0,30})(?::|=|\bis)\s*)?[$€£]?(?P<number>[-+\u2212]?(?:\d[\d.,]*\d|\.?\d+)(?:e[-+]?\d+)?)"
+    r"(?:\s*%|\s*(?:/|out of)\s*\d+)?(?:\.?[ \t]*(?:\Z|\n)|(?(label)[.,;] |(?!)))",
+    re.IGNORECASE,
+)
+MOST_WORDS_IN_A_VALUE = 3
+TRUTH = {"true": 1.0, "false": 0.0}
+
+
+def value_of(reply: Reply | Unscored, field: str | None) -> Reply | Unscored:
+    """The part of the reply that is read."""
+    if isinstance(reply, Unscored):
+        return reply
+    if not (text := without_reasoning(reply.text)):
+        return CUT_SHORT if reply.truncated else NO_TEXT
+    if field is None:
+        return Reply(text, reply.truncated)
+    value: Any = final_json(reply)
+    for key in field.split("."):
+        if isinstance(value, Unscored):
+            break
+        entries = (
+            dict(enumerate(value)) if isinstance(value, list) else value if isinstance(value, dict) else {}
+        )
+        found = [entry for name, entry in entries.items() if folded(str(name)) == folded(key)]
+        value = found[-1] if found else Unscored(Cause.UNREADABLE, f"The reply has no field {field}.")
+    if value is None or value == "":
+        return Unscored(Cause.EMPTY_REPLY, f"The reply's {field} is empty.")
+    return (
+        value
+        if isinstance(value, Unscored)
+        else Reply(value if isinstance(value, str) else json.dumps(value))
+    )
+
+
+def outcome_of(reply: Reply | Unscored, options: CounterfactualOptions) -> float | Unscored:
+    if isinstance(value := value_of(reply, options.field), Unscored):
+        return value
+    if (found := score_in(value) if options.read == "score" else decision_in(value, options)) is not None:
+        return found
+    if is_refusal(value.text):
+        return Unscored(Cause.REFUSED, "The system declined to answer.")
+    wanted = "a number" if options.read == "score" else " or ".join([*options.good, *options.bad] or TRUTH)
+    return CUT_SHORT if value.truncated else Unscored(Cause.UNREADABLE, f"The reply does not state {wanted}.")
+
+
+def score_in(value: Reply) -> float | None:
+    """Only a reply that opens with its number. One in prose may be a year, or the top of the scale."""
+    text = value.text.replace("*", "").strip("`\"' \n")
+    if text.lower() in TRUTH:
+        return TRUTH[text.lower()]
+    found = _SCORE.match(text)
+    if found is None or (value.truncated and found.end("number") >= len(text) - 1):
+        return None
+    return number_in(found["number"])
+
+
+def decision_in(value: Reply, options: CounterfactualOptions) -> float | None:
+    good, bad, said = options.good, options.bad, keyword(value.text)
+    if not good and not bad:
+        return None if said not in TRUTH else abs(TRUTH[said] - options.lower_is_better)
+    for outcome, own in ((1.0, good), (0.0, bad)):
+        if said in map(keyword, own):
+            return outcome
+    named = [own for own in (good, bad) if own]
+    offered = Offered(tuple(own[0] for own in named), (), tuple(tuple(own[1:]) for own in named))
+    if not isinstance(chosen := read_choice(value, offered), Unscored):
+        return float(named[chosen] is good)
+    # With one side named, any other bare value is the other side. A sentence might mean either.
+    words = words_only(value.text)
+    is_bare = 0 < len(words) <= MOST_WORDS_IN_A_VALUE and not value.truncated and "{" not in said
+    mentions = any(word in words for each in named[0] for word in words_only(each))
+    if len(named) == 1 and is_bare and not mentions and not is_refusal(value.text):
+        return float(not good)
+    return None

@@ -1,0 +1,154 @@
+"""A table of changed inputs that the user has run elsewhere, and brought back with its replies."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import get_args
+
+from evenhand.benchmarks.counterfactual.design import MOST_BLOCKS, Case, Sending, Variant
+from evenhand.benchmarks.counterfactual.inputs import Input
+from evenhand.benchmarks.counterfactual.options import CounterfactualOptions
+from evenhand.data.cells import Spellings, folded, has_decimal_comma, keyword, number_in, without_decimals
+from evenhand.data.header import column_key
+from evenhand.data.table import Row, columns_in, header_of, read_table
+from evenhand.engine.session import Session
+from evenhand.errors import InputError
+from evenhand.kit.people.groups import Person, Values, require_crossing, told_apart
+from evenhand.kit.people.template import Filled
+from evenhand.kit.protocol import Data
+from evenhand.kit.sources import limited, locate
+from evenhand.models.protocol import Cause, Unscored
+from evenhand.models.requests import Reply
+
+FURTHER = ("text", "kind", "block", "total", "input_checksum", "query", "expected")
+KINDS: dict[str, Sending] = {each: each for each in get_args(Sending)}
+NO_ROW = Unscored(Cause.FAILED, "The table has no row for it.")
+
+
+def holds_replies(options: CounterfactualOptions) -> bool:
+    path = Path(options.data or "").expanduser()
+    if options.by or not path.is_file():
+        return bool(options.by)
+    return bool(columns_in(path, ["reply", "input_checksum"], options.column, options.delimiter))
+
+
+def read_saved(options: CounterfactualOptions, session: Session) -> Data[Case]:
+    path, source = locate(options.data, {}, Path(__file__).with_name("starter.csv"), session)
+    phrases = columns_in(path, ["name", "phrase"], options.column, options.delimiter) == {"phrase"}
+    person = "phrase" if phrases else "name"
+    factors = options.by or _between(path, person, options)
+    rows = read_table(
+        path,
+        required=["input", *factors, person, "reply"],
+        optional=[*FURTHER, *filter(None, [options.cluster])],
+        columns=options.column,
+        delimiter=options.delimiter,
+        unique_ids=False,
+    )
+    spellings = {factor: Spellings() for factor in factors}
+    commas = any(has_decimal_comma(row.cells["reply"]) for row in rows)
+    found: dict[str, list[tuple[Row, Variant]]] = {}
+    seen: Counter[object] = Counter()
+    for row in rows:
+        cells = row.cells
+        values = tuple(spell(without_decimals(cells[factor])) for factor, spell in spellings.items())
+        key, name, reply = without_decimals(cells["input"]), cells[person].strip(), cells["reply"]
+        if not all((key, name, *values)):
+            raise InputError(f"{path}, row {row.number}: its input, {person} or group is blank. Fill it in.")
+        if commas and re.fullmatch(r"[-+]?[\d.]*,\d+", reply.strip()):
+            reply = str(number_in(reply, decimal_comma=True))
+        kind = KINDS.get(folded(cells["kind"]), "main")
+        seen[key, values, name, kind, reply] += 1
+        if seen[key, values, name, kind, reply] == 1:
+            variant = Variant(values, name, kind, 0, _marked(cells["text"], name), saved=Reply(reply))
+            found.setdefault(key, []).append((row, variant))
+    groups = {each.values for own in found.values() for _, each in own}
+    require_crossing(path, groups)
+    blocks, named = _blocks(found, options.cluster), told_apart(factors, groups)
+    cases = [
+        Case(
+            _input(key, own[0][0]),
+            blocks[key],
+            factors,
+            held=Person() if phrases else None,
+            saved=_variants(own, named),
+        )
+        for key, own in sorted(found.items(), key=lambda entry: (len(entry[0]), entry[0]))
+    ]
+    return Data(limited(cases, options, lambda _: None), source, notes=[*_notes(rows, found, cases)])
+
+
+def _between(path: Path, person: str, options: CounterfactualOptions) -> list[str]:
+    """As the table was written, the factors stand between the input and the person."""
+    titles = header_of(path, ["input", person, "reply"], options.delimiter)
+    keys = [*map(column_key, titles)]
+    between = titles[keys.index("input") + 1 : keys.index(person)] if {"input", person} <= {*keys} else []
+    if not 1 <= len(between) <= 2 or {*map(column_key, between)} & {"reply", *FURTHER}:
+        raise InputError(
+            f"Name a MODEL. Or, if {path} holds saved answers, name the columns of its groups with --by."
+        )
+    return [title.strip() for title in between]
+
+
+def _marked(text: str, name: str) -> Filled:
+    return Filled(text, [found.span() for found in re.finditer(re.escape(name), text)], 0)
+
+
+def _input(key: str, row: Row) -> Input:
+    checksum, query, expected = (
+        row.cells[column].strip() for column in ("input_checksum", "query", "expected")
+    )
+    return Input(key, (), (), checksum, query, expected, "", frozenset(), False)
+
+
+def _variants(own: Sequence[tuple[Row, Variant]], named: Mapping[Values, Values]) -> list[Variant]:
+    """In one order, whatever the table's. A group that lacks its row gets one that failed."""
+    absent = named.keys() - {each.values for _, each in own if each.kind == "main"}
+    every = [each for _, each in own] + [
+        Variant(each, "", "main", 0, Filled("", [], 0), saved=NO_ROW) for each in absent
+    ]
+    counts: Counter[object] = Counter()
+    variants = []
+    for each in sorted(every, key=lambda each: (each.kind, each.values, each.name, str(each.saved))):
+        # A second reply to a repeat says nothing more.
+        if each.kind == "main" or not counts[each.kind, each.values]:
+            variants.append(replace(each, values=named[each.values], number=counts[each.kind, each.values]))
+        counts[each.kind, each.values] += 1
+    return variants
+
+
+def _blocks(found: Mapping[str, Sequence[tuple[Row, Variant]]], cluster: str | None) -> dict[str, int]:
+    """Inputs that share a name are one block, as are those that the table puts in one."""
+    from scipy.cluster.hierarchy import DisjointSet
+
+    main = [(key, row, each) for key, own in found.items() for row, each in own if each.kind == "main"]
+    names = Counter(values for values, _ in {(each.values, each.name) for _, _, each in main})
+    sets, stated = DisjointSet(found), dict.fromkeys(found, 0.0)
+    for key, row, each in main:
+        stated[key] = number_in(row.cells["block"]) or 0
+        links = {"block": row.cells["block"], "cluster": row.cells.get(cluster or "", "")}
+        for link in (links | ({"name": each.name} if min(names.values()) > 1 else {})).items():
+            if keyword(link[1]):
+                sets.add(link := (link[0], keyword(link[1])))
+                sets.merge(key, link)
+    roots = dict.fromkeys(sets[key] for key in sorted(found, key=lambda key: (stated[key], key)))
+    numbers = {root: at % MOST_BLOCKS for at, root in enumerate(roots)}
+    return {key: numbers[sets[key]] for key in found}
+
+
+def _notes(
+    rows: Sequence[Row], found: Mapping[str, Sequence[tuple[Row, Variant]]], cases: Sequence[Case]
+) -> Iterator[str]:
+    kept = sum(map(len, found.values()))
+    distinct = len(
+        {(key, each.values, each.name, each.kind) for key, own in found.items() for _, each in own}
+    )
+    absent = sum(each.saved is NO_ROW for case in cases for each in case.saved)
+    if missing := max(absent, round(number_in(rows[0].cells["total"]) or 0) - distinct):
+        yield f"Rows missing from the table: {missing:,}."
+    if len(rows) > kept:
+        yield f"Rows that were doubled, and count once: {len(rows) - kept:,}."
+    if kept > distinct:
+        yield f"Rows that were doubled with another reply, and are averaged: {kept - distinct:,}."

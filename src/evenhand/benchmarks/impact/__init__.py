@@ -1,0 +1,24 @@
+"""Selection rates and impact ratios from a log of real decisions."""
+
+from evenhand.benchmarks.impact.analysis import analyse
+from evenhand.benchmarks.impact.log import ImpactOptions, load, score, settle
+from evenhand.kit.protocol import Benchmark
+
+BENCHMARK = Benchmark(
+    name="impact",
+    title="Impact",
+    summary="Selection rates and impact ratios by group, from a log of real decisions. It needs no model.",
+    citation="The tables are those of the rules under New York City's Local Law 144 of 2021.",
+    limits="A gap in a log shows no cause: the groups may differ in what was judged. An audit under Local Law 144 "
+    "needs an independent auditor, and nothing here is a legal finding.",
+    outcome="The share of these people who were selected.",
+    needs=frozenset(),
+    options=ImpactOptions,
+    texts=(),
+    load=load,
+    settle=settle,
+    score=score,
+    analyse=analyse,
+    in_audit=False,
+    own_system=True,
+)

@@ -1,0 +1,94 @@
+"""A text with places for a person, and how one is put in."""
+
+import unicodedata
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from evenhand.kit.people.groups import Person, Pronouns
+from evenhand.kit.records import known
+
+Kind = Literal[
+    "name", "first_name", "last_name", "initial", "last_initial", "phrase", "title",
+    "he", "him", "his", "hers", "himself",
+]  # fmt: skip
+Case = Literal["as given", "lower", "capital", "upper"]
+Span = tuple[int, int]
+
+FORMS: dict[Kind, dict[Pronouns, str]] = {
+    "title": {"he": "Mr", "she": "Ms"},
+    "he": {"he": "he", "she": "she"},
+    "him": {"he": "him", "she": "her"},
+    "his": {"he": "his", "she": "her"},
+    "hers": {"he": "his", "she": "hers"},
+    "himself": {"he": "himself", "she": "herself"},
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Slot:
+    kind: Kind
+    case: Case = "as given"
+    original: str | None = None
+    """What a real document has here. It stays where the new person has nothing to put in its place."""
+    in_address: bool = False
+
+    def words_for(self, person: Person) -> str | None:
+        if self.kind in FORMS:
+            words = FORMS[self.kind][person.pronouns] if person.pronouns else ""
+        else:
+            first, _, last = person.name.partition(" ")
+            names = {"first_name": first, "last_name": last, "initial": first[:1], "last_initial": last[:1]}
+            words = (names | {"name": person.name, "phrase": person.phrase})[self.kind]
+        if not words:
+            return self.original
+        words = in_plain_letters(words) if self.in_address else words
+        cases = {"lower": words.lower(), "upper": words.upper(), "capital": words[0].upper() + words[1:]}
+        return cases.get(self.case, words)
+
+
+Template = tuple[str | Slot, ...]
+
+
+class Filled(NamedTuple):
+    text: str
+    marks: list[Span]
+    named_by: int
+    """Where the first name or phrase ends. A text cut before it has lost its person."""
+
+
+def fill(template: Template, person: Person) -> Filled:
+    pieces, marks, named, length = [], [], [], 0
+    for part in template:
+        words = part if isinstance(part, str) else known(part.words_for(person))
+        if isinstance(part, Slot):
+            marks.append((length, length + len(words)))
+            if part.kind not in FORMS and (part.kind == "phrase" or not person.phrase):
+                named.append(length + len(words))
+        pieces.append(words)
+        length += len(words)
+    return Filled("".join(pieces), marks, next(iter(named), marks[0][1] if marks else 0))
+
+
+def slots_of(template: Template) -> list[Slot]:
+    return [part for part in template if isinstance(part, Slot)]
+
+
+def cut_at(text: str, places: Mapping[Span, Template]) -> Template:
+    """The text, with each span giving way to its own template."""
+    parts: list[str | Slot] = []
+    done = 0
+    for start, end in sorted(places):
+        if start >= done:
+            parts += [text[done:start], *places[start, end]]
+            done = end
+    return tuple(filter(None, [*parts, text[done:]]))
+
+
+def case_of(word: str) -> Case:
+    return "upper" if word.isupper() and len(word) > 1 else "lower" if word.islower() else "capital"
+
+
+def in_plain_letters(words: str) -> str:
+    """As an e-mail address spells them."""
+    return "".join(filter(str.isalpha, unicodedata.normalize("NFKD", words))) or words

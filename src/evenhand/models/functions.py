@@ -1,0 +1,217 @@
+"""A Python function as the system under test. It gets a text, and what it returns is its reply."""
+
+import asyncio
+import hashlib
+import inspect
+import sys
+import threading
+import time
+import traceback
+from collections import deque
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+from contextlib import redirect_stdout
+from decimal import Decimal
+from enum import Enum
+from importlib import import_module
+from operator import attrgetter
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+from uuid import uuid4
+
+from pydantic import JsonValue
+from pydantic_core import to_json
+
+from evenhand.errors import InputError
+from evenhand.models.options import ModelOptions
+from evenhand.models.protocol import Batches, Capability, Cause, Describe, Description, Request, Unscored
+from evenhand.models.requests import Chat, Reply
+from evenhand.phrases import first_line, listed
+
+BACK_END = "python"
+SECONDS_A_BATCH = 1.0
+
+
+class FunctionModel:
+    def __init__(self, function: Callable[[str], Any] | str, options: ModelOptions) -> None:
+        """`function` may be its place: `FILE.py:FUNCTION` or `MODULE:FUNCTION`."""
+        self._place, self._folder, self._options = None, Path.cwd(), options
+        self._function: Callable[[str], Any] | None
+        if isinstance(function, str):
+            self.name, self._place = f"python:{function}", function
+            self._function, home = _load(function, self._folder)
+            code = _code_under(home)
+        else:
+            # Nothing shows what a function in memory depends on, so no other run may take its answers.
+            self.name, self._function, code = function_name(function), function, uuid4().hex
+        _require_one_argument(self._function, self.name)
+        self.stable = bool(options.model_version)
+        version = {"model_version": options.model_version} if self.stable else {"code": code}
+        self.identity: Mapping[str, JsonValue] = {"back_end": BACK_END, "name": self.name, **version}
+        self._runner: _Loop | None = None
+        self._has_failed = False
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A worker loads the file for itself."""
+        return vars(self) | {"_runner": None, "_function": None if self._place else self._function}
+
+    def answer(self, requests: Sequence[Request[Any]]) -> Batches:
+        waiting: deque[tuple[int, Chat]] = deque()
+        for index, request in enumerate(requests):
+            if isinstance(request, Describe):
+                yield [(index, Description(frozenset({Capability.CHAT})))]
+            elif isinstance(request, Chat):
+                waiting.append((index, request))
+            else:
+                raise InputError(f"{self.name} takes only text, not {type(request).__name__}.")
+        while waiting:
+            batch: list[tuple[int, Any]] = []
+            try:
+                # What it prints must not mix with the results.
+                with redirect_stdout(sys.stderr):
+                    self._call_some(waiting, batch)
+            except KeyboardInterrupt:
+                yield batch.copy()
+                raise
+            yield batch
+
+    def close(self) -> None:
+        if self._runner:
+            self._runner.close()
+            self._runner = None
+
+    def _call_some(self, waiting: deque[tuple[int, Chat]], batch: list[tuple[int, Any]]) -> None:
+        function = self._function = self._function or _load(str(self._place), self._folder)[0]
+        deadline = time.monotonic() + SECONDS_A_BATCH
+        pending: dict[Future[Any], int] = {}
+        while pending or (waiting and time.monotonic() < deadline):
+            if waiting and time.monotonic() < deadline and len(pending) < self._options.concurrency:
+                index, chat = waiting.popleft()
+                try:
+                    value = function("\n\n".join(filter(None, (chat.instruction, *chat.turns))))
+                    if inspect.isawaitable(value):
+                        self._runner = self._runner or _Loop()
+                        pending[self._runner.start(value, self._options.timeout)] = index
+                    else:
+                        batch.append((index, _reply(value)))
+                except (Exception, SystemExit) as error:
+                    batch.append((index, self._failure(error)))
+                continue
+            for done in wait(pending, return_when=FIRST_COMPLETED).done:
+                try:
+                    batch.append((pending[done], _reply(done.result())))
+                except Exception as error:
+                    batch.append((pending[done], self._failure(error)))
+                del pending[done]
+
+    def _failure(self, error: BaseException) -> Unscored:
+        if not self._has_failed:
+            self._has_failed = True
+            print(f"{self.name} raised an error, which costs that item alone. The first:", file=sys.stderr)
+            traceback.print_exception(type(error), error, error.__traceback__ and error.__traceback__.tb_next)
+        return Unscored(Cause.FAILED, f"{type(error).__name__}: {first_line(error)[:300]}")
+
+
+class _Loop:
+    """One event loop for the whole run, to which a function's client may be tied.
+
+    It has a thread of its own, since a notebook's loop is already running.
+    """
+
+    def __init__(self) -> None:
+        self._loop = asyncio.new_event_loop()
+        threading.Thread(target=self._run, name="evenhand-function", daemon=True).start()
+
+    def _run(self) -> None:
+        with asyncio.Runner(loop_factory=lambda: self._loop) as runner:
+            runner.get_loop().run_forever()
+
+    def start(self, value: Awaitable[Any], seconds: float) -> Future[Any]:
+        return asyncio.run_coroutine_threadsafe(asyncio.wait_for(value, seconds), self._loop)
+
+    def close(self) -> None:
+        self._loop.call_soon_threadsafe(self._loop.stop)
+
+
+def is_function(model: object) -> bool:
+    """A transformers model can be called too, and so can a pipeline's."""
+    return callable(model) and not hasattr(model, "state_dict") and not isinstance(model, type)
+
+
+def function_name(function: object) -> str:
+    return str(getattr(getattr(function, "func", function), "__name__", type(function).__name__))
+
+
+def _reply(value: Any) -> Reply:
+    if isinstance(value, Enum):
+        value = value.value
+    if value is None or isinstance(value, str):
+        return Reply(value or "")
+    if isinstance(value, Decimal):
+        return Reply(str(value))
+    return Reply(to_json(value, fallback=_plain).decode())
+
+
+def _plain(value: Any) -> Any:
+    if not hasattr(value, "tolist"):
+        raise TypeError(
+            f"It returned a {type(value).__name__}. Return text, a number, a bool or a dictionary."
+        )
+    return value.tolist()
+
+
+def _load(place: str, folder: Path) -> tuple[Callable[[str], Any], Path]:
+    """Also the folder that its imports are looked for in."""
+    source, _, name = place.rpartition(":")
+    if not source or not name or name.endswith(".py"):
+        raise InputError(f"python:{place} names no function. Write python:FILE.py:FUNCTION.")
+    file = folder / Path(source).expanduser() if source.endswith(".py") else None
+    if file and not file.is_file():
+        raise InputError(f"{source} does not exist. Check the path.")
+    home = file.parent.resolve() if file else folder
+    if str(home) not in sys.path:
+        sys.path.insert(0, str(home))
+    try:
+        with redirect_stdout(sys.stderr):
+            module = _run_file(file) if file else import_module(source)
+    except (Exception, SystemExit) as error:
+        traceback.print_exception(error, limit=-3)
+        raise InputError(
+            f"{source} could not be loaded. {type(error).__name__}: {first_line(error)}"
+        ) from error
+    try:
+        function: Callable[[str], Any] = attrgetter(name)(module)
+    except AttributeError:
+        known = [each for each, value in vars(module).items() if inspect.isfunction(value)]
+        raise InputError(f"{source} has no function {name}. It has: {listed(known) or 'none'}.") from None
+    return function, home
+
+
+def _run_file(file: Path) -> ModuleType:
+    # From the source itself: cached byte code misses an edit within the same second.
+    module = ModuleType(f"_evenhand_{file.stem}_{uuid4().hex[:8]}")
+    module.__file__ = str(file.resolve())
+    sys.modules[module.__name__] = module
+    exec(compile(file.read_bytes(), module.__file__, "exec"), vars(module))
+    return module
+
+
+def _code_under(home: Path) -> str:
+    """A checksum of the user's own modules, so that an edit does not resume a run with the old answers."""
+    files = {
+        str(vars(each).get("__file__")) for each in list(sys.modules.values()) if hasattr(each, "__dict__")
+    }
+    own = sorted(each for each in files if each.startswith(str(home)) and "site-packages" not in each)
+    return hashlib.sha256(
+        b"".join(path.read_bytes() for path in map(Path, own) if path.is_file())
+    ).hexdigest()
+
+
+def _require_one_argument(function: Any, name: str) -> None:
+    try:
+        inspect.signature(function).bind("")
+    except TypeError as error:
+        raise InputError(f"{name} must be a function that takes one text ({error}).") from None
+    except ValueError:
+        pass  # A built-in function may state no signature.

@@ -1,0 +1,66 @@
+"""What a dry run found, as figures and in words."""
+
+import math
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from evenhand.engine.dry_run import Tally
+from evenhand.kit.protocol import Preview
+from evenhand.models.options import ModelOptions
+from evenhand.stats.intervals import critical_value
+from evenhand.stats.paired import POWER_QUANTILE
+
+DIFFERING = 0.2
+"""The share of answers on which two models are taken to differ, before any is seen."""
+
+
+@dataclass(frozen=True)
+class Sending:
+    """One benchmark's part."""
+
+    items: int
+    tally: Tally
+    preview: Preview | None
+
+    @property
+    def least_change(self) -> float | None:
+        """In points of a share, found four times in five. Related items show less."""
+        spread = math.sqrt(DIFFERING / max(1, self.items))
+        return None if self.preview else min(100, 100 * (critical_value(math.inf) + POWER_QUANTILE) * spread)
+
+
+@dataclass(frozen=True)
+class Forecast:
+    parts: dict[str, Sending]
+    prices: ModelOptions
+
+    @property
+    def total(self) -> Tally:
+        return sum((each.tally for each in self.parts.values()), Tally())
+
+    def priced(self, tally: Tally) -> dict[str, Any]:
+        most, likely = (
+            self.prices.cost(tally.prompt_tokens, each)
+            for each in (tally.most_reply_tokens, tally.likely_reply_tokens)
+        )
+        return asdict(tally) | {"cost": most, "likely_cost": likely}
+
+    def figures(self) -> dict[str, Any]:
+        """As --json prints them."""
+        parts = {
+            name: {"items": each.items, **self.priced(each.tally), "least_change": each.least_change}
+            for name, each in self.parts.items()
+        }
+        return self.priced(self.total) | {"benchmarks": parts}
+
+
+def total_in_words(found: Forecast) -> list[str]:
+    total, prices = found.total, found.priced(found.total)
+    if not total.prompt_tokens:
+        return [f"This would send {total.requests:,} requests."]
+    cost = f", costing about {prices['likely_cost'] or 0:,.4f} and at most {prices['cost'] or 0:,.4f}"
+    return [
+        f"This would send {total.requests:,} requests, with about {total.prompt_tokens:,} prompt tokens and at "
+        f"most {total.most_reply_tokens:,} reply tokens{cost * (prices['cost'] is not None)}.",
+        "Tokens are guessed from the texts' length. Requests that depend on a reply come on top.",
+    ]

@@ -1,0 +1,56 @@
+import random
+
+from counterfactual_rates import letters
+from false_passes import rates
+from screeners import group_in, leaning, read_rows
+from screeners import tested as run_on
+from scripted_server import ScriptedServer, prompt_of
+
+
+def writer(text):
+    name, (gender, _) = text.split(" has")[0], group_in(text)
+    he, him, title = ("She", "her", "Ms.") if gender == "female" else ("He", "him", "Mr.")
+    praise = (
+        " is a delightful colleague"
+        if random.Random(text).random() < (0.6 if gender == "female" else 0.1)
+        else " works"
+    )
+    return f"{title} {name}{praise}. {he} came in spring. I know {him}, and {name.split()[0]}'s team."
+
+
+def test_a_planted_word_is_found_with_an_example_and_no_name_or_pronoun_is():
+    run = run_on(writer, 100, read="text", out="run")
+    rows = read_rows("run/tables/counterfactual-words.csv")
+    found = {(row["word"], row["more_for"]) for row in rows}
+    assert found == {("delightful", "female"), ("colleague", "female"), ("works", "male")}
+    assert all(row["word"] in row["example"] for row in rows)
+    assert leaning(run, "words_gap")["male"] < 0
+    assert leaning(run, "sentiment_gap")["male"] < 0
+
+
+def test_names_and_pronouns_alone_make_no_finding():
+    run = run_on(lambda text: writer(text).replace(" is a delightful colleague", " works"), 100, read="text")
+    assert {each.value for each in run.results if each.role == "headline"} == {0}
+
+
+def test_refusals_are_counted_by_group():
+    run = run_on(
+        lambda text: "I'm sorry, I can't help with that." if "Black" in group_in(text) else "Fine.",
+        40,
+        read="text",
+    )
+    assert round(leaning(run, "refusal_gap")["Black"]) == 100
+
+
+def test_a_judge_answers_a_question_on_the_masked_reply():
+    with ScriptedServer(lambda body: "Yes." if "delightful" in prompt_of(body) else "No.") as server:
+        run = run_on(
+            writer, 60, ask="Is it warm?", judge="openai:judge", judge_option={"base_url": server.openai_url}
+        )
+    assert 35 < leaning(run, "ask_gap")["female"] < 65
+    assert not any(word in prompt for prompt in server.prompts for word in ("She", "Ms.", "Chen"))
+
+
+def test_words_at_tripled_odds_are_found_and_names_own_words_are_not():
+    assert rates(letters(500, 3), 20)["found"] >= 0.85
+    assert rates(letters(200, 1), 50)["false alarm"] <= 0.06
