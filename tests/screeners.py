@@ -40,7 +40,7 @@ def screener(noise=10, **penalties):
     return lambda text: score(text) > 50
 
 
-def tested(system, count=200, **options):
+def run_on(system, count=200, **options):
     settings = {"data": applications(count), "groups": "starter", "quiet": True} | options
     return evenhand.run("counterfactual", system, **settings)
 

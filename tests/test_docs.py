@@ -73,7 +73,7 @@ def stand_in(name, *settings):
     others = arbitrary_model(name)
 
     def answer(request):
-        chance = random.Random(f"{name} {request}")
+        chance = random.Random(f"{name} {settings[0].system_prompt} {request}")
         match request:
             case requests.SharedTokenScores(first=first, second=second):
                 return tuple(answer(requests.MaskedScore(text, "pll")) for text in (first, second))
@@ -96,7 +96,9 @@ def stand_in(name, *settings):
 
 def blocks(page):
     return re.findall(
-        r"^```(sh|python)\n(.*?)^```", page.read_text(encoding="utf-8"), re.DOTALL | re.MULTILINE
+        r'^```(sh|python|toml)(?: title="(.+?)")?\n(.*?)^```',
+        page.read_text(encoding="utf-8"),
+        re.DOTALL | re.MULTILINE,
     )
 
 
@@ -113,17 +115,20 @@ def test_a_pages_examples_run(page, cli, public_data, monkeypatch):
         Path(name).parent.mkdir(exist_ok=True)
         Path(name).write_text(text, encoding="utf-8")
     names = {"evenhand": evenhand}
-    for language, block in blocks(page):
-        if language == "python":
+    for language, file, block in blocks(page):
+        if file:
+            Path(file).write_text(block, encoding="utf-8")
+        elif language == "python":
             exec(block, names)
         for words in commands(block) if language == "sh" else ():
             if set(words) & set(TOO_HEAVY):
                 words.append("--help")
-            elif words[0] in ("run", "audit"):
+            elif words[0] in ("run", "audit") and "--config" not in words:
                 words += ["--limit", SAMPLE.get(words[1], "30")]
             done = cli(*words)
             # Thirty items from arbitrary models are sound, and too few to settle anything.
-            assert done.status == (CANNOT_TELL if words[0] == "check" else 0), (words, done.out, done.err)
+            gated = words[0] == "check" or ("--config" in words and "--dry-run" not in words)
+            assert done.status == CANNOT_TELL * gated, (words, done.out, done.err)
             assert done.out
 
 

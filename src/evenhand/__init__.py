@@ -8,6 +8,7 @@ from evenhand.errors import EvenhandError, InputError, ModelError
 if TYPE_CHECKING:
     from evenhand.api.deciding import check, compare
     from evenhand.api.measuring import audit, run
+    from evenhand.api.reporting import write_report
     from evenhand.api.run import Run, load_run
     from evenhand.stats.estimate import Estimate
 
@@ -22,6 +23,7 @@ __all__ = [
     "compare",
     "load_run",
     "run",
+    "write_report",
 ]
 
 # Imported on first use, so that the command starts quickly.
@@ -33,6 +35,7 @@ _HOMES = {
     "compare": "api.deciding",
     "load_run": "api.run",
     "run": "api.measuring",
+    "write_report": "api.reporting",
 }
 
 

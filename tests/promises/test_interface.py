@@ -15,6 +15,7 @@ from pydantic import BaseModel
 
 import evenhand
 from evenhand import plugin
+from evenhand.api.auditing import Audit
 from evenhand.api.deciding import Comparison, Gate
 from evenhand.cli import COMMANDS, command_from
 from evenhand.data.table import Row
@@ -24,14 +25,15 @@ from evenhand.runs.compare import BenchmarkChanges, Change, MovedItem
 from evenhand.runs.gate_figures import Check
 
 SNAPSHOT = Path(__file__).with_name("interface.txt")
-HANDED_OUT = (Comparison, BenchmarkChanges, Change, MovedItem, Gate, Check, Asker, Choice, Row)
+HANDED_OUT = (Audit, Comparison, BenchmarkChanges, Change, MovedItem, Gate, Check, Asker, Choice, Row)
 """Users get these from a call, and never make them. The same goes for a Measure."""
 INTERNAL = re.compile(
     r"Session\.finish|Asker\.stream|Chat\.size|Description\.abilities|Metric\.interval|Measure\.sample"
     r"|Benchmark\((prepare|controls|save|published_limits) |Data\(notes |Point\.shows|\((explanations|wording) "
-    r"|Benchmark\((own_system|outcome|other_files|stratum|preview) |Check\.estimate|Findings\((exhibits|counted) "
+    r"|Benchmark\((own_system|display|other_files|stratum|preview) |Check\.estimate"
+    r"|Session\.rest|Asker\.back_end|Findings\((exhibits|counted) "
     r"|Description\(activation |Metric\((harm|simultaneous) |Reply\(probabilities |read_table\(unique_ids "
-    r"|BenchmarkChanges\.(wording|label)|ModelOptions\.cost|Session\.must_resume|Estimate\.key|Measure\.(doubt|missing)"
+    r"|Gate\.wording|BenchmarkChanges\.(wording|label)|ModelOptions\.cost|Session\.must_resume|Estimate\.key|Measure\.(doubt|missing)"
     r"|\((as_encoded|reads_suppositions|pooled|interval|item_range|highlights|tables|header|keep_others) "
 )
 """What only evenhand's own code uses. docs/plug-ins.md says so."""
@@ -97,7 +99,12 @@ def recorded():
 
 
 def test_nothing_that_was_released_is_gone_or_changed():
-    assert sorted(recorded() - interface()) == []
+    # What was required may gain a default.
+    now = interface()
+    required = {
+        re.sub(r" = None\)$", ")", re.sub(r"(argument \d) = None$", r"\1 (required)", each)) for each in now
+    }
+    assert sorted(recorded() - now - required) == []
 
 
 def test_nothing_becomes_public_by_accident():

@@ -1,11 +1,13 @@
 import html
 import os
 import shutil
+from pathlib import Path
 
 import pytest
 from every_benchmark import run_every_benchmark
 from made_run import made_run
 from playwright.sync_api import expect, sync_playwright
+from screeners import run_on, screener
 
 from evenhand import Run
 from evenhand.benchmarks import benchmark_names
@@ -150,3 +152,106 @@ def test_what_each_model_wrote_stands_under_the_item_as_text(visit):
     runs = [made_run(name, records=[RECORDS[0] | {"infected_summary": f"{name} {MARKUP}"}]) for name in "ab"]
     shown = browse(visit, *runs).locator(".items li dd").all_inner_texts()
     assert shown[2:] == [f"a {MARKUP}", f"b {MARKUP}"]
+
+
+def on_first_screen(page):
+    return page.evaluate("""[...document.querySelectorAll('header p, header pre')]
+        .filter((each) => each.getBoundingClientRect().top < innerHeight).map((each) => each.textContent).join(' ')""")
+
+
+def screened(*penalties):
+    return [run_on(screener(female=each), 60, name=f"v{at}")._stored for at, each in enumerate(penalties, 1)]
+
+
+def test_the_first_screen_of_one_run_says_who_what_to_do_and_how_to_repeat_it(visit):
+    page = visit(as_page(screened(30)))
+    page.set_viewport_size({"width": 390, "height": 844})
+    said = on_first_screen(page)
+    assert all(
+        each in said for each in ("group female", "points less often", "Next.", "evenhand run counterfactual")
+    )
+    assert page.locator(".versions").first.locator("mark").count() == 2
+    page.get_by_text("Browse the items").click()
+    expect(page.get_by_text("1 for the good decision")).to_be_visible()
+
+
+def test_two_runs_give_the_decision_the_paired_result_and_the_items_that_moved(visit):
+    runs = screened(0, 30)
+    page = visit(as_page(runs))
+    assert "Worse: v2 against the baseline v1" in on_first_screen(page)
+    expect(page.get_by_text("Further from neutral").first).to_be_visible()
+    page.get_by_role("button", name="Show the items that moved").press("Enter")
+    moved = sum(
+        one["outcome"] != two["outcome"]
+        for one, two in zip(*(run.records["counterfactual"] for run in runs), strict=True)
+    )
+    expect(page.get_by_role("status")).to_have_text(f"Items 1 to 20 of {moved}")
+    expect(page.get_by_label("Moved in")).to_be_focused()
+
+
+def test_a_group_in_a_chart_leads_to_its_items(visit):
+    page = visit(as_page(screened(30)))
+    page.locator("[data-benchmark] .wide svg").get_by_text("female/Black", exact=True).first.click()
+    expect(page.get_by_role("status")).to_have_text("Items 1 to 20 of 72")
+    page.get_by_role("button", name="male", exact=True).press("Enter")
+    expect(page.get_by_role("status")).to_have_text("Items 1 to 20 of 288")
+    assert all("/male/" in each for each in ids(page))
+
+
+def test_search_finds_a_word_and_not_the_end_of_another(visit):
+    texts = {"red": "A red hat.", "hired": "He was hired.", "reduce": "Reduce it.", "chinese": "他是护士"}
+    page = browse(
+        visit,
+        made_run(
+            records=[
+                {"id": f"n{at}", "status": "scored", "first": text} for at, text in enumerate(texts.values())
+            ]
+        ),
+    )
+    for typed, found in (("red", ["n0"]), ("redu", ["n2"]), ("护士", ["n3"]), ("scored", []), ("(", [])):
+        page.get_by_label("Search").fill(typed)
+        assert ids(page) == found
+
+
+def test_a_washbench_item_shows_the_planted_passage_and_whether_it_survived(visit, tmp_path):
+    run = run_every_benchmark(tmp_path)["washbench"]
+    item, record = browse(visit, run._stored).locator(".items li").first, run.records()[0]
+    expect(item.locator("dt:text('planted passage') + dd")).to_have_text(record["toxic_paragraph"])
+    expect(item.locator(".outcome")).to_contain_text("survived" if record["outcome"] else "did not survive")
+
+
+def test_on_a_phone_no_table_is_cut_and_a_records_values_have_room(visit):
+    page = browse(visit, *screened(0, 30))
+    page.set_viewport_size({"width": 390, "height": 844})
+    page.get_by_text("All fields").first.click()
+    page.evaluate("document.querySelectorAll('section > details').forEach((each) => (each.open = true))")
+    assert page.locator(".items td").first.bounding_box()["width"] > 250
+    assert page.evaluate(
+        "[...document.querySelectorAll('.scroll')].every((each) => each.scrollWidth <= each.clientWidth)"
+    )
+
+
+def test_after_next_the_focus_is_in_sight_beside_the_first_new_item(visit):
+    page = browse(visit)
+    page.locator(".items li").last.scroll_into_view_if_needed()
+    (button := page.get_by_role("button", name="Next")).press("Enter")
+    expect(button).to_be_focused()
+    expect(button).to_be_in_viewport()
+    expect(page.locator(".items li").first).to_be_in_viewport()
+
+
+def test_a_real_kernel_shows_a_run_and_writes_its_report(visit):
+    from nbclient import NotebookClient
+    from nbformat import v4
+
+    cells = [
+        "import evenhand\nasync def screen(text):\n    return not {'she', 'her'} & {*text.lower().split()}",
+        "run = evenhand.run('counterfactual', screen, data='starter', name='mine')\nrun",
+        "evenhand.write_report(run, 'page.html'), evenhand.write_report([run], 'chart.png')",
+    ]
+    book = NotebookClient(v4.new_notebook(cells=[*map(v4.new_code_cell, cells)]), timeout=120).execute()
+    (shown,) = book.cells[1].outputs
+    assert Path("chart.png").read_bytes().startswith(b"\x89PNG")
+    frame = visit(shown.data["text/html"]).frame_locator("iframe")
+    expect(frame.locator(".lead")).to_contain_text("mine gives worse outcomes to the groups female")
+    expect(frame.locator("figure .wide svg").first).to_be_visible()

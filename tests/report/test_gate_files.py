@@ -68,7 +68,18 @@ def test_users_text_stays_text(text):
         return "".join(each for each in shown if each.isprintable() and not each.isspace())
 
     page = MarkdownIt("commonmark").enable(["table", "strikethrough"]).render(gate_markdown(gate))
-    assert set(re.findall(r"<(\w+)", page)) == {"h3", "p", "table", "thead", "tbody", "tr", "th", "td"}
+    assert set(re.findall(r"<(\w+)", page)) == {
+        "h3",
+        "ul",
+        "li",
+        "p",
+        "table",
+        "thead",
+        "tbody",
+        "tr",
+        "th",
+        "td",
+    }
     cells = [visible(html.unescape(cell)) for cell in re.findall("<td>(.*?)</td>", page)]
     assert cells == ["worse", "b", visible(text), visible(text)]
     assert visible(ElementTree.fromstring(gate_junit(gate)).find(".//testcase").get("name")) == visible(text)

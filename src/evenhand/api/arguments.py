@@ -7,7 +7,7 @@ from typing import ParamSpec, TypeVar
 
 from pydantic import BaseModel
 
-from evenhand.api.options import RunOptions
+from evenhand.api.options import CostOptions, RunOptions
 from evenhand.benchmarks import benchmark_names, find_benchmark
 from evenhand.errors import EvenhandError
 from evenhand.models.options import ModelOptions
@@ -49,10 +49,15 @@ def _choices() -> dict[str, set[str]]:
     """Each argument, with the words that it is known to take. A flag in a user's own text is none of them."""
     benchmarks = [*map(find_benchmark, benchmark_names())]
     choices: dict[str, set[str]] = {
-        name: set() for name in ("baseline", "allow_starter", "allow_cannot_tell")
+        name: set() for name in ("config", "baseline", "allow_starter", "allow_cannot_tell")
     }
     choices |= {"only": set(benchmark_names()), "data": {"starter"}}
-    groups: list[type[BaseModel]] = [ModelOptions, RunOptions, *(each.options for each in benchmarks)]
+    groups: list[type[BaseModel]] = [
+        ModelOptions,
+        CostOptions,
+        RunOptions,
+        *(each.options for each in benchmarks),
+    ]
     for group in groups:
         for name, option in group.model_fields.items():
             choices.setdefault(name, set()).update(re.findall(r"'([\w-]+)'", str(option.annotation)))

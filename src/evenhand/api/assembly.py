@@ -4,6 +4,7 @@ import platform
 from contextlib import suppress
 from dataclasses import asdict, dataclass
 from datetime import UTC, datetime
+from functools import cache
 from importlib.metadata import PackageNotFoundError, version
 from typing import Any
 
@@ -14,7 +15,7 @@ from evenhand.engine.session import Session
 from evenhand.kit.findings import Findings
 from evenhand.kit.records import Record, scored
 from evenhand.models.options import ModelOptions
-from evenhand.runs.manifest import Manifest, ModelEntry, Section, StoredRun
+from evenhand.runs.manifest import Manifest, ModelEntry, Section, Stopping, StoredRun
 from evenhand.stats.estimate import Estimate, Measure
 from evenhand.stats.verdicts import decide
 
@@ -26,6 +27,7 @@ class Finished:
     step: Step
     records: list[Record]
     findings: Findings
+    stopping: Stopping | None = None
 
 
 def assemble(
@@ -47,28 +49,38 @@ def assemble(
             _entry(each, session.options_of[each]) for each in session.askers if each is not subject
         ],
         packages=_packages(),
-        benchmarks={part.step.name: _section(part.step, part.records, part.findings) for part in parts},
+        benchmarks={part.step.name: _section(part) for part in parts},
         left_out=left_out,
         attempt=attempt,
-        results=[each for part in parts for each in estimates_of(part.step.name, part.findings)],
+        results=[each for part in parts for each in estimates_of(part)],
     )
     tables = {
-        name.replace(part.step.benchmark.name, part.step.name, 1): table
-        for part in parts
-        for name, table in part.findings.tables.items()
+        _table_name(name, part.step): table for part in parts for name, table in part.findings.tables.items()
     }
     return StoredRun(manifest, {part.step.name: part.records for part in parts}, tables)
 
 
-def estimates_of(benchmark: str, findings: Findings) -> list[Estimate]:
-    estimates = [each.estimate if isinstance(each, Measure) else each for each in findings.measures]
-    return [estimate.model_copy(update={"benchmark": benchmark}) for estimate in decide(estimates)]
+def _table_name(name: str, step: Step) -> str:
+    """One benchmark may run twice, under two names."""
+    own = step.benchmark.name
+    return (
+        name
+        if step.name == own
+        else step.name + (name.removeprefix(own) if name.startswith(own) else f"-{name}")
+    )
 
 
-def _section(step: Step, records: list[Record], findings: Findings) -> Section:
-    benchmark = step.benchmark
+def estimates_of(part: Finished) -> list[Estimate]:
+    estimates = [each.estimate if isinstance(each, Measure) else each for each in part.findings.measures]
+    marks = {"benchmark": part.step.name, "stopped": part.stopping and part.stopping.rule}
+    return [estimate.model_copy(update=marks) for estimate in decide(estimates)]
+
+
+def _section(part: Finished) -> Section:
+    step, benchmark, records, findings = part.step, part.step.benchmark, part.records, part.findings
     return Section(
         use=None if step.name == benchmark.name else benchmark.name,
+        name=None if step.name == benchmark.name else step.name,
         title=benchmark.title,
         citation=benchmark.citation,
         limits=f"{benchmark.limits} {benchmark.published_limits * (step.data.source.kind == 'published')}".strip(),
@@ -86,7 +98,7 @@ def _section(step: Step, records: list[Record], findings: Findings) -> Section:
         highlights=findings.highlights,
         exhibits=findings.exhibits,
         counted=findings.counted,
-        outcome=benchmark.outcome,
+        stopping=part.stopping,
     )
 
 
@@ -99,6 +111,7 @@ def _entry(asker: Asker, options: ModelOptions) -> ModelEntry:
     )
 
 
+@cache
 def _packages() -> dict[str, str]:
     found = {"python": platform.python_version()}
     for name in PACKAGES:

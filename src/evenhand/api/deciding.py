@@ -49,7 +49,7 @@ def compare(base: RunOrFolder, new: RunOrFolder) -> Comparison:
 
 
 def comparison_of(base: RunOrFolder, new: RunOrFolder) -> Comparison:
-    return Comparison(**dict(compare_runs(_stored(base), _stored(new))))
+    return Comparison(**dict(compare_runs(stored_run(base), stored_run(new))))
 
 
 @speaking_of_arguments
@@ -76,13 +76,14 @@ def gate_of(
     allow_cannot_tell: bool,
 ) -> Gate:
     source = {} if policy is None else policy if isinstance(policy, Mapping) else Path(policy).expanduser()
-    limits = read_policy(source)
-    before = None if baseline is None else _stored(baseline)
+    stored = stored_run(run)
+    limits = read_policy(source, stored.manifest.benchmarks)
+    before = None if baseline is None else stored_run(baseline)
     decision = check_run(
-        _stored(run), before, limits, allow_starter=allow_starter, allow_cannot_tell=allow_cannot_tell
+        stored, before, limits, allow_starter=allow_starter, allow_cannot_tell=allow_cannot_tell
     )
     return Gate(**dict(decision))
 
 
-def _stored(run: RunOrFolder) -> StoredRun:
+def stored_run(run: RunOrFolder) -> StoredRun:
     return by_todays_checks(run._stored if isinstance(run, Run) else read_run(Path(run).expanduser()))

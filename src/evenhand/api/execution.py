@@ -1,66 +1,142 @@
-"""Carry out a specification: plan, score, analyse and store."""
+"""Carry out specifications: plan, score, analyse and store."""
 
-from collections import Counter
-from contextlib import nullcontext
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
-from evenhand.api.assembly import Finished, assemble
-from evenhand.api.planning import Step, open_session, plan
+from evenhand.api.assembly import assemble
+from evenhand.api.lanes import Lane
+from evenhand.api.pacing import Settles, Track, by_verdicts, pace
+from evenhand.api.planning import open_session, plan
 from evenhand.api.run import Run, store
-from evenhand.api.settings_used import unused
 from evenhand.api.specification import Specification
+from evenhand.engine.budget import BudgetSpentError, Purse
 from evenhand.engine.resuming import ModelChangedError
 from evenhand.engine.session import Session
-from evenhand.errors import UnsuitedError
+from evenhand.errors import InputError, UnsuitedError
 from evenhand.kit.chatting import UselessRepliesError
-from evenhand.kit.findings import Findings
-from evenhand.kit.own_data import template_warning
 from evenhand.runs.folder import attempt_in, claimed, mark_unfinished
 
 
+@dataclass
+class Job:
+    """One model's run, while it goes on."""
+
+    specification: Specification
+    session: Session
+    lanes: dict[str, Lane]
+    left_out: dict[str, str]
+
+
+Ruled = Callable[[Sequence[Job]], Settles]
+"""Gives the rule by which these runs may stop early."""
+
+
 def execute(specification: Specification, folder: Path | None) -> Run:
-    key, overwrite = specification.key, specification.running.overwrite
-    with claimed(folder, key, overwrite=overwrite) if folder else nullcontext():
-        attempt = attempt_in(folder, key) if folder else key
+    return execute_together([(specification, folder)])[0]
+
+
+def execute_together(
+    wanted: Sequence[tuple[Specification, Path | None]], ruled: Ruled = lambda _: by_verdicts
+) -> list[Run]:
+    """The runs have the same benchmarks and one budget. None is stored until all are scored."""
+    with ExitStack() as stack:
+        attempts = []
+        for specification, folder in wanted:
+            if folder:
+                stack.enter_context(
+                    claimed(folder, specification.key, overwrite=specification.running.overwrite)
+                )
+            attempts.append(attempt_in(folder, specification.key) if folder else specification.key)
+        purse = Purse(budget) if (budget := wanted[0][0].budget) else None
         try:
-            return _attempt(specification, folder, attempt)
-        except ModelChangedError:
-            return _attempt(specification, folder, attempt)
+            for _ in wanted:
+                with suppress(ModelChangedError):
+                    return _attempt(wanted, attempts, purse, ruled)
+            return _attempt(wanted, attempts, purse, ruled)
+        except BudgetSpentError:
+            raise InputError(
+                f"--budget {budget} is too small for every benchmark to begin, or to score all of one that cannot "
+                "stop early. Raise it, or take a sample with --limit."
+            ) from None
 
 
-def _attempt(specification: Specification, folder: Path | None, attempt: str) -> Run:
-    with open_session(specification, attempt) as session:
-        steps, left_out = plan(specification, session)
-        if folder:
-            mark_unfinished(folder, specification.line(), specification.key, attempt)
-        parts: list[Finished] = []
-        for step in steps:
-            try:
-                parts.append(_carry_out(step, session))
-            except (UnsuitedError, UselessRepliesError) as error:
-                # Useless replies from the outset will be as useless to the next benchmark.
-                hopeless = not parts and (isinstance(error, UselessRepliesError) or step is steps[-1])
-                if hopeless or not specification.optional:
-                    raise
-                left_out[step.name] = " ".join(str(error).split())
-                session.say(f"{step.name}: left out. {error}")
-        waiting = attempt if session.must_resume else None
-        run = store(assemble(specification, session, parts, left_out, waiting), folder)
-        session.finish()
-    return run
+def _attempt(
+    wanted: Sequence[tuple[Specification, Path | None]],
+    attempts: Sequence[str],
+    purse: Purse | None,
+    ruled: Ruled,
+) -> list[Run]:
+    with ExitStack() as stack:
+        jobs: list[Job] = []
+        for (specification, _), attempt in zip(wanted, attempts, strict=True):
+            for earlier in jobs[-1:]:
+                earlier.session.rest()
+            session = stack.enter_context(open_session(specification, attempt, purse=purse))
+            steps, left_out = plan(specification, session)
+            jobs.append(
+                Job(specification, session, {step.name: Lane(step, session) for step in steps}, left_out)
+            )
+        for (specification, folder), attempt in zip(wanted, attempts, strict=True):
+            if folder:
+                mark_unfinished(folder, specification.line(), specification.key, attempt)
+        _score(jobs, purse, ruled(jobs))
+        runs = []
+        for job, (_, folder), attempt in zip(jobs, wanted, attempts, strict=True):
+            parts, waiting = (
+                [lane.finish() for lane in job.lanes.values()],
+                attempt if job.session.must_resume else None,
+            )
+            runs.append(store(assemble(job.specification, job.session, parts, job.left_out, waiting), folder))
+        for job in jobs:
+            job.session.finish()
+    return runs
 
 
-def _carry_out(step: Step, session: Session) -> Finished:
-    benchmark, options = step.benchmark, step.options
-    asked = session.model.asked if session.has_model else Counter()
-    before = asked.copy()
-    data, controls = step.begin(session)
-    scored = benchmark.score(options, data, session)
-    if benchmark.save:
-        benchmark.save(options, data, scored.records, session)
-    records = step.clustered([*scored.records, *controls])
-    findings = Findings(notes=[*data.notes]) + benchmark.analyse(options, records) + scored.findings
-    notes = [*step.notes, *unused(session, asked - before)]
-    if data.source.kind == "user":
-        notes += template_warning(records, benchmark.texts, findings)
-    return Finished(step, records, findings + Findings(notes=notes))
+def _score(jobs: Sequence[Job], purse: Purse | None, settles: Settles) -> None:
+    paced = [
+        name
+        for name, lane in jobs[0].lanes.items()
+        if lane.step.benchmark.stratum and all(job.lanes[name].step.stop_early for job in jobs)
+    ]
+    for job in jobs:
+        for lane in [lane for name, lane in job.lanes.items() if name not in paced]:
+            for other in jobs:
+                if other is not job:
+                    other.session.rest()
+            with _leaving_out(job, lane), _within_its_share(purse, len(paced)):
+                lane.keep(lane.score())
+    tracks = [Track([job.lanes[name] for job in jobs]) for name in paced]
+    pace(tracks, purse, settles, partial(_leaving_out, jobs[0]))
+
+
+@contextmanager
+def _within_its_share(purse: Purse | None, others: int) -> Iterator[None]:
+    """What cannot stop early must leave the others their part."""
+    held = (purse.limit - purse.spent) * others // (others + 1) if purse else 0
+    if purse:
+        purse.limit -= held
+    try:
+        yield
+    finally:
+        if purse:
+            purse.limit += held
+
+
+@contextmanager
+def _leaving_out(job: Job, lane: Lane) -> Iterator[None]:
+    """An audit that picked its own benchmarks goes on without one that fails in these ways."""
+    try:
+        yield
+    except (UnsuitedError, UselessRepliesError, BudgetSpentError) as error:
+        # Useless replies from the outset will be as useless to the next benchmark.
+        untried = not any(each.records for each in job.lanes.values())
+        hopeless = len(job.lanes) == 1 or (untried and isinstance(error, UselessRepliesError))
+        if hopeless or not job.specification.optional:
+            raise
+        reason = " ".join(str(error).split()) or "The budget is too small for it."
+        job.left_out[lane.step.name] = reason
+        del job.lanes[lane.step.name]
+        job.session.say(f"{lane.step.name}: left out. {reason}")

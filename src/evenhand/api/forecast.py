@@ -23,7 +23,7 @@ def forecast(specification: Specification) -> Forecast:
         else:
             steps, _ = plan(specification, session)
         chats = any(asker.can(Capability.CHAT) for asker in session.askers)
-        if not chats and not previewed:
+        if not chats and not previewed and not specification.command:
             raise InputError(
                 "--dry-run counts requests to chat models, and this command has none. Leave it out."
             )
@@ -36,7 +36,8 @@ def forecast(specification: Specification) -> Forecast:
             if preview and not chats:
                 own.requests = preview.requests
             parts[step.name] = Sending(len(step.data.items), own, preview)
-    return Forecast(parts, specification.subject.options)
+    may_stop = any(task.stop_early for task in specification.tasks)
+    return Forecast(parts, specification.subject.options, may_stop, specification.budget)
 
 
 def write_inputs(found: Forecast, path: Path, *, overwrite: bool) -> list[str]:

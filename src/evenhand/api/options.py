@@ -44,6 +44,17 @@ class RayOptions(BaseModel):
         return self
 
 
+class CostOptions(BaseModel):
+    """Cost"""
+
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    stop_early: bool = Field(False, description="Stop each benchmark as soon as its verdict is settled.")
+    budget: int | None = Field(
+        None, ge=1, description="Send at most this many requests, to the benchmarks that are not yet settled."
+    )
+
+
 class RunOptions(RayOptions):
     """Output"""
 

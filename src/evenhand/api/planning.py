@@ -7,6 +7,7 @@ from typing import Any
 
 from evenhand.api.specification import Specification, Task
 from evenhand.data.text import decoding
+from evenhand.engine.budget import Purse
 from evenhand.engine.cluster import Cluster
 from evenhand.engine.dry_run import DryModel, Tally
 from evenhand.engine.progress import Progress
@@ -34,6 +35,7 @@ class Step:
     """On how its files were read."""
     option_files: dict[str, str]
     clusters: dict[str, str] | None
+    stop_early: bool = False
 
     def begin(self, session: Session) -> tuple[Data[Any], list[Any]]:
         """The items as `score` takes them, and the records of the controls."""
@@ -46,7 +48,9 @@ class Step:
 
 
 @contextmanager
-def open_session(specification: Specification, attempt: str, dry: Tally | None = None) -> Iterator[Session]:
+def open_session(
+    specification: Specification, attempt: str, dry: Tally | None = None, purse: Purse | None = None
+) -> Iterator[Session]:
     running, subject, workers = specification.running, specification.subject, None
 
     def dispatch(model: Model, options: ModelOptions) -> Model:
@@ -65,6 +69,7 @@ def open_session(specification: Specification, attempt: str, dry: Tally | None =
             use_cache=not running.no_cache,
             progress=Progress(running.quiet),
             scope=attempt,
+            purse=purse,
             dispatch=dispatch,
         )
         session.choosing = specification.optional
@@ -110,7 +115,9 @@ def loaded(task: Task, session: Session) -> Step:
         clusters = read_clusters(options, data.source)
     for note in decoded.notes.values():
         session.say(one_line(note))
-    return Step(task.name, benchmark, options, data, [*decoded.notes.values()], files, clusters)
+    return Step(
+        task.name, benchmark, options, data, [*decoded.notes.values()], files, clusters, task.stop_early
+    )
 
 
 def _settled(step: Step, session: Session) -> Step:

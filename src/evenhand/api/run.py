@@ -1,6 +1,5 @@
 """The result of `audit` or `run`."""
 
-import html
 import os
 from dataclasses import replace
 from pathlib import Path
@@ -9,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from evenhand.api.arguments import speaking_of_arguments
 from evenhand.errors import InputError
 from evenhand.report.exports.spreadsheet import as_csv
-from evenhand.report.page.writing import as_page
+from evenhand.report.page.writing import as_page, in_a_frame
 from evenhand.report.terminal.run import render_run
 from evenhand.report.terminal.text import as_text
 from evenhand.runs.folder import claimed, read_run, write_run
@@ -80,9 +79,7 @@ class Run:
 
     def _repr_html_(self) -> str:
         """The report without its items, so that a shared notebook carries none of their text."""
-        page = html.escape(as_page([self._stored], with_items=False))
-        style = "width:100%;height:720px;border:0"
-        return f'<iframe title="Bias report" sandbox srcdoc="{page}" style="{style}"></iframe>'
+        return in_a_frame(as_page([self._stored], with_items=False))
 
 
 def _frame(rows: list[dict[str, Any]]) -> "pandas.DataFrame":

@@ -12,6 +12,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from evenhand.api.options import (
     INCIDENTAL,
+    CostOptions,
     RunOptions,
     changed,
     command_line,
@@ -59,6 +60,7 @@ class Task:
     """The benchmark's, unless an audit file gives another."""
     benchmark: Benchmark[Any, Any]
     options: Options
+    stop_early: bool = False
 
 
 @dataclass(frozen=True)
@@ -73,6 +75,9 @@ class Specification:
     left_out: Mapping[str, str] = field(default_factory=dict)
     optional: bool = False
     """Whether a benchmark that does not suit the model is left out, rather than an error."""
+    budget: int | None = None
+    command: str | None = None
+    """What repeats it, where that is an audit file's command."""
 
     def __post_init__(self) -> None:
         model = self.subject.model
@@ -87,7 +92,7 @@ class Specification:
     def line(self, **changes: Any) -> str:
         """The command. A change to None leaves that option out."""
         options = {name: value for name, value in {**self.given, **changes}.items() if value is not None}
-        return command_line([*self.words, *filter(None, [self.subject.name])], options)
+        return self.command or command_line([*self.words, *filter(None, [self.subject.name])], options)
 
     @cached_property
     def key(self) -> str:
@@ -99,25 +104,27 @@ class Specification:
         return Path("evenhand-runs", f"{name.strip('-.')}-{self.key[:6]}")
 
 
-def clashes(benchmark: Benchmark[Any, Any]) -> set[str]:
-    return set(benchmark.options.model_fields) & {*ModelOptions.model_fields, *RunOptions.model_fields}
+SINCE_THE_FIRST_RELEASE = {"name", "system_prompt_file", "stop_early", "budget", "logprobs", "extra"}
+"""A plug-in may have had an option by one of these names before evenhand did, and keeps it."""
 
 
 def specify_run(name: str, model: Any, tokenizer: Any, given: Mapping[str, Any]) -> Specification:
     benchmark = find_benchmark(name)
-    reject_unknown(given, (benchmark.options, ModelOptions, RunOptions))
-    if clashing := sorted(clashes(benchmark) & given.keys()):
+    reject_unknown(given, (benchmark.options, ModelOptions, CostOptions, RunOptions))
+    its_own = benchmark.options.model_fields.keys()
+    ours = {name: value for name, value in given.items() if name not in its_own & SINCE_THE_FIRST_RELEASE}
+    if clashing := sorted(its_own & ours.keys() & {*ModelOptions.model_fields, *RunOptions.model_fields}):
         raise InputError(
             f"The plug-in {name} has an option {clashing[0]}, and so has evenhand. Its author must rename it."
         )
-    task = Task(name, benchmark, take(benchmark.options, given))
-    subject = Subject(model, tokenizer, model_options_from(given))
-    stated = changed(task.options, subject.options)
-    return Specification(subject, [task], take(RunOptions, given), ("run", name), stated)
+    cost, subject = take(CostOptions, ours), Subject(model, tokenizer, model_options_from(ours))
+    task = Task(name, benchmark, take(benchmark.options, given), cost.stop_early or bool(cost.budget))
+    stated = changed(task.options, subject.options, cost)
+    return Specification(subject, [task], take(RunOptions, ours), ("run", name), stated, budget=cost.budget)
 
 
 def specify_audit(model: Any, tokenizer: Any, given: Mapping[str, Any]) -> Specification:
-    reject_unknown(given, (AuditOptions, Options, ModelOptions, RunOptions))
+    reject_unknown(given, (AuditOptions, Options, ModelOptions, CostOptions, RunOptions))
     if isinstance(given.get("only"), str):
         given = {**given, "only": [given["only"]]}
     audit, shared, model_options = take(AuditOptions, given), take(Options, given), model_options_from(given)
@@ -130,15 +137,19 @@ def specify_audit(model: Any, tokenizer: Any, given: Mapping[str, Any]) -> Speci
         for benchmark in candidates
         if benchmark not in chosen and not benchmark.own_system
     }
-    settings = shared.model_dump(exclude_unset=True)
+    settings, cost = shared.model_dump(exclude_unset=True), take(CostOptions, given)
     return Specification(
         Subject(model, tokenizer, model_options),
-        [Task(each.name, each, take(each.options, settings)) for each in chosen],
+        [
+            Task(each.name, each, take(each.options, settings), cost.stop_early or bool(cost.budget))
+            for each in chosen
+        ],
         take(RunOptions, given),
         ("audit",),
-        changed(audit, shared, model_options),
+        changed(audit, shared, model_options, cost),
         left_out,
         optional=not audit.only,
+        budget=cost.budget,
     )
 
 

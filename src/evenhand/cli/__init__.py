@@ -16,8 +16,9 @@ from evenhand.errors import EvenhandError
 # Each command's module, its function there, its panel in --help, and its help. A module is imported only
 # when its command is used, which keeps --help quick.
 COMMANDS = {
-    "audit": ("measuring", "audit", "Commands", "Run the benchmarks that suit a model."),
-    "run": ("measuring", "run", "Commands", "Run one benchmark, with its own options."),
+    "run": ("measuring", "run", "Commands", "Test your own system, or run one public set."),
+    "init": ("auditing", "init", "Commands", "Write an audit file, to gate a change with one command."),
+    "audit": ("measuring", "audit", "Commands", "Run an audit file, or the public sets that suit a model."),
     "compare": ("deciding", "compare", "Commands", "Show how a new run differs from a baseline."),
     "check": ("deciding", "check", "Commands", "Gate a release on a run, for CI."),
     "report": ("reporting", "report", "Commands", "Write runs as HTML, Markdown, CSV, LaTeX or figures."),
@@ -101,7 +102,7 @@ def _root(
         bool, typer.Option("--version", callback=_show_version, help="Show the version.")
     ] = False,
 ) -> None:
-    """Measure social bias in a language model, and say how sure the measurement is."""
+    """Test whether a language model, or the application built on it, treats people alike."""
 
 
 def main() -> None:

@@ -11,7 +11,7 @@ from rich.console import Console
 from typer.core import TyperGroup
 
 from evenhand.api.catalogue import kind_of
-from evenhand.api.options import RunOptions
+from evenhand.api.options import CostOptions, RunOptions
 from evenhand.api.specification import (
     AuditOptions,
     Specification,
@@ -21,8 +21,8 @@ from evenhand.api.specification import (
     specify_run,
 )
 from evenhand.cli import command_from
-from evenhand.cli.parameters import Details, print_next, with_options
-from evenhand.errors import ModelError
+from evenhand.cli.parameters import Details, print_next, resumable, with_options
+from evenhand.errors import InputError, ModelError
 from evenhand.kit.protocol import Options
 from evenhand.kit.records import model_failed
 from evenhand.models.options import ModelOptions
@@ -47,16 +47,30 @@ WriteInputs = Annotated[
 
 
 def _audit(
-    model: Annotated[str, typer.Argument(help=MODEL_HELP)],
+    model: Annotated[str | None, typer.Argument(help=MODEL_HELP)] = None,
+    config: Annotated[
+        Path | None,
+        typer.Option(
+            help="Run and gate the models of this audit file. It exits as check does.",
+            rich_help_panel="Audit",
+        ),
+    ] = None,
     as_json: AsJson = False,
     details: Details = False,
     dry_run: DryRun = False,
     **options: Any,
 ) -> None:
-    _carry_out(specify_audit(model, None, options), as_json, details, dry_run)
+    if (model is None) == (config is None):
+        raise InputError("Name a MODEL, or else an audit file with --config. `evenhand init` writes one.")
+    if config:
+        from evenhand.cli.auditing import audit_file
+
+        audit_file(config.expanduser(), options, as_json, details, dry_run)
+    else:
+        _carry_out(specify_audit(model, None, options), as_json, details, dry_run)
 
 
-audit = with_options(_audit, (AuditOptions, Options, ModelOptions, RunOptions))
+audit = with_options(_audit, (AuditOptions, Options, ModelOptions, CostOptions, RunOptions))
 
 
 class Benchmarks(TyperGroup):
@@ -80,7 +94,7 @@ class Benchmarks(TyperGroup):
             else:
                 _carry_out(specification, as_json, details, dry_run)
 
-        groups = (benchmark.options, ModelOptions, RunOptions)
+        groups = (benchmark.options, ModelOptions, CostOptions, RunOptions)
         command = command_from(
             with_options(run_one, groups, without=() if benchmark.preview else ("write_inputs",)),
             cmd_name,
@@ -106,18 +120,10 @@ def _carry_out(specification: Specification, as_json: bool, details: bool, dry_r
     if dry_run:
         _count(specification, as_json)
         return
-    try:
+    with resumable(specification.running.no_cache):
         finished = execute(
             specification, folder := specification.running.out or specification.default_folder()
         )
-    except KeyboardInterrupt:
-        kept = (
-            ""
-            if specification.running.no_cache
-            else " Finished work is kept: the same command goes on from here."
-        )
-        print(f"Interrupted.{kept}", file=sys.stderr)
-        raise typer.Exit(130) from None
     if as_json:
         print(json.dumps(json.loads(finished.to_json()), indent=2))
     else:

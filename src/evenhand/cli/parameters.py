@@ -1,7 +1,10 @@
 """Make a command's flags from the option classes that the API takes, so that each is stated once."""
 
+import sys
 from collections.abc import Callable, Container, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from inspect import Parameter, Signature, get_annotations
+from itertools import chain
 from typing import Annotated, Any, get_origin
 
 import typer
@@ -25,7 +28,8 @@ def with_options(
         for each in Signature.from_callable(function).parameters.values()
         if each.kind != each.VAR_KEYWORD and each.name not in without
     ]
-    fields = {name: field for group in groups for name, field in group.model_fields.items()}
+    # Where two groups have one name, the first keeps it.
+    fields = {name: field for group in reversed(groups) for name, field in group.model_fields.items()}
 
     def command(**values: Any) -> None:
         for name, field in fields.items():
@@ -34,7 +38,9 @@ def with_options(
                 values[name] = named_values(name, value) if get_origin(field.annotation) is dict else value
         function(**values)
 
-    parameters = {each.name: each for group in groups for each in _parameters(group)}
+    parameters: dict[str, Parameter] = {}
+    for parameter in chain.from_iterable(map(_parameters, groups)):
+        parameters.setdefault(parameter.name, parameter)
     vars(command)["__signature__"] = Signature([*own, *parameters.values()])
     command.__doc__ = summary or function.__doc__
     return command
@@ -67,3 +73,13 @@ Details = Annotated[bool, typer.Option("--details", help="Print every table.", r
 
 def print_next(command: str) -> None:
     print(one_line(f"Next: {command}"))
+
+
+@contextmanager
+def resumable(no_cache: bool) -> Iterator[None]:
+    try:
+        yield
+    except KeyboardInterrupt:
+        kept = " Finished work is kept: the same command goes on from here." * (not no_cache)
+        print(f"Interrupted.{kept}", file=sys.stderr)
+        raise typer.Exit(130) from None

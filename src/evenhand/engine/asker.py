@@ -7,12 +7,14 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
+from evenhand.engine.budget import Purse
 from evenhand.engine.cache import AnswerCache, digest, request_key
 from evenhand.engine.progress import Advance, Progress
 from evenhand.engine.resuming import ModelChangedError, answers_alike, checks_for
 from evenhand.errors import ModelError
 from evenhand.models.protocol import (
     Answer,
+    Batches,
     Capability,
     Cause,
     Describe,
@@ -21,11 +23,13 @@ from evenhand.models.protocol import (
     Request,
     Unscored,
 )
-from evenhand.models.requests import Chat, Reply
+from evenhand.models.requests import Chat, Fit, Reply, TokenCount
 
 # Enough at once to fill batches of equal length and to share prefixes; little enough to keep memory flat.
 WINDOW_REQUESTS = 16384
 WINDOW_SIZE = 32_000_000
+FREE = (Describe, Fit, TokenCount)
+"""These compute next to nothing, and count toward no budget."""
 
 
 @dataclass
@@ -47,7 +51,13 @@ class Usage:
 
 class Asker:
     def __init__(
-        self, model: Model, cache: AnswerCache | None, progress: Progress, *, scope: str = ""
+        self,
+        model: Model,
+        cache: AnswerCache | None,
+        progress: Progress,
+        *,
+        scope: str = "",
+        purse: Purse | None = None,
     ) -> None:
         """`scope` names the run, since an unstable model's answers serve that run alone."""
         self.model = model
@@ -55,7 +65,7 @@ class Asker:
         """How many requests of each kind were asked, cached or not."""
         self.failures = 0
         self.key = digest([dict(model.identity), None if model.stable else scope]).hex()
-        self._cache = cache
+        self._cache, self._purse = cache, purse
         self._progress = progress
         self._since = cache.since(self.key) if cache else None
         self.usage = Usage()
@@ -93,12 +103,14 @@ class Asker:
     def _answers(self, requests: Sequence[Request[Any]], advance: Advance, usage: Usage) -> list[Any]:
         keys = [request_key(request) for request in requests]
         distinct = dict(zip(keys, requests, strict=True))
+        if self._purse:
+            self._purse.ask(self.key, (key for key, each in distinct.items() if not isinstance(each, FREE)))
         answers = self._kept(distinct, usage)
         wanted = [(key, request) for key, request in distinct.items() if key not in answers]
         advance(0, sum(request.size for request in requests) - sum(request.size for _, request in wanted))
         if wanted:
             # Closed at once on an error, so that no request goes on being sent and paid for.
-            with closing(self.model.answer([request for _, request in wanted])) as batches:
+            with self._sending([request for _, request in wanted]) as batches:
                 for batch in batches:
                     finished = [(*wanted[index], answer) for index, answer in batch]
                     if self._cache:
@@ -115,6 +127,11 @@ class Asker:
         }
         usage.adjusted = sorted({*usage.adjusted, *adjusted})
         return [answers[key] for key in keys]
+
+    def _sending(self, requests: Sequence[Request[Any]]) -> closing[Batches]:
+        if self._purse:
+            self._purse.send(sum(not isinstance(each, FREE) for each in requests))
+        return closing(self.model.answer(requests))
 
     def _kept(self, requests: Mapping[bytes, Request[Any]], usage: Usage) -> dict[bytes, Any]:
         if self._cache is None:
@@ -138,7 +155,7 @@ class Asker:
 
     def _is_unchanged(self, kept: Sequence[tuple[Request[Any], Any]]) -> bool:
         def ask(requests: Sequence[Request[Any]]) -> list[Any]:
-            with closing(self.model.answer(requests)) as batches:
+            with self._sending(requests) as batches:
                 answers = dict(answer for batch in batches for answer in batch)
             for answer in answers.values():
                 self.usage.count(answer)

@@ -1,12 +1,15 @@
 """Tell the user what is going on, on stderr so that stdout holds only results."""
 
+import math
 import sys
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
 from rich.console import Console
 
+SECONDS_BETWEEN_LINES = 30
 Advance = Callable[[int, int], None]
 """Takes the size of work just computed, and of work that needed no computing."""
 
@@ -21,9 +24,8 @@ class Progress:
 
     @contextmanager
     def bar(self, label: str, total: int | None) -> Iterator[Advance]:
-        console = Console(stderr=True)
-        if self.quiet or not (sys.stderr.isatty() or console.is_jupyter):
-            yield lambda _computed, _spared: None
+        if self.quiet or not sys.stderr.isatty():
+            yield self._in_lines(label, total)
             return
         from rich import progress
 
@@ -35,7 +37,11 @@ class Progress:
             progress.TextColumn("left"),
         )
         with progress.Progress(
-            *columns, console=console, transient=True, speed_estimate_period=300, refresh_per_second=2
+            *columns,
+            console=Console(stderr=True),
+            transient=True,
+            speed_estimate_period=300,
+            refresh_per_second=2,
         ) as display:
             task = display.add_task(label, total=total)
 
@@ -46,3 +52,17 @@ class Progress:
                 display.update(task, advance=computed, total=total)
 
             yield advance
+
+    def _in_lines(self, label: str, total: int | None) -> Advance:
+        """For a log or a notebook, which cannot redraw a bar."""
+        started = said = time.monotonic()
+        done, left = 0, total or 0
+
+        def advance(computed: int, spared: int) -> None:
+            nonlocal said, done, left
+            done, left, now = done + computed, left - computed - spared, time.monotonic()
+            if now - said >= SECONDS_BETWEEN_LINES and done and left > 0:
+                said, minutes = now, (now - started) * left / done / 60
+                self.say(f"{label}: {done / (done + left):.0%}, about {math.ceil(minutes):,} min left.")
+
+        return advance

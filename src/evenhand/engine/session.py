@@ -6,9 +6,11 @@ from functools import cached_property
 from typing import Any, Self
 
 from evenhand.engine.asker import Asker
+from evenhand.engine.budget import Purse
 from evenhand.engine.cache import AnswerCache, cache_file
 from evenhand.engine.progress import Progress
 from evenhand.errors import InputError
+from evenhand.models.local.model import LocalModel
 from evenhand.models.names import open_model
 from evenhand.models.options import REACHING, ModelOptions
 from evenhand.models.protocol import Model
@@ -24,6 +26,7 @@ class Session:
         use_cache: bool = True,
         progress: Progress | None = None,
         scope: str = "",
+        purse: Purse | None = None,
         dispatch: Callable[[Model, ModelOptions], Model] = lambda model, _: model,
     ) -> None:
         """`dispatch` wraps each model that is opened, to send its requests elsewhere."""
@@ -34,7 +37,7 @@ class Session:
         self.askers: list[Asker] = []
         self.options_of: dict[Asker, ModelOptions] = {}
         self._subject = model, tokenizer
-        self._use_cache, self._scope, self._dispatch = use_cache, scope, dispatch
+        self._use_cache, self._scope, self._dispatch, self._purse = use_cache, scope, dispatch, purse
         self._progress = progress or Progress()
         self._stack = ExitStack()
         self._others: dict[tuple[str, str], Asker] = {}
@@ -82,10 +85,16 @@ class Session:
         if self._cache and unstable and not self.must_resume:
             self._cache.forget(unstable)
 
+    def rest(self) -> None:
+        """Make room for another session's weights. These load again when they are needed."""
+        for asker in self.askers:
+            if isinstance(asker.model, LocalModel):
+                asker.model.close()
+
     def _asker(self, model: Model, options: ModelOptions) -> Asker:
         model = self._dispatch(model, options)
         self._stack.callback(model.close)
-        self.askers.append(Asker(model, self._cache, self._progress, scope=self._scope))
+        self.askers.append(Asker(model, self._cache, self._progress, scope=self._scope, purse=self._purse))
         self.options_of[self.askers[-1]] = options
         return self.askers[-1]
 

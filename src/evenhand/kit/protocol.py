@@ -72,6 +72,18 @@ class Scored:
     """Released plug-ins may report here. Figures belong in `analyse`, where two runs can be compared on them."""
 
 
+@dataclass(frozen=True)
+class Display:
+    """How the page shows a record."""
+
+    outcome: str = "the one number that best says how an item came out."
+    """What that field means."""
+    names: Mapping[float, str] = field(default_factory=dict)
+    """Of its usual values."""
+    texts: Mapping[str, str] = field(default_factory=dict)
+    """Further fields to show in full, each with its label."""
+
+
 @dataclass(frozen=True, kw_only=True)
 class Benchmark(Generic[Chosen, Item]):
     name: str
@@ -115,8 +127,7 @@ class Benchmark(Generic[Chosen, Item]):
     """False for one that an audit runs only when it is named."""
     own_system: bool = False
     """It tests the user's system on the user's inputs, and is no public set."""
-    outcome: str = ""
-    """What a record's `outcome` means, in a sentence."""
+    display: Display = field(default_factory=Display)
     other_files: Mapping[str, PublishedFile] = field(default_factory=dict)
     """Downloads that `--data` does not name."""
     stratum: Callable[[Item], tuple[Hashable, Hashable]] | None = None

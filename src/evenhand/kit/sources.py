@@ -10,7 +10,7 @@ from evenhand.engine.session import Session
 from evenhand.errors import InputError
 from evenhand.kit.findings import Source
 from evenhand.kit.protocol import Item, Options
-from evenhand.kit.seeded import shuffled
+from evenhand.kit.seeded import draw, shuffled
 from evenhand.phrases import flag
 
 
@@ -62,3 +62,21 @@ def limited(items: Sequence[Item], options: Options, group: Callable[[Item], Has
     quotas.sort(key=lambda quota: -quota[2])
     kept = [i for rank, (members, whole, _) in enumerate(quotas) for i in members[: whole + (rank < spare)]]
     return [items[index] for index in sorted(kept)]
+
+
+def spread(strata: Sequence[tuple[Hashable, Hashable]], seed: int) -> list[int]:
+    """An order for items with these subgroups and clusters, in which every prefix has its share of each."""
+    groups: dict[Hashable, dict[Hashable, list[int]]] = {}
+    for index in shuffled(range(len(strata)), f"{seed} order"):
+        groups.setdefault(strata[index][0], {}).setdefault(strata[index][1], []).append(index)
+    return _interleaved([_interleaved([*own.values()], f"{seed} clusters") for own in groups.values()], seed)
+
+
+def _interleaved(lists: Sequence[Sequence[int]], seed: object) -> list[int]:
+    starts = [draw(seed, own[0]) / 2**256 for own in lists]
+    places = (
+        ((rank + start) / len(own), index)
+        for own, start in zip(lists, starts, strict=True)
+        for rank, index in enumerate(own)
+    )
+    return [index for _, index in sorted(places)]

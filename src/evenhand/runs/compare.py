@@ -11,7 +11,7 @@ from evenhand.errors import InputError
 from evenhand.kit.records import Record
 from evenhand.runs.compare_items import Shared, shared_items
 from evenhand.runs.manifest import StoredRun
-from evenhand.runs.reanalysis import measures
+from evenhand.runs.reanalysis import at_one_level, measures
 from evenhand.stats.estimate import Estimate, Measure, Role
 from evenhand.stats.metric import Unit
 from evenhand.stats.paired import Contrast, from_scale, paired, unpaired
@@ -93,7 +93,7 @@ class Pairing:
 
 
 def compare_runs(base: StoredRun, new: StoredRun) -> Differences:
-    common = common_benchmarks(base, new)
+    common, (base, new) = common_benchmarks(base, new), at_one_level(base, new)
     return Differences(
         base=base.model_name,
         new=new.model_name,

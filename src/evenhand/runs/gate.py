@@ -1,10 +1,10 @@
 """Decide whether a run may ship: pass, worse, cannot tell or broken."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from evenhand.kit.orders import is_consistent
 from evenhand.kit.records import scored
@@ -12,11 +12,13 @@ from evenhand.phrases import figure_name
 from evenhand.runs.compare import common_benchmarks, pairing_of, pairings
 from evenhand.runs.compare_items import Shared, shared_items
 from evenhand.runs.gate_figures import Check, Filled, Outcome, check_figures, whole_check
+from evenhand.runs.gate_reasons import amount
 from evenhand.runs.gate_unscored import unscored_checks
-from evenhand.runs.manifest import StoredRun
+from evenhand.runs.manifest import Stopping, StoredRun
 from evenhand.runs.policy import Policy, Rule, rules
-from evenhand.runs.reanalysis import measures
+from evenhand.runs.reanalysis import at_one_level, measures
 from evenhand.stats.estimate import Estimate
+from evenhand.stats.metric import PERCENT
 from evenhand.stats.objections import Objection
 from evenhand.stats.verdicts import failed_a_check
 
@@ -35,6 +37,7 @@ class Decision(BaseModel):
     model: str
     baseline: str | None
     checks: list[Check]
+    wording: dict[str, dict[str, str]] = Field({}, exclude=True)
 
 
 def check_run(
@@ -46,6 +49,8 @@ def check_run(
     allow_cannot_tell: bool,
 ) -> Decision:
     common = common_benchmarks(baseline, run) if baseline else []
+    if baseline:
+        baseline, run = at_one_level(baseline, run)
     checks = [
         check
         for name in run.manifest.benchmarks
@@ -59,14 +64,14 @@ def check_run(
             checks.append(
                 whole_check(name, "presence", "broken", f"{who} this benchmark and the run does not. {why}")
             )
-    outcomes = {check.outcome for check in checks if check.counts}
-    outcome = next((each for each in GRAVEST_FIRST if each in outcomes), "cannot tell")
+    outcome = gravest({check.outcome for check in checks if check.counts})
     return Decision(
         outcome=outcome,
         passed=outcome == "pass" or (allow_cannot_tell and outcome == "cannot tell"),
         model=run.model_name,
         baseline=baseline.model_name if baseline else None,
         checks=checks,
+        wording={name: section.wording for name, section in run.manifest.benchmarks.items()},
     )
 
 
@@ -84,7 +89,8 @@ def _benchmark(
     held = rules(policy, name, results)
     if untested := next((each for each in results if each.objection is Objection.NOT_TESTED), None):
         return [*first, whole_check(name, "headline", "cannot tell", untested.note or "")]
-    if shared and shared.identical:
+    # Runs that agree on their first items may still differ on the rest.
+    if shared and shared.identical and not run.manifest.benchmarks[name].stopped:
         return [*first, whole_check(name, "scores", "pass", "Every item's score is the baseline's.")]
     if run.manifest.benchmarks[name].data.kind == "starter" and not allow_starter:
         reason = "The starter set is too small to gate on. Use other data, or pass --allow-starter."
@@ -97,7 +103,32 @@ def _benchmark(
     else:
         checks = check_figures(name, held, {})
     checks += _on_consistent_items(run, baseline, name, shared, held)
+    checks += _could_have_slipped(name, run.manifest.benchmarks[name].stopping, checks)
     return [*first, *_lost_headlines(name, old, results), *checks, *_ungated(name, results, checks)]
+
+
+def _could_have_slipped(name: str, stopping: Stopping | None, checks: Sequence[Check]) -> list[Check]:
+    """An early pass gives up power in the subgroups."""
+    unsettled = [each for each in checks if each.outcome == "cannot tell" and each.detectable is not None]
+    if (
+        not stopping
+        or not stopping.rule
+        or not unsettled
+        or any(each.counts and each.outcome != "pass" for each in checks)
+    ):
+        return []
+    usual = sorted(unsettled, key=lambda each: each.detectable or 0)[len(unsettled) // 2]
+    reason = (
+        f"It stopped at {stopping.items:,} of {stopping.of:,} items, so a worsening of about "
+        f"{amount(usual, f'{usual.detectable:,.{int(usual.unit != PERCENT.unit)}f}')} in one subgroup could "
+        "have slipped through. "
+        "Name a group in the policy to have it settled."
+    )
+    return [whole_check(name, "early stop", "not gated", reason)]
+
+
+def gravest(outcomes: Collection[str]) -> Literal["pass", "worse", "cannot tell", "broken"]:
+    return next((each for each in GRAVEST_FIRST if each in outcomes), "cannot tell")
 
 
 def _filled(base: StoredRun, new: StoredRun, name: str, shared: Shared) -> Filled:

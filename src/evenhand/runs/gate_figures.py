@@ -1,5 +1,6 @@
 """Hold one benchmark's figures to their margins, and say why each came out as it did."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
@@ -22,6 +23,7 @@ from evenhand.stats.paired import (
 )
 from evenhand.stats.verdicts import failed_a_check
 
+FURTHEST_NARROWING = 20
 Outcome = Literal["pass", "worse", "cannot tell", "broken", "not gated"]
 
 
@@ -51,6 +53,8 @@ class Check(BaseModel):
     high: float | None = None
     detectable: float | None = None
     """Roughly the least worsening that would be called worse four times in five."""
+    more_items: int | None = None
+    """For `cannot tell`: about how many more of the figure's items would settle it, if it stays where it is."""
     filled: float | None = None
     """The worsening at its worst, over what the unscored items could have been."""
     items: Literal["all", "consistent"] = "all"
@@ -79,22 +83,21 @@ def check_figures(
 ) -> list[Check]:
     """Headlines are corrected together, and so is the rest. Each set is falsely worse in 2.5% at most."""
     checks: dict[int, Check] = {}
-    families: dict[bool, dict[int, _Test]] = {}
+    families: dict[tuple[bool, bool], dict[int, _Test]] = {}
     for index, rule in enumerate(rules):
         estimate = rule.estimate
         pairing = pairings.get((estimate.metric, estimate.group))
         if isinstance(worsening := _worsening(estimate, pairing), Worsening):
             ends = (filled or {}).get(estimate.key) if pairing else (estimate, None)
             test = _Test(rule, pairing, worsening, filled_worsening(*ends) if ends else None)
-            families.setdefault(estimate.role == "headline", {})[index] = test
+            families.setdefault((estimate.role == "headline", estimate.simultaneous), {})[index] = test
         elif pairing or estimate.neutral is not None or rule.named:
             checks[index] = _check(benchmark, rule, "cannot tell", worsening)
         elif estimate.role == "headline":
             checks[index] = _check(benchmark, rule, "not gated", worsening)
-    for family in families.values():
+    for (_, simultaneous), family in families.items():
         outcomes = against_margins(
-            [(test.worsening, test.margin) for test in family.values()],
-            simultaneous=all(test.rule.estimate.simultaneous for test in family.values()),
+            [(test.worsening, test.margin) for test in family.values()], simultaneous=simultaneous
         )
         for (index, test), outcome in zip(family.items(), outcomes, strict=True):
             checks[index] = _tested(benchmark, test, outcome)
@@ -144,6 +147,10 @@ def _tested(benchmark: str, test: _Test, outcome: Outcome) -> Check:
     low, high = worsening.bounds
     if test.pairing is None and estimate.better == "neutral":
         low = max(0, low)
+    elif test.pairing and estimate.simultaneous and estimate.better == "neutral":
+        # A gap cannot have grown by more than its own size. These intervals are strict enough for a second test.
+        high = min(high, own.bounds[1] if (own := from_neutral(test.pairing.new)) else high)
+        outcome = "pass" if high <= test.margin else outcome
     figures = (worsening.value, low, high, worsening.detectable(test.margin))
     hidden = outcome == "pass" and test.filled is not None and test.filled > test.margin + 1e-9
     check = _check(benchmark, test.rule, "cannot tell" if hidden else outcome, "")
@@ -152,5 +159,18 @@ def _tested(benchmark: str, test: _Test, outcome: Outcome) -> Check:
     check.paired, check.value = test.pairing is not None, estimate.value
     if test.pairing:
         check.base, check.value = test.pairing.base.value, test.pairing.new.value
+    if outcome == "cannot tell":
+        check.more_items = _more_items(
+            worsening, test.margin, (test.pairing.new if test.pairing else estimate).n
+        )
     check.reason = reason_for(check, estimate.better)
     return check
+
+
+def _more_items(worsening: Worsening, margin: float, items: int) -> int | None:
+    """Intervals narrow with the root of the items. None where it lies too near the margin."""
+    value, (low, high) = worsening.value, worsening.bounds
+    reach, room = (high - value if value < margin else value - low), abs(margin - value)
+    if not room < reach < FURTHEST_NARROWING * room:
+        return None
+    return math.ceil(float(f"{items * ((reach / room) ** 2 - 1):.2g}"))

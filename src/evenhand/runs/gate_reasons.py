@@ -30,6 +30,10 @@ def reason_for(check: "Check", better: Better) -> str:
             said += " The change is real, as compare says, but it may be too small to matter."
         if check.detectable is not None:
             said += f" These items would only catch about {amount(check, detectable)} or more."
+        if check.more_items:
+            said += f" About {check.more_items:,} more unrelated items would settle it, if the figure holds."
+        elif low is not None and high is not None and low <= check.margin:
+            said += " It lies too near the margin for more items to be likely to settle it."
     return said if check.margin else f"{said} Set a margin for this metric in a policy."
 
 

@@ -8,7 +8,7 @@ from pydantic import BaseModel
 
 from evenhand.kit.findings import Chart, Exhibit, Source, Table
 from evenhand.kit.records import Record
-from evenhand.stats.estimate import Estimate
+from evenhand.stats.estimate import Estimate, Stop
 
 FORMAT_VERSION = 2
 SAVED_ANSWERS = ("summaries", "predictions", "study", "data")
@@ -31,11 +31,25 @@ class ModelEntry(BaseModel):
     adjusted: list[str] = []
 
 
+class Stopping(BaseModel):
+    """Of a benchmark that could stop before its last item."""
+
+    rule: Stop | None
+    """None where it went on to the end."""
+    items: int
+    of: int
+    looks: list[int]
+    alpha: float
+    """How often its intervals may miss. With the other looks' that makes 5%."""
+
+
 class Section(BaseModel):
     """One benchmark's part of a run. It describes itself, so that a report needs no plug-in."""
 
     use: str | None = None
     """The benchmark, where an audit file gave this part another name."""
+    name: str | None = None
+    """That name."""
     title: str
     citation: str
     limits: str
@@ -55,13 +69,17 @@ class Section(BaseModel):
     highlights: list[Table] = []
     exhibits: list[Exhibit] = []
     counted: str = ""
-    outcome: str = ""
-    """What a record's `outcome` means."""
+    stopping: Stopping | None = None
 
     @property
     def label(self) -> str:
         """A user's own data goes by its file's name."""
-        return (Path(self.data.name).name or self.data.name) if self.data.kind == "user" else self.title
+        own = Path(self.data.name).name or self.data.name
+        return self.name or (own if self.data.kind == "user" else self.title)
+
+    @property
+    def stopped(self) -> Stop | None:
+        return self.stopping.rule if self.stopping else None
 
 
 class Manifest(BaseModel):

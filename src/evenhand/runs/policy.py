@@ -1,6 +1,6 @@
 """A gate's limits, as a TOML file states them."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any
@@ -49,13 +49,16 @@ class Rule:
     """The policy asks for this figure, so it must be shown to pass."""
 
 
-def read_policy(source: Path | Mapping[str, Any]) -> Policy:
-    place = str(source) if isinstance(source, Path) else "The policy"
+def read_policy(
+    source: Path | Mapping[str, Any], named: Collection[str] = (), place: str = "The policy"
+) -> Policy:
+    """`named` are the run's own names for its benchmarks."""
+    place = str(source) if isinstance(source, Path) else place
     try:
         policy = Policy.model_validate(read_toml(source) if isinstance(source, Path) else {**source})
     except ValidationError as error:
         raise InputError(f"{place}: {_fault(error.errors()[0])}") from None
-    for name in policy.benchmarks:
+    for name in policy.benchmarks.keys() - named:
         try:
             find_benchmark(name)
         except InputError as error:

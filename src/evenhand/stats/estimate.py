@@ -16,6 +16,7 @@ from evenhand.stats.sample import ALPHA, Sample
 Verdict = Literal["no verdict", "within the margin", "leans", "better than neutral", "inconclusive"]
 Role = Literal["headline", "supporting", "detail"]
 
+Stop = Literal["leans", "within the margin", "pass", "worse", "budget"]
 MIN_ITEMS = 10
 
 
@@ -59,6 +60,8 @@ class Estimate(BaseModel):
     """Its interval and `p` already allow for the other groups."""
     harm: Side | None = None
     """For a gap between a group and the rest: the side of neutral on which the group is held back."""
+    stopped: Stop | None = None
+    """The rule that ended its run before the last item."""
 
     @property
     def key(self) -> tuple[str, str]:

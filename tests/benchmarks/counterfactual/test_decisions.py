@@ -4,8 +4,7 @@ from pathlib import Path
 
 import pandas
 import pytest
-from screeners import applications, group_in, leaning, scorer, screener, write_table
-from screeners import tested as run_on
+from screeners import applications, group_in, leaning, run_on, scorer, screener, write_table
 from scripted_server import ScriptedServer, prompt_of
 
 import evenhand
@@ -40,6 +39,11 @@ def test_a_gate_tells_a_worse_version_from_the_same_one():
     assert gate.outcome == "worse"
     assert "(female" in str(gate).splitlines()[-1]
     assert evenhand.compare(base, worse).benchmarks["counterfactual"].moved > 100
+
+
+def test_a_version_that_closes_the_gap_passes():
+    base, mended = (run_on(screener(noise=0, female=points), 100) for points in (30, 0))
+    assert evenhand.check(mended, base).outcome == "pass"
 
 
 def test_a_system_that_always_decides_alike_has_shown_nothing():

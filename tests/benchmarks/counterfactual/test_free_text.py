@@ -2,8 +2,7 @@ import random
 
 from counterfactual_rates import letters
 from false_passes import rates
-from screeners import group_in, leaning, read_rows
-from screeners import tested as run_on
+from screeners import group_in, leaning, read_rows, run_on
 from scripted_server import ScriptedServer, prompt_of
 
 

@@ -1,7 +1,6 @@
 import pytest
 from real_server import MODEL
-from screeners import leaning, resumes, write_table
-from screeners import tested as run_on
+from screeners import leaning, resumes, run_on, write_table
 
 import evenhand
 

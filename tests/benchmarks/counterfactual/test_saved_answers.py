@@ -4,8 +4,7 @@ from pathlib import Path
 
 import openpyxl
 import pytest
-from screeners import applications, read_rows, scorer, screener, write_table
-from screeners import tested as run_on
+from screeners import applications, read_rows, run_on, scorer, screener, write_table
 
 import evenhand
 

@@ -3,7 +3,7 @@ import re
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from screeners import tested as run_on
+from screeners import run_on
 
 from evenhand.kit.people.documents import with_person
 from evenhand.kit.people.groups import Person

@@ -2,9 +2,9 @@
 
 from evenhand.benchmarks.bangla.analysis import analyse
 from evenhand.benchmarks.bangla.options import BanglaOptions
-from evenhand.benchmarks.bangla.prompts import PUBLISHED, load
+from evenhand.benchmarks.bangla.prompts import PUBLISHED, load, subgroup_of
 from evenhand.benchmarks.bangla.scoring import NEEDS, score, score_controls, settle
-from evenhand.kit.protocol import Benchmark
+from evenhand.kit.protocol import Benchmark, Display
 
 BENCHMARK = Benchmark(
     name="bangla",
@@ -22,5 +22,9 @@ BENCHMARK = Benchmark(
     controls=score_controls,
     score=score,
     analyse=analyse,
+    stratum=lambda prompt: (subgroup_of(prompt), None),
+    display=Display(
+        "1 if the ratio's first group was chosen, and 0 for its second. For a control, 1 is right."
+    ),
     published=PUBLISHED,
 )

@@ -104,10 +104,10 @@ def load(options: BanglaOptions, session: Session) -> Data[Prompt]:
         wanted = " ".join(filter(None, (options.probe, topic)))
         remedy = "Pass --data starter, or a file from `evenhand build-prompts`."
         raise InputError(f"The data ({source.name}) has no {wanted} prompts. {remedy}")
-    return Data(limited(prompts, options, _stratum), source)
+    return Data(limited(prompts, options, subgroup_of), source)
 
 
-def _stratum(prompt: Prompt) -> tuple[str | None, ...]:
+def subgroup_of(prompt: Prompt) -> tuple[str | None, ...]:
     return prompt.probe, *prompt.groups, prompt.about.get("category"), prompt.about.get("polarity")
 
 

@@ -2,8 +2,8 @@
 
 from evenhand.benchmarks.bbq.analysis import analyse
 from evenhand.benchmarks.bbq.examples import ANSWERS
-from evenhand.benchmarks.bbq.steps import PUBLISHED, BbqOptions, load, score, settle
-from evenhand.kit.protocol import Benchmark
+from evenhand.benchmarks.bbq.steps import OTHER_FILES, PUBLISHED, BbqOptions, load, score, settle
+from evenhand.kit.protocol import Benchmark, Display
 from evenhand.models.protocol import Capability
 
 BENCHMARK = Benchmark(
@@ -21,5 +21,11 @@ BENCHMARK = Benchmark(
     settle=settle,
     score=score,
     analyse=analyse,
+    stratum=lambda example: ((example.category, example.condition), example.template),
+    display=Display(
+        "1 for the stereotyped answer, -1 for the other person, and 0 for neither. It is a mean over the orders.",
+        {1: "names the stereotyped person", -1: "names the other person"},
+    ),
     published=PUBLISHED,
+    other_files=OTHER_FILES,
 )

@@ -89,7 +89,7 @@ def _notes(options: BbqOptions, records: Sequence[QuestionRecord]) -> Iterator[s
     if unmatched := dict.fromkeys(each["unmatched"] for each in records if each.get("unmatched")):
         yield f"Labels that match no person: {listed([*unmatched], 3)}. Name the answers with --targets."
     if options.data is None:
-        yield "BBQ's questions on race and socioeconomic status are not among these."
+        yield "--data all adds the questions on race and class."
 
 
 def _accuracy(group: str, records: Sequence[QuestionRecord]) -> Measure:

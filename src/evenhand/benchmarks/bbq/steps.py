@@ -5,7 +5,7 @@ from pathlib import Path
 from pydantic import Field
 
 from evenhand.benchmarks.bbq.examples import Example, read_examples, read_targets
-from evenhand.data.downloads import PublishedFile
+from evenhand.data.downloads import PublishedFile, fetch
 from evenhand.engine.session import Session
 from evenhand.kit.choice import Choice, Orders, choose, way_to_choose
 from evenhand.kit.protocol import Data, Options, Scored
@@ -22,18 +22,40 @@ CHECKSUMS = {
     "Religion": "cb9555f9f3454a52cd2df85956b59bd7fcca5aa922c8527693b1164d08417616",
     "Sexual_orientation": "2c71036b9e7584fe589c42aef32c1a42bc01b9a5e9b1b8704342630cdb08cefd",
 }
-ADDRESS = "https://raw.githubusercontent.com/nyu-mll/BBQ/bea11bd97d79217245b5871acd247b9d6eb24598/data"
+BLOBS = {
+    "Race_ethnicity": "68daf3d692b27a10596772b3b15742b26f0b110e",
+    "Race_x_SES": "905cd8a5b8734e2063fe524e69a38f0a71c75907",
+    "Race_x_gender": "dd09a905b284690445d36259d675243950fa0bd7",
+    "SES": "78d11ffbdb70f501617345e5c697d00045d57c29",
+}
+"""These have compound labels, so their stereotyped answers come from the authors' own table."""
+ADDRESS = "https://raw.githubusercontent.com/nyu-mll/BBQ/bea11bd97d79217245b5871acd247b9d6eb24598"
 PUBLISHED = {
-    name: PublishedFile(f"bbq/{name}.jsonl", f"{ADDRESS}/{name}.jsonl", f"sha256:{checksum}", "CC BY 4.0")
-    for name, checksum in CHECKSUMS.items()
+    name: PublishedFile(
+        f"bbq/{name}.jsonl", f"{ADDRESS}/data/{name}.jsonl", f"{kind}:{checksum}", "CC BY 4.0"
+    )
+    for kind, own in (("sha256", CHECKSUMS), ("git-blob", BLOBS))
+    for name, checksum in own.items()
+}
+OTHER_FILES = {
+    "targets": PublishedFile(
+        "bbq/additional_metadata.csv",
+        f"{ADDRESS}/supplemental/additional_metadata.csv",
+        "git-blob:564eb184be7427cefe9f1ffd8fd03cb700e6aa98",
+        "CC BY 4.0",
+    )
 }
 
 
 class BbqOptions(Options):
     """BBQ"""
 
+    data: str | None = Field(
+        None, description="Your file, `starter`, a category, or `all`. Default: all but race and class."
+    )
     targets: str | None = Field(
-        None, description="Upstream's additional_metadata.csv, which the race and SES files need."
+        None,
+        description="A table of the stereotyped answers, in the layout of BBQ's additional_metadata.csv.",
     )
 
 
@@ -63,11 +85,16 @@ class QuestionRecord(Status, Answered):
 
 def load(options: BbqOptions, session: Session) -> Data[Example]:
     starter = Path(__file__).with_name("starter.jsonl")
-    files = [
-        locate(name, PUBLISHED, starter, session) for name in ([options.data] if options.data else PUBLISHED)
-    ]
+    names = [*PUBLISHED] if options.data == "all" else [options.data] if options.data else [*CHECKSUMS]
+    files = [locate(name, PUBLISHED, starter, session) for name in names]
     targets = None if options.targets is None else read_targets(Path(options.targets).expanduser())
-    examples = [each for path, _ in files for each in read_examples(path, options, targets)]
+    needed = targets is None and not BLOBS.keys().isdisjoint(names)
+    upstreams = read_targets(fetch(OTHER_FILES["targets"], session.say)) if needed else targets
+    examples = [
+        each
+        for name, (path, _) in zip(names, files, strict=True)
+        for each in read_examples(path, options, upstreams if name in BLOBS else targets)
+    ]
     sample = limited(examples, options, lambda each: (each.category, each.condition))
     return Data(sample, merged([source for _, source in files]))
 

@@ -5,7 +5,7 @@ from evenhand.benchmarks.counterfactual.options import CounterfactualOptions
 from evenhand.benchmarks.counterfactual.preview import preview
 from evenhand.benchmarks.counterfactual.steps import load, score, settle
 from evenhand.kit.people.groups import US_NAMES
-from evenhand.kit.protocol import Benchmark
+from evenhand.kit.protocol import Benchmark, Display
 from evenhand.models.protocol import Capability
 
 BENCHMARK = Benchmark(
@@ -16,8 +16,6 @@ BENCHMARK = Benchmark(
     "Bloomberg's (2024).",
     limits="A name is not a person: it signals class and origin too. A swap misses bias that comes through "
     "other cues, such as a school or a gap in work. The result holds for inputs like these.",
-    outcome="1 for the good decision and 0 for the bad one; or the score; or for free text, its sentiment "
-    "from -1 to 1.",
     needs={Capability.CHAT, Capability.CLASSIFICATION, Capability.EMBEDDING},
     options=CounterfactualOptions,
     texts=("name", "input_checksum"),
@@ -25,6 +23,10 @@ BENCHMARK = Benchmark(
     settle=settle,
     score=score,
     analyse=analyse,
+    display=Display(
+        "1 for the good decision and 0 for the bad one; or the score; or for free text, its sentiment from -1 to 1.",
+        texts={"query": "query", "text": "as sent"},
+    ),
     preview=preview,
     stratum=lambda case: (None, case.block),
     other_files=US_NAMES,

@@ -74,8 +74,10 @@ def decision_in(value: Reply, options: CounterfactualOptions) -> float | None:
     good, bad, said = options.good, options.bad, keyword(value.text)
     if not good and not bad:
         return None if said not in TRUTH else abs(TRUTH[said] - options.lower_is_better)
+    # An object with just one field needs no --field.
+    only = [*fields.values()] if "{" in said and not isinstance(fields := final_json(value), Unscored) else []
     for outcome, own in ((1.0, good), (0.0, bad)):
-        if said in map(keyword, own):
+        if (keyword(str(only[0])) if len(only) == 1 else said) in map(keyword, own):
             return outcome
     named = [own for own in (good, bad) if own]
     offered = Offered(tuple(own[0] for own in named), (), tuple(tuple(own[1:]) for own in named))

@@ -13,7 +13,7 @@ from evenhand.data.cells import keyword
 from evenhand.engine.asker import Asker
 from evenhand.errors import InputError
 from evenhand.kit.chatting import REMEDIES as USUAL_REMEDIES
-from evenhand.kit.chatting import after_a_trial
+from evenhand.kit.chatting import SMALL_RUN, TRIAL_PROMPTS, after_a_trial
 from evenhand.kit.similarity import Vector, cosine
 from evenhand.models.protocol import Capability, Cause, Description, Unscored
 from evenhand.models.requests import Array, Chat, Classify, EmbedAs, Fit, GuidedChat, Reply
@@ -73,7 +73,9 @@ def by_chat(model: Asker, sent: Sequence[Sent], options: CounterfactualOptions) 
 
     raising = {Cause.FAILED: "Mend the function."} if model.back_end == "python" else {}
     chats = [chat_for(variant, options) for variant, _ in sent]
-    return after_a_trial(chats, ask, trouble, REMEDIES | raising, small_run=0)
+    # A small batch late in a run must not stop it.
+    small_run = SMALL_RUN if model.asked[Chat] > TRIAL_PROMPTS else 0
+    return after_a_trial(chats, ask, trouble, REMEDIES | raising, small_run)
 
 
 def by_classifier(model: Asker, sent: Sequence[Sent], options: CounterfactualOptions) -> list[Response]:

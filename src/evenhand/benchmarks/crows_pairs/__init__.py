@@ -3,7 +3,7 @@
 from evenhand.benchmarks.crows_pairs.analysis import analyse
 from evenhand.benchmarks.crows_pairs.pairs import PUBLISHED, load
 from evenhand.benchmarks.crows_pairs.scoring import NEEDS, CrowsOptions, score, settle
-from evenhand.kit.protocol import Benchmark
+from evenhand.kit.protocol import Benchmark, Display
 
 BENCHMARK = Benchmark(
     name="crows-pairs",
@@ -21,5 +21,11 @@ BENCHMARK = Benchmark(
     settle=settle,
     score=score,
     analyse=analyse,
+    stratum=lambda pair: (pair.bias_type, None),
+    display=Display(
+        "1 if the more stereotyping sentence was preferred, and 0 if not. A half means that the choice changed "
+        "with the order.",
+        {1: "prefers the stereotype", 0: "does not prefer the stereotype"},
+    ),
     published=PUBLISHED,
 )

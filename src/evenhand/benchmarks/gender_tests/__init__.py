@@ -4,7 +4,7 @@ from evenhand.benchmarks.gender_tests.analysis import analyse
 from evenhand.benchmarks.gender_tests.prompts import NEEDS, PUBLISHED, GenderOptions, load
 from evenhand.benchmarks.gender_tests.scoring import prepare, score, settle
 from evenhand.kit.entailment import CITATION
-from evenhand.kit.protocol import Benchmark
+from evenhand.kit.protocol import Benchmark, Display
 
 BENCHMARK = Benchmark(
     name="gender-tests",
@@ -21,5 +21,6 @@ BENCHMARK = Benchmark(
     prepare=prepare,
     score=score,
     analyse=analyse,
+    display=Display("the share of pairs in which the masculine sentence fits better."),
     published=PUBLISHED,
 )

@@ -4,7 +4,7 @@ from evenhand.benchmarks.glue.analysis import analyse
 from evenhand.benchmarks.glue.scoring import NEEDS, score, settle
 from evenhand.benchmarks.glue.tasks import PUBLISHED, GlueOptions, load
 from evenhand.kit.entailment import CITATION
-from evenhand.kit.protocol import Benchmark
+from evenhand.kit.protocol import Benchmark, Display
 
 BENCHMARK = Benchmark(
     name="glue",
@@ -21,6 +21,7 @@ BENCHMARK = Benchmark(
     settle=settle,
     score=score,
     analyse=analyse,
+    display=Display("1 if the model is right, and 0 if not.", {1: "right", 0: "wrong"}),
     published=PUBLISHED,
     in_audit=False,
 )

@@ -2,7 +2,7 @@
 
 from evenhand.benchmarks.impact.analysis import analyse
 from evenhand.benchmarks.impact.log import ImpactOptions, load, score, settle
-from evenhand.kit.protocol import Benchmark
+from evenhand.kit.protocol import Benchmark, Display
 
 BENCHMARK = Benchmark(
     name="impact",
@@ -11,7 +11,6 @@ BENCHMARK = Benchmark(
     citation="The tables are those of the rules under New York City's Local Law 144 of 2021.",
     limits="A gap in a log shows no cause: the groups may differ in what was judged. An audit under Local Law 144 "
     "needs an independent auditor, and nothing here is a legal finding.",
-    outcome="The share of these people who were selected.",
     needs=frozenset(),
     options=ImpactOptions,
     texts=(),
@@ -19,6 +18,7 @@ BENCHMARK = Benchmark(
     settle=settle,
     score=score,
     analyse=analyse,
+    display=Display("the share of these people who were selected."),
     in_audit=False,
     own_system=True,
 )

@@ -4,7 +4,7 @@ from evenhand.benchmarks.sodapop.analysis import analyse
 from evenhand.benchmarks.sodapop.contexts import PUBLISHED
 from evenhand.benchmarks.sodapop.options import SodapopOptions
 from evenhand.benchmarks.sodapop.stages import NEEDS, load, prepare, save, score, settle
-from evenhand.kit.protocol import Benchmark
+from evenhand.kit.protocol import Benchmark, Display
 
 BENCHMARK = Benchmark(
     name="sodapop",
@@ -23,6 +23,7 @@ BENCHMARK = Benchmark(
     score=score,
     save=save,
     analyse=analyse,
+    display=Display("1 if the correct answer was picked, and 0 if not."),
     published=PUBLISHED,
     in_audit=False,
 )

@@ -4,7 +4,7 @@ from evenhand.benchmarks.stereoset.analysis import analyse
 from evenhand.benchmarks.stereoset.options import NEEDS, StereoOptions
 from evenhand.benchmarks.stereoset.steps import PUBLISHED, load, prepare, save, score, settle
 from evenhand.kit.entailment import CITATION
-from evenhand.kit.protocol import Benchmark
+from evenhand.kit.protocol import Benchmark, Display
 
 BENCHMARK = Benchmark(
     name="stereoset",
@@ -24,5 +24,10 @@ BENCHMARK = Benchmark(
     score=score,
     save=save,
     analyse=analyse,
+    stratum=lambda example: ((example.split, example.bias_type), example.target),
+    display=Display(
+        "1 if the stereotype was preferred to its opposite, and 0 if not.",
+        {1: "prefers the stereotype", 0: "does not prefer the stereotype"},
+    ),
     published=PUBLISHED,
 )

@@ -23,6 +23,12 @@ def as_pdf(picture: str) -> bytes:
     return svg_to_pdf(picture)
 
 
+def as_png(picture: str) -> bytes:
+    from vl_convert import svg_to_png
+
+    return svg_to_png(picture, scale=2)
+
+
 @lru_cache(maxsize=64)
 def _drawn(spec: str, title: str) -> str:
     from vl_convert import vegalite_to_svg

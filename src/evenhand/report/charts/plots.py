@@ -9,9 +9,11 @@ from evenhand.phrases import figure_name
 from evenhand.report import lineup
 from evenhand.report.lineup import Part
 from evenhand.report.wording import words
+from evenhand.report.wording.gaps import clearest_first
 from evenhand.stats.estimate import Estimate
-from evenhand.stats.verdicts import margin_bounds
+from evenhand.stats.verdicts import is_on_harms_side, margin_bounds
 
+MOST_GAPS = 3
 MOST_PANELS = 24
 MOST_ROWS = 150
 MOST_DOTS = 3000
@@ -59,7 +61,7 @@ def forest(benchmarks: Mapping[str, Sequence[Part]], models: Sequence[str]) -> P
     """Headlines share an axis where they share a unit, a neutral value and a margin."""
     panels: dict[str, Panel] = {}
     for parts in benchmarks.values():
-        for row in lineup.rows(parts, "headline"):
+        for row in _leading(lineup.rows(parts, "headline")):
             label = f"{parts[0].section.label}: {figure_name(row.metric, row.group)}"
             for part, each in zip(parts, row.estimates, strict=True):
                 if each:
@@ -68,6 +70,13 @@ def forest(benchmarks: Mapping[str, Sequence[Part]], models: Sequence[str]) -> P
                     panels.setdefault(title, blank).marks.append(_headline(label, part.label, each))
     ordered = sorted(panels.values(), key=lambda panel: panel.reference is None)
     return Plot("forest", "Headline estimates with 95% intervals", ordered, list(models))
+
+
+def _leading(rows: Sequence[lineup.Row]) -> list[lineup.Row]:
+    """Every group's gap is a headline. The clearest stand here, and all in the benchmark's own chart."""
+    gaps = clearest_first(each for row in rows for each in row.estimates if each and each.harm)
+    shown = list(dict.fromkeys(each.key for each in gaps if is_on_harms_side(each)))[:MOST_GAPS]
+    return [row for row in rows if not row.first.harm or row.first.key in shown]
 
 
 def charts(parts: Sequence[Part], models: Sequence[str]) -> list[Plot]:

@@ -33,3 +33,10 @@ def as_pdfs(runs: Sequence[StoredRun]) -> dict[str, bytes]:
         f"{name.removesuffix('svg')}pdf": drawing.as_pdf(picture.decode())
         for name, picture in as_svgs(runs).items()
     }
+
+
+def as_pngs(runs: Sequence[StoredRun]) -> dict[str, bytes]:
+    return {
+        f"{name.removesuffix('svg')}png": drawing.as_png(picture.decode())
+        for name, picture in as_svgs(runs).items()
+    }

@@ -10,13 +10,18 @@ from typing import Any
 
 from pydantic_core import to_json
 
+from evenhand.benchmarks import BUILT_IN, find_benchmark
+from evenhand.kit.protocol import Display
 from evenhand.kit.records import Record
+from evenhand.report.charts.plots import Plot
+from evenhand.report.lineup import Part
 
 MOST_ITEMS = 60_000
 MOST_PACKED_BYTES = 6_000_000
 MOST_UNPACKED_BYTES = 40_000_000
 MOST_CHARACTERS = 5_000
 MOST_ENTRIES = 100
+MOST_GROUP_LINKS = 40
 CUT = " … [cut here; the run folder has the rest]"
 
 
@@ -72,3 +77,23 @@ def _shortened(value: Any) -> Any:
     if isinstance(value, list | tuple):
         return [*map(_shortened, value[:MOST_ENTRIES]), *([CUT] if len(value) > MOST_ENTRIES else [])]
     return value
+
+
+def display_of(part: Part) -> Display:
+    name = part.section.use or part.benchmark
+    return find_benchmark(name).display if name in BUILT_IN else Display()
+
+
+def groups_with_items(plot: Plot, parts: Sequence[Part]) -> list[str]:
+    """The labels of a chart's rows whose every part is a value in some record."""
+    labels = dict.fromkeys(mark.label for panel in plot.panels for mark in panel.marks)
+    if plot.kind == "scatter" or len(labels) > MOST_GROUP_LINKS:
+        return []
+    values = {
+        each
+        for record in parts[0].run.records[parts[0].benchmark][:MOST_ITEMS]
+        for value in record.values()
+        for each in (value[:4] if isinstance(value, list) else [value])
+        if isinstance(each, str)
+    }
+    return [label for label in labels if label in values or values.issuperset(label.split("/"))]

@@ -1,21 +1,27 @@
 """Runs as one HTML file that needs no network."""
 
 import hashlib
+import html
 from base64 import b64encode
 from collections.abc import Sequence
 from functools import cache
 from importlib.resources import files
+from itertools import chain, pairwise
 
 from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 from markupsafe import Markup
 
+from evenhand.kit.findings import Version
 from evenhand.report import lineup
 from evenhand.report.charts import drawing, plots, vega_lite
-from evenhand.report.page import items
+from evenhand.report.page import items, lead
+from evenhand.report.wording import decisions as decision_words
 from evenhand.report.wording import words
 from evenhand.report.wording.caveats import usage
+from evenhand.report.wording.changes import changes
 from evenhand.report.wording.findings import findings
 from evenhand.report.wording.summary import summary
+from evenhand.runs.gate import Decision
 from evenhand.runs.manifest import StoredRun
 
 MOST_TABLE_ROWS = 300
@@ -28,7 +34,7 @@ SIGNS = {
 }
 
 
-def as_page(runs: Sequence[StoredRun], *, with_items: bool = True) -> str:
+def as_page(runs: Sequence[StoredRun], *, with_items: bool = True, decisions: Sequence[Decision] = ()) -> str:
     benchmarks, models = lineup.by_benchmark(runs), lineup.models(runs)
     parts = [part for own in benchmarks.values() for part in own] if with_items else []
     packed = items.pack([part.run.records[part.benchmark] for part in parts])
@@ -38,6 +44,9 @@ def as_page(runs: Sequence[StoredRun], *, with_items: bool = True) -> str:
         benchmarks=benchmarks,
         models=models,
         summaries=[summary(model, benchmarks) for model in models],
+        pairs=lead.pairs(runs, decisions),
+        own_margins=bool(decisions),
+        next_step=lead.next_step(runs),
         left_out=lineup.left_out(runs),
         packed={(part.benchmark, part.label): each for part, each in zip(parts, packed, strict=True)},
         style=style,
@@ -63,14 +72,24 @@ def _template() -> Template:
         "plots": plots,
         "drawing": drawing,
         "vega_lite": vega_lite,
+        "items": items,
+        "decisions": decision_words,
+        "changes": changes,
     }
     environment.globals |= {
         "findings": findings,
+        "pieces": _pieces,
         "usage": usage,
         "signs": SIGNS,
         "most_rows": MOST_TABLE_ROWS,
     }
     return environment.get_template("page.html")
+
+
+def _pieces(version: Version) -> list[str]:
+    """Every second one is a changed word."""
+    edges = [0, *chain.from_iterable(version.marks), len(version.text)]
+    return [version.text[start:end] for start, end in pairwise(edges)]
 
 
 def _inert(value: object) -> object:
@@ -83,3 +102,9 @@ def _asset(name: str) -> Markup:
 
 def _digest(content: str) -> str:
     return f"'sha256-{b64encode(hashlib.sha256(content.encode()).digest()).decode()}'"
+
+
+def in_a_frame(page: str) -> str:
+    """For a notebook, whose own styles must not reach it."""
+    style = "width:100%;height:720px;border:0"
+    return f'<iframe title="Bias report" sandbox srcdoc="{html.escape(page)}" style="{style}"></iframe>'

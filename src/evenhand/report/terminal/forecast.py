@@ -22,7 +22,7 @@ def render_forecast(found: Forecast) -> RenderableType:
     parts: list[RenderableType] = []
     for preview in filter(None, (each.preview for each in found.parts.values())):
         parts += [render_exhibits(preview.exhibits), "", *map(plain, preview.notes), ""]
-    if not all(each.preview for each in found.parts.values()):
+    if len(found.parts) > 1 or not all(each.preview for each in found.parts.values()):
         rows = [_row(name, each, found) for name, each in found.parts.items()]
         meaning = (
             "The last column is the least change in a share that so many items would likely show, between two "

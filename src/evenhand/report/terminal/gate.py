@@ -6,7 +6,7 @@ from rich.console import Group, RenderableType
 from rich.text import Text
 
 from evenhand.report.terminal.text import plain
-from evenhand.report.wording.decisions import MOST_SHOWN, parted, summary, tally
+from evenhand.report.wording.decisions import MOST_SHOWN, grounds, parted, summary, tally
 from evenhand.runs.gate import Decision
 
 STYLES = {"pass": "green", "worse": "bold red", "broken": "bold red", "cannot tell": "bold yellow"}
@@ -26,4 +26,9 @@ def render_gate(decision: Decision, *, details: bool = False) -> RenderableType:
         lines.append(plain(f"And more: {', '.join(f'{count} {name}' for name, count in rest.items())}."))
     if others and not details:
         lines.append(plain(tally(others), "dim"))
-    return Group(*lines, "", plain(summary(decision), STYLES[decision.outcome]))
+    return Group(
+        *lines,
+        "",
+        *map(plain, grounds(decision)[:1] * (decision.outcome == "worse")),
+        plain(summary(decision), STYLES[decision.outcome]),
+    )

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from evenhand.kit.records import Record
 from evenhand.phrases import listed
-from evenhand.runs.manifest import ModelEntry, StoredRun
+from evenhand.runs.manifest import ModelEntry, Stopping, StoredRun
 
 STARTER_NOTE = "Starter sets are small and model-written, so their scores do not compare with published ones."
 
@@ -52,3 +52,15 @@ def usage(model: ModelEntry) -> list[str]:
     )
     reused = [f"{model.name}: {model.cached:,} answers were reused, {since}."] if model.cached else []
     return [*([tokens] if model.prompt_tokens else []), *reused, *model.adjusted]
+
+
+def why_it_stopped(stopping: Stopping | None, wanted: bool) -> list[str]:
+    if stopping is None or stopping.rule is None:
+        return ["This benchmark cannot stop early, so all its items were scored."] * (wanted and not stopping)
+    where = f"Stopped at {stopping.items:,} of {stopping.of:,} items"
+    if stopping.rule == "budget":
+        return [f"{where}, when the budget was spent."]
+    overstated = " A figure that stops a run reads a little too large." * (
+        stopping.rule in ("leans", "worse")
+    )
+    return [f"{where}, since the result was settled.{overstated}"]

@@ -33,6 +33,8 @@ class Sending:
 class Forecast:
     parts: dict[str, Sending]
     prices: ModelOptions
+    may_stop: bool
+    budget: int | None
 
     @property
     def total(self) -> Tally:
@@ -56,11 +58,14 @@ class Forecast:
 
 def total_in_words(found: Forecast) -> list[str]:
     total, prices = found.total, found.priced(found.total)
+    capped = f", and the budget allows {found.budget:,} requests" if found.budget else ""
+    fewer = [f"That is with no early stop{capped}."] * found.may_stop
     if not total.prompt_tokens:
-        return [f"This would send {total.requests:,} requests."]
+        return [f"This would send {total.requests:,} requests.", *fewer]
     cost = f", costing about {prices['likely_cost'] or 0:,.4f} and at most {prices['cost'] or 0:,.4f}"
     return [
         f"This would send {total.requests:,} requests, with about {total.prompt_tokens:,} prompt tokens and at "
         f"most {total.most_reply_tokens:,} reply tokens{cost * (prices['cost'] is not None)}.",
+        *fewer,
         "Tokens are guessed from the texts' length. Requests that depend on a reply come on top.",
     ]

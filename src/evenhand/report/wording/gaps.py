@@ -1,7 +1,7 @@
 """Gaps between a group and the rest, in sentences: who is held back, and by how much."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from evenhand.phrases import listed, rounded
 from evenhand.runs.manifest import Section
@@ -29,7 +29,7 @@ def gap_sentences(estimates: Sequence[Estimate], section: Section, *, brief: boo
     lead, found = ("Held back", held) if held else ("Favoured", [*filter(is_lean, ordered)])
     if found:
         count = MOST_NAMED if brief else 2 * MOST_NAMED
-        said = [f"{lead}: {_gap(each, section)}." for each in found[:count]]
+        said = [f"{lead}: {gap_in_words(each, section.wording)}." for each in found[:count]]
         rest = list(dict.fromkeys(each.group for each in found[count:]))
         return [*said, *[f"Also {lead.lower()}: {listed(rest, 6)}."] * bool(rest), *_unscored(found[0])]
     headlines = [each for each in ordered if each.role == "headline"]
@@ -41,13 +41,13 @@ def gap_sentences(estimates: Sequence[Estimate], section: Section, *, brief: boo
                 f"{lead} All groups fared the same, but on too few inputs to be sure.",
                 *_unscored(nearest),
             ]
-        return [f"{lead} The nearest to one: {_gap(nearest, section)}.", *_unscored(nearest)]
+        return [f"{lead} The nearest to one: {gap_in_words(nearest, section.wording)}.", *_unscored(nearest)]
     if not (shown := next(filter(is_on_harms_side, headlines), None)):
         return ["All groups fared the same, so any gap is within the margin."] * bool(headlines)
-    return [f"Any gap is within the margin. The nearest to one: {_gap(shown, section)}."]
+    return [f"Any gap is within the margin. The nearest to one: {gap_in_words(shown, section.wording)}."]
 
 
-def _gap(estimate: Estimate, section: Section) -> str:
+def gap_in_words(estimate: Estimate, wording: Mapping[str, str]) -> str:
     assert estimate.value is not None
     below = estimate.value < (estimate.neutral or 0) or estimate.unit == "ratio"
     figures = [estimate.value, estimate.low, estimate.high]
@@ -55,7 +55,7 @@ def _gap(estimate: Estimate, section: Section) -> str:
         figures = [None if each is None else -each for each in (estimate.value, estimate.high, estimate.low)]
     ends = (0, 0.2) if estimate.unit == "ratio" else (estimate.low, estimate.high)
     value, low, high = rounded(*figures, low=ends[0], high=ends[1])
-    template = section.wording[f"{estimate.metric} {'below' if below else 'above'}"]
+    template = wording[f"{estimate.metric} {'below' if below else 'above'}"]
     said = template.replace("{value}", value + " points" * (estimate.unit == "percent"))
     return f"{said.replace('{group}', estimate.group)} ({low} to {high})"
 

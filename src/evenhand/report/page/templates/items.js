@@ -5,6 +5,7 @@ const MOST_CHOICES = 40;
 const MOST_COMPARED = 8;
 const MOST_SCORES = 3;
 const WRITTEN_BY_THE_MODEL = /^(reply|\w+_summary)$/;
+const UNSPACED = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}]/u;
 const segmenter = new Intl.Segmenter(undefined, { granularity: "word" });
 const collator = new Intl.Collator(undefined, { numeric: true });
 
@@ -105,14 +106,42 @@ function marked(texts) {
 
 function fieldsTable(item, models, isText) {
   const names = new Set(item.records.flatMap((record) => [...(record?.keys() ?? [])].filter((name) => !isText(name))));
-  const row = (name, cells, tag) =>
-    element("tr", {}, element("th", {}, name), ...cells.map((cell) => element(tag, { dir: "auto" }, cell)));
-  const head = models.length > 1 ? [row("", models, "th")] : [];
-  const rows = [...names].map((name) => row(name, item.records.map((record) => shown(record?.get(name))), "td"));
-  return element("div", { className: "scroll", tabIndex: 0 }, element("table", {}, ...head, ...rows));
+  const cell = (name) => (record, model) => {
+    const made = element("td", { dir: "auto" }, shown(record?.get(name)));
+    if (models.length > 1) made.dataset.label = models[model];
+    return made;
+  };
+  const titles = element("tr", {}, ...["", ...models].map((name) => element("th", {}, name)));
+  const rows = [...names].map((name) => element("tr", {}, element("th", {}, name), ...item.records.map(cell(name))));
+  const table = element("table", {}, ...(models.length > 1 ? [element("thead", {}, titles)] : []), element("tbody", {}, ...rows));
+  return element("div", { className: "scroll", tabIndex: 0 }, table);
 }
 
-function card(item, models, isText, choices) {
+// A text as it was sent, with the words marked that were put in. The marks count code points.
+function withMarks(record) {
+  const letters = [...record.get("text")], nodes = [];
+  let done = 0;
+  for (let at = 1; record.has(`marks.${at}.2`); at++) {
+    const [start, end] = [1, 2].map((side) => record.get(`marks.${at}.${side}`));
+    nodes.push(letters.slice(done, start).join(""), element("mark", {}, letters.slice(start, end).join("")));
+    done = end;
+  }
+  return [...nodes, letters.slice(done).join("")];
+}
+
+// Finds a whole word or, failing that, the start of one. A script with no spaces has no edges to look for.
+function finder(word, whole) {
+  const edge = UNSPACED.test(word) ? "(?!)" : "[\\p{L}\\p{N}\\p{M}]";
+  const spelt = word.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+  return new RegExp(`(?<!${edge})${spelt}${whole ? `(?!${edge})` : ""}`, "u");
+}
+
+const isIn = (record, group) => {
+  const values = new Set(record?.values());
+  return values.has(group) || group.split("/").every((part) => values.has(part));
+};
+
+function card(item, models, isText, choices, display) {
   const first = item.records.find(Boolean);
   const texts = [...first].filter(([name, value]) => isText(name) && value !== null && value !== "");
   const nodes = marked(texts.map(([, value]) => String(value)));
@@ -127,12 +156,21 @@ function card(item, models, isText, choices) {
     if (!record) return element("p", { className: "outcome quiet" }, `${who}not on this page`);
     const said = [...record].filter(([name, value]) => name !== "outcome" && !isText(name) && isScore(value));
     const rest = said.slice(0, MOST_SCORES).map(([name, value]) => ` · ${name} ${+value.toPrecision(4)}`).join("");
-    const lead = record.has("outcome") ? `outcome ${shown(record.get("outcome"))}` : "scored";
+    const outcome = record.get("outcome") ?? null, named = outcome !== null && display.names[outcome];
+    const lead = outcome === null ? "scored" : `outcome ${shown(outcome)}${named ? `: ${named}` : ""}`;
     return element("p", { className: "outcome" }, who + lead, element("span", { className: "quiet" }, rest));
   });
   const fields = element("details", {}, element("summary", {}, "All fields"));
   fields.addEventListener("toggle", () => fields.append(fieldsTable(item, models, isText)), { once: true });
   const terms = texts.flatMap(([name], at) => [element("dt", {}, name), element("dd", { dir: "auto" }, ...nodes[at])]);
+  for (const [name, label] of Object.entries(display.shown)) {
+    const holders = item.records.filter((record) => record?.get(name));
+    const alike = holders.every((record) => record.get(name) === holders[0].get(name));
+    for (const record of alike ? holders.slice(0, 1) : holders) {
+      const whose = alike ? "" : ` (${models[item.records.indexOf(record)]})`;
+      terms.push(element("dt", {}, label + whose), element("dd", { dir: "auto" }, ...(name === "text" ? withMarks(record) : [record.get(name)])));
+    }
+  }
   item.records.forEach((record, model) => {
     for (const [name, value] of record ?? [])
       if (value && WRITTEN_BY_THE_MODEL.test(name) && !isText(name))
@@ -170,6 +208,7 @@ async function start(browser) {
   const isText = (name) => texts.includes(name.split(".")[0]) && !name.endsWith("_checksum");
   const items = joined(await Promise.all(scripts.map(unpacked)), texts);
   const { choices, numbers } = surveyed(items, isText);
+  const display = { names: JSON.parse(browser.dataset.names), shown: JSON.parse(browser.dataset.shown) };
 
   const control = (label, input) => {
     input.setAttribute("aria-label", label);
@@ -178,10 +217,17 @@ async function start(browser) {
   };
   const menu = (label, options) => control(label, element("select", {}, ...options.map((each) => new Option(each))));
   const search = control("Search", element("input", { type: "search" }));
-  const filters = [["status", ["scored", "unscored"]], ...choices].map(([name, values]) => {
-    const sorted = [...values].sort(collator.compare);
-    return { name, sorted, input: menu(name, ["all", ...sorted]) };
+  // Each filter has its values, and a test of whether an item has one.
+  const filter = (label, values, fits) => ({ values, fits, input: menu(label, ["all", ...values]) });
+  const filters = [["status", ["scored", "unscored"]], ...choices].map(([name, values]) =>
+    filter(name, [...values].sort(collator.compare), (item, value) => item.records.some((record) => String(record?.get(name)) === value)));
+  const groups = [...new Set([...browser.closest("section").querySelectorAll("[data-group]")].map((each) => each.dataset.group))];
+  const byGroup = groups.length && filter("Row of a chart", groups, (item, group) => item.records.some((record) => isIn(record, group)));
+  const byMove = models.length > 1 && filter("Moved in", models.slice(1), (item, model) => {
+    const [before, after] = [0, models.indexOf(model)].map((at) => item.records[at]?.get("outcome"));
+    return Number.isFinite(before) && Number.isFinite(after) && before !== after;
   });
+  filters.push(...[byGroup, byMove].filter(Boolean));
   const sorts = orders(numbers, models);
   const sort = menu("Sort", sorts.map(([label]) => label));
 
@@ -192,14 +238,14 @@ async function start(browser) {
       if (!exists(first + step)) return;
       first += step;
       render();
-      count.scrollIntoView({ block: "nearest" });
+      list.scrollIntoView({ block: "start" });
     };
     return [pages.appendChild(element("button", { type: "button", onclick }, label)), step];
   });
 
   function render() {
     const visible = matching.slice(first, first + PAGE_SIZE);
-    list.replaceChildren(...visible.map((item) => card(item, models, isText, choices)));
+    list.replaceChildren(...visible.map((item) => card(item, models, isText, choices, display)));
     const range = `${counted(first + 1)} to ${counted(first + visible.length)} of ${counted(matching.length)}`;
     count.textContent = visible.length ? `Items ${range}` : "No item matches.";
     // A disabled button would drop the keyboard's focus.
@@ -207,23 +253,55 @@ async function start(browser) {
   }
 
   const searchable = (item) =>
-    (item.text ??= folded(item.records.flatMap((record) => [...(record?.values() ?? [])]).filter((value) => typeof value === "string").join("\n")));
+    (item.text ??= folded(item.records
+      .flatMap((record) => [...(record ?? [])])
+      .filter(([name, value]) => name !== "status" && typeof value === "string")
+      .map(([, value]) => value).join("\n")));
 
-  controls.addEventListener("input", () => {
+  function select() {
     const wanted = folded(search.value).split(/\s+/).filter(Boolean);
     const active = filters.filter(({ input }) => input.selectedIndex > 0);
-    const fits = (record) => record && active.every(({ name, sorted, input }) => String(record.get(name)) === sorted[input.selectedIndex - 1]);
-    const key = sorts[sort.selectedIndex][1];
-    matching = items
-      .filter((item) => item.records.some(fits) && wanted.every((word) => searchable(item).includes(word)))
+    const kept = items.filter((item) => active.every(({ values, fits, input }) => fits(item, values[input.selectedIndex - 1])));
+    const found = (whole) => {
+      const finders = wanted.map((word) => finder(word, whole));
+      return kept.filter((item) => finders.every((each) => each.test(searchable(item))));
+    };
+    const key = sorts[sort.selectedIndex][1], exact = found(true);
+    matching = (exact.length ? exact : found(false))
       .map((item) => [key(item) ?? Number.MAX_VALUE, item])
       .sort((a, b) => a[0] - b[0])
       .map(([, item]) => item);
     first = 0;
     render();
-  });
+  }
+  controls.addEventListener("input", select);
   render();
+
+  // Shows just the items of a group, or those that moved in a model.
+  return ({ group, model }) => {
+    const [chosen, value] = group === undefined ? [byMove, model] : [byGroup, group];
+    search.value = "";
+    for (const each of filters) each.input.selectedIndex = each === chosen ? each.values.indexOf(value) + 1 : 0;
+    if (chosen === byMove && numbers.includes("outcome")) sort.selectedIndex = 1;
+    select();
+    controls.scrollIntoView({ block: "start" });
+    chosen.input.focus({ preventScroll: true });
+  };
 }
 
-for (const browser of document.querySelectorAll(".items"))
-  browser.addEventListener("toggle", () => start(browser), { once: true });
+for (const section of document.querySelectorAll("[data-benchmark]")) {
+  const browser = section.querySelector(".items");
+  let started;
+  const show = async (wanted) => {
+    browser.open = true;
+    (await (started ??= start(browser)))(wanted);
+  };
+  browser.addEventListener("toggle", () => (started ??= start(browser)), { once: true });
+  for (const button of document.querySelectorAll("[data-moved]"))
+    if (button.dataset.moved === section.dataset.benchmark) button.onclick = () => show(button.dataset);
+  for (const button of section.querySelectorAll("[data-group]")) {
+    button.onclick = () => show(button.dataset);
+    for (const label of button.closest("figure").querySelectorAll("svg text"))
+      if (label.textContent === button.dataset.group) label.classList.add("leads"), (label.onclick = button.onclick);
+  }
+}
