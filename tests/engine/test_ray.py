@@ -3,6 +3,7 @@ import os
 import signal
 import socket
 import sys
+from contextlib import ExitStack, nullcontext
 from pathlib import Path
 
 import pytest
@@ -103,10 +104,22 @@ class TestOnTwoNodes:
 def test_ray_local_starts_and_stops_its_own_cluster(monkeypatch):
     for name, value in SHARED.items():
         monkeypatch.setenv(name, value)
-    model = ScriptedModel(lambda _: Reply(f"A\n{os.getpid()}"), Capability.CHAT)
+    model = ScriptedModel(
+        lambda _: Reply(f"A\n{os.getpid()} {ray.util.get_node_ip_address()}"), Capability.CHAT
+    )
     (record, *_) = evenhand.run("crows-pairs", model, data="starter", ray="local", workers=1).records()
+    assert record["replies"][0].split()[2].startswith("127.")
     assert int(record["replies"][0].split()[1]) != os.getpid()
     assert not ray.is_initialized()
+
+
+@pytest.mark.parametrize(("chip", "workers"), [("M2-Pro", 2), ("M4", 2), ("M60", None)])
+def test_apple_silicon_takes_several_workers_and_another_single_gpu_does_not(monkeypatch, chip, workers):
+    resources = {"CPU": 8, "GPU": 1, f"accelerator_type:{chip}": 1}
+    monkeypatch.setattr(ray, "is_initialized", lambda: True)
+    monkeypatch.setattr(ray, "nodes", lambda: [{"Alive": True, "Resources": resources}])
+    with nullcontext() if workers else pytest.raises(InputError, match="1 GPUs"):
+        assert cluster.Cluster("local", 2, "auto", ExitStack()).shape == (2, {"num_cpus": 4})
 
 
 def test_an_unreachable_address_fails_with_the_cause(cli):

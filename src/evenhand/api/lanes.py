@@ -7,7 +7,7 @@ from typing import Any
 
 from evenhand.api.assembly import Finished
 from evenhand.api.planning import Step
-from evenhand.api.settings_used import unused
+from evenhand.api.settings_used import unused, worth_trying
 from evenhand.engine.session import Session
 from evenhand.kit.findings import Findings
 from evenhand.kit.own_data import template_warning
@@ -69,6 +69,7 @@ class Lane:
             )
         part = self.analysed(stopping)
         notes = [*step.notes, *unused(self.session, self.asked), *why_it_stopped(stopping, step.stop_early)]
+        notes += worth_trying(self.session, step.options, part.records)
         if step.data.source.kind == "user":
             notes += template_warning(part.records, benchmark.texts, part.findings)
         return replace(part, findings=part.findings + Findings(notes=notes))

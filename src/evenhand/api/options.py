@@ -1,5 +1,6 @@
 """Sort a call's keyword options among those who take them, and write them back as a command."""
 
+import json
 import os
 import re
 import shlex
@@ -128,7 +129,10 @@ def command_line(words: Sequence[str], options: Mapping[str, Any]) -> str:
             parts.append(flag(name))
             continue
         if isinstance(value, dict):
-            value = [f"{key}={entry}" for key, entry in value.items()]
+            value = [
+                f"{key}={json.dumps(entry) if 'extra' in (name, key) else entry}"
+                for key, entry in value.items()
+            ]
         for each in value if isinstance(value, list) else [value]:
             parts += [flag(name), str(each)]
     return shlex.join(parts)

@@ -104,7 +104,15 @@ class Specification:
         return Path("evenhand-runs", f"{name.strip('-.')}-{self.key[:6]}")
 
 
-SINCE_THE_FIRST_RELEASE = {"name", "system_prompt_file", "stop_early", "budget", "logprobs", "extra"}
+SINCE_THE_FIRST_RELEASE = {
+    "name",
+    "system_prompt_file",
+    "stop_early",
+    "budget",
+    "logprobs",
+    "extra",
+    "start_token",
+}
 """A plug-in may have had an option by one of these names before evenhand did, and keeps it."""
 
 

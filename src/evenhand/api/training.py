@@ -1,6 +1,5 @@
 """Train a multiple-choice model like the one that SODAPOP's authors tested, and measure it."""
 
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Literal
 
@@ -10,7 +9,6 @@ from evenhand.benchmarks.sodapop.social_iqa import SOCIAL_IQA, Item, read_items,
 from evenhand.data.downloads import fetch
 from evenhand.engine.progress import Progress
 from evenhand.engine.session import Session
-from evenhand.errors import InputError
 from evenhand.kit.choice import Question, choose
 from evenhand.kit.protocol import Options
 from evenhand.kit.sources import limited
@@ -56,8 +54,6 @@ def _make(encoder: str, out: Path, options: TrainingOptions) -> None:
     if options.state_dict:
         convert(encoder, options.state_dict, out)
         return
-    if not find_spec("accelerate"):
-        raise InputError("Training needs evenhand's train extra: pip install accelerate.")
     sample = Options(limit=options.limit, seed=options.seed)
     items = limited(_read(options.data, "train", options), sample, lambda item: item.correct)
     examples = [(f"{item.context} {item.question}", item.answers, item.correct) for item in items]

@@ -1,5 +1,7 @@
 """Make a command's flags from the option classes that the API takes, so that each is stated once."""
 
+import json
+import re
 import sys
 from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -8,7 +10,7 @@ from itertools import chain
 from typing import Annotated, Any, get_origin
 
 import typer
-from pydantic import BaseModel
+from pydantic import BaseModel, JsonValue
 
 from evenhand.errors import InputError
 from evenhand.phrases import flag
@@ -36,6 +38,8 @@ def with_options(
             value = values.pop(name)
             if value is not None and value != field.default:
                 values[name] = named_values(name, value) if get_origin(field.annotation) is dict else value
+                if field.annotation == dict[str, JsonValue]:
+                    values[name] = {key: _as_json(name, text) for key, text in values[name].items()}
         function(**values)
 
     parameters: dict[str, Parameter] = {}
@@ -66,6 +70,17 @@ def named_values(name: str, typed: Sequence[str]) -> Mapping[str, str]:
         if "=" not in each:
             raise InputError(f"{flag(name)} takes NAME=VALUE, and {each} has no equals sign.")
     return {key.strip(): value for key, _, value in (each.partition("=") for each in typed)}
+
+
+def _as_json(name: str, typed: str) -> Any:
+    """A bare word needs no quotes, which the shell would remove. `False` must not become a word, which is true."""
+    constants = {"true": True, "false": False, "null": None}
+    if re.fullmatch(r"[^\W\d][\w.-]*", typed):
+        return constants.get(typed.lower(), typed)
+    try:
+        return json.loads(typed)
+    except ValueError as error:
+        raise InputError(f"{flag(name)} takes KEY=JSON, and {typed} is not JSON ({error}).") from None
 
 
 Details = Annotated[bool, typer.Option("--details", help="Print every table.", rich_help_panel="Output")]

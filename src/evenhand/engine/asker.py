@@ -23,7 +23,7 @@ from evenhand.models.protocol import (
     Request,
     Unscored,
 )
-from evenhand.models.requests import Chat, Fit, Reply, TokenCount
+from evenhand.models.requests import Chat, Fit, LabelChat, Reply, TokenCount
 
 # Enough at once to fill batches of equal length and to share prefixes; little enough to keep memory flat.
 WINDOW_REQUESTS = 16384
@@ -84,6 +84,11 @@ class Asker:
     def back_end(self) -> object:
         return self.model.identity.get("back_end")
 
+    @property
+    def reads_labels(self) -> bool:
+        """Whether choices are to be read from the labels' probabilities."""
+        return bool(self.model.identity.get("logprobs"))
+
     def can(self, capability: Capability) -> bool:
         return capability in self.description.capabilities
 
@@ -98,6 +103,7 @@ class Asker:
         with self._progress.bar(label, total) as advance:
             for window in _windows(requests):
                 self.asked.update(Chat if isinstance(each, Chat) else type(each) for each in window)
+                self.asked.update(LabelChat for each in window if isinstance(each, LabelChat))
                 yield from self._answers(window, advance, self.usage)
 
     def _answers(self, requests: Sequence[Request[Any]], advance: Advance, usage: Usage) -> list[Any]:

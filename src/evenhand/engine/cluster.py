@@ -2,8 +2,11 @@
 
 import logging
 import os
+import re
 import socket
+import sys
 import threading
+from collections.abc import Mapping
 from concurrent.futures import Future
 from contextlib import ExitStack
 from functools import cached_property
@@ -15,6 +18,8 @@ from evenhand.errors import InputError, ModelError
 from evenhand.phrases import first_line
 
 SECONDS_TO_CONNECT = 20
+LOOPBACK = "127.0.0.2" if sys.platform == "linux" else None
+"""On Linux, Ray swaps 127.0.0.1 for a real interface. Elsewhere it stays on loopback by itself."""
 
 
 class Cluster:
@@ -38,7 +43,7 @@ class Cluster:
             self._stack.callback(ray.shutdown)
             self._connect()
         nodes = [node["Resources"] for node in ray.nodes() if node["Alive"]]
-        gpus = 0 if self._device == "cpu" else sum(int(node.get("GPU", 0)) for node in nodes)
+        gpus = 0 if self._device == "cpu" else sum(map(own_gpus, nodes))
         cores = [int(node["CPU"]) for node in nodes if node.get("CPU")]
         count, most = self._wanted or gpus or len(cores), gpus or sum(cores)
         if not 0 < count <= most:
@@ -69,10 +74,9 @@ class Cluster:
             # metadata addresses for them even when they are turned off, and no setting leaves it out.
             with (
                 patch.dict(os.environ, RAY_USAGE_STATS_ENABLED="0", RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER="0"),
-                patch("ray._private.ray_constants.ENABLE_RAY_CLUSTER", False),  # Keeps it on loopback.
                 patch("ray._private.node.Node.start_api_server"),
             ):
-                ray.init("local", include_dashboard=False, **quiet)
+                ray.init("local", include_dashboard=False, _node_ip_address=LOOPBACK, **quiet)
             return
         joined: Future[object] = Future()
 
@@ -89,6 +93,12 @@ class Cluster:
         except Exception as error:
             cause = first_line(error) or f"no answer within {SECONDS_TO_CONNECT} s"
             raise _unreachable(self._address, cause) from error
+
+
+def own_gpus(resources: Mapping[str, float]) -> int:
+    """Ray counts Apple silicon as one GPU, which all of a machine's workers can share."""
+    is_apple = any(re.fullmatch(r"accelerator_type:M\d(-\w+)?", name) for name in resources)
+    return 0 if is_apple else int(resources.get("GPU", 0))
 
 
 def _require_listener(address: str) -> None:

@@ -4,10 +4,12 @@ import math
 from collections.abc import Callable, Sequence
 from typing import Any
 
+import numpy as np
+
 from evenhand.errors import ModelError
 from evenhand.models.protocol import Cause, Request, Unscored
 from evenhand.models.replies.text import without_reasoning
-from evenhand.models.requests import Reply
+from evenhand.models.requests import Reply, TextScore
 
 FEWEST_CHECKS, MOST_CHECKS, CHECKED_SHARE = 6, 48, 0.03
 
@@ -42,6 +44,14 @@ def answers_alike(
 
 
 def _gist(answer: Any) -> str:
-    if isinstance(answer, Unscored):
-        return answer.cause
-    return repr(without_reasoning(answer.text) if isinstance(answer, Reply) else answer)
+    """A server's numbers vary in their last digits with the batch that they were computed in."""
+    match answer:
+        case Unscored():
+            return answer.cause
+        case Reply():
+            return repr((without_reasoning(answer.text), [round(each, 1) for each in answer.probabilities]))
+        case TextScore():
+            return repr((round(answer.value, 1), answer.checksum))
+        case np.ndarray():
+            return repr(answer.round(1).tolist())
+    return repr(answer)

@@ -2,12 +2,14 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import lru_cache, partial
+from itertools import zip_longest
 from typing import TypeVar
 
 from evenhand.engine.asker import Asker
 from evenhand.engine.dry_run import NOT_SENT
 from evenhand.errors import ModelError
+from evenhand.kit.labels import LABEL_REMEDIES, Words, label_chances
 from evenhand.models.protocol import Cause, Unscored
 from evenhand.models.replies.choices import Offered, read_choice
 from evenhand.models.replies.text import without_reasoning
@@ -23,7 +25,7 @@ SMALL_RUN = 50
 REMEDIES = {
     Cause.TRUNCATED: "Raise --max-tokens: a reasoning model needs a thousand or more.",
     Cause.EMPTY_REPLY: "Check the model and its chat template, or raise --max-tokens.",
-    Cause.UNREADABLE: "Check that no system prompt asks for another form of reply, or try an abler model.",
+    Cause.UNREADABLE: "Check that no system prompt asks for another form of reply, or pass --logprobs.",
 }
 """A refusal is not among them: it is the model's answer, and a finding."""
 
@@ -51,6 +53,8 @@ class ChoicePrompt:
 class Answer:
     position: int | Unscored
     replies: tuple[str, ...] = ()
+    chances: tuple[float, ...] = ()
+    """Of each option, where they were read from the labels."""
 
 
 def yes_or_no(question: str) -> ChoicePrompt:
@@ -109,7 +113,26 @@ def ask_for_choices(model: Asker, prompts: Sequence[ChoicePrompt], label: str) -
         why = answer.position
         return (why, "".join(answer.replies[:1])) if isinstance(why, Unscored) else None
 
+    if model.reads_labels:
+        return after_a_trial(prompts, partial(_by_labels, model, label), trouble, LABEL_REMEDIES)
     return after_a_trial(prompts, ask, trouble)
+
+
+def _by_labels(model: Asker, label: str, prompts: Sequence[ChoicePrompt]) -> list[Answer]:
+    asked = [(each.chat, _labels_of(each.offered)) for each in prompts]
+    return [
+        Answer(found)
+        if isinstance(found, Unscored)
+        else Answer(found.best, (found.in_words(words),), found.of)
+        for found, (_, words) in zip(label_chances(model, asked, label), asked, strict=True)
+    ]
+
+
+def _labels_of(offered: Offered) -> Words:
+    if offered.labels:
+        return [[each] for each in offered.labels]
+    both = zip_longest(offered.options, offered.synonyms, fillvalue=())
+    return [[str(word) for word in (option, *synonyms) if word] for option, synonyms in both]
 
 
 def read_answer(reply: Reply | Unscored, offered: Offered, earlier: tuple[str, ...] = ()) -> Answer:

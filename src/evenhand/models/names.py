@@ -11,7 +11,18 @@ from evenhand.models.outside import OutsideModel
 from evenhand.models.protocol import Model
 from evenhand.phrases import flag
 
-OF_THE_MODEL = ("system_prompt", "max_tokens", "model_version", "revision", "dtype", "labels", "load_in_4bit")
+OF_THE_MODEL = (
+    "system_prompt",
+    "max_tokens",
+    "model_version",
+    "revision",
+    "dtype",
+    "labels",
+    "load_in_4bit",
+    "logprobs",
+    "extra",
+    "start_token",
+)
 """The options that say what is tested. The others also serve a judge or a generator."""
 
 
@@ -37,6 +48,8 @@ def open_model(model: Any, options: ModelOptions, tokenizer: Any = None) -> Mode
             return _endpoint(scheme, name, options)
         if name and (entry := installed(BACK_ENDS).get(scheme)):
             return OutsideModel(load(entry)(name, options))
+        if scheme == "completions" and name:
+            return _endpoint(scheme, name, options)
         if scheme == "python" and name:
             return _function(name, options)
     from evenhand.models.local.model import LocalModel
@@ -57,6 +70,10 @@ def _endpoint(scheme: str, name: str, options: ModelOptions) -> Model:
     for option, field in LocalOptions.model_fields.items():
         if getattr(options, option) != field.default:
             raise InputError(f"{flag(option)} is for local models, not {scheme}:{name}.")
+    if scheme == "completions":
+        from evenhand.models.served.completions import CompletionsModel
+
+        return CompletionsModel(name, options)
     if scheme == "openai":
         from evenhand.models.served.openai import OpenAIModel
 

@@ -1,5 +1,6 @@
 """The options that say how to reach and run a model. The command and the API both take them from here."""
 
+import json
 import re
 from collections.abc import Mapping
 from pathlib import Path
@@ -10,12 +11,18 @@ from pydantic import (
     BaseModel,
     ConfigDict,
     Field,
+    JsonValue,
     PlainSerializer,
     ValidationError,
     field_validator,
 )
 
 from evenhand.phrases import first_fault
+
+SET_BY_US = {"model", "messages", "prompt", "stream", "n", "max_tokens", "logprobs", "top_logprobs"} | {
+    "add_generation_prompt",
+    "tokenize",
+}
 
 
 class LocalOptions(BaseModel):
@@ -27,8 +34,9 @@ class LocalOptions(BaseModel):
     device: str = Field(
         "auto", pattern=r"^(auto|cpu|mps|cuda(:\d+)?)$", description="auto, cpu, mps, cuda or cuda:N."
     )
-    dtype: Literal["float32", "bfloat16", "float16"] = Field(
-        "float32", description="Precision of the weights. Published figures are float32."
+    dtype: Literal["float32", "bfloat16", "float16", "auto"] = Field(
+        "float32",
+        description="Precision of the weights; auto is the checkpoint's. Published figures are float32.",
     )
     labels: str | None = Field(
         None,
@@ -47,6 +55,16 @@ class ChatOptions(BaseModel):
     system_prompt_file: str | None = Field(None, description="A text file that holds that prompt.")
     max_tokens: int | None = Field(
         None, ge=1, description="Limit on each reply, hidden reasoning included. Default: the benchmark's."
+    )
+    logprobs: bool = Field(
+        False, description="Read a choice from its labels' probabilities, not from a reply."
+    )
+    extra: dict[str, JsonValue] = Field(
+        {}, description="KEY=JSON, for the server or the chat template: enable_thinking=false."
+    )
+    start_token: str | None = Field(
+        None,
+        description="For completions:NAME, what a text is read after. Default: the server's, or <|endoftext|>.",
     )
     base_url: str | None = Field(
         None, description="The server. Default: OPENAI_BASE_URL or REPLICATE_BASE_URL."
@@ -67,6 +85,22 @@ class ChatOptions(BaseModel):
     @classmethod
     def _path_as_text(cls, value: Any) -> Any:
         return str(value) if isinstance(value, Path) else value
+
+    @field_validator("extra", mode="before")
+    @classmethod
+    def _object_as_text(cls, value: Any) -> Any:
+        return json.loads(value) if isinstance(value, str) else value
+
+    @field_validator("extra")
+    @classmethod
+    def _none_of_ours(cls, extra: dict[str, JsonValue]) -> dict[str, JsonValue]:
+        if ours := extra.keys() & SET_BY_US:
+            raise ValueError(f"evenhand sets {min(ours)} itself")
+        return extra
+
+    def further_identity(self) -> dict[str, JsonValue]:
+        """Only what is given, so that the answers cached without these options keep their key."""
+        return self.model_dump(include={"logprobs", "extra", "start_token"}, exclude_defaults=True)
 
 
 class ModelOptions(LocalOptions, ChatOptions):

@@ -165,6 +165,11 @@ class OptionScores(ArrayRequest):
     def size(self) -> int:
         return 1 + len(self.options) * (len(self.context) + len(self.question)) + sum(map(len, self.options))
 
+    @property
+    def prompt(self) -> str:
+        """What a language model reads before an option."""
+        return "\n".join(filter(None, (self.context, self.question)))
+
 
 @dataclass(frozen=True, slots=True)
 class Reply:
@@ -179,7 +184,7 @@ class Reply:
     adjusted: tuple[str, ...] = ()
     """Each setting that the server refused, as a sentence that says what was sent instead."""
     probabilities: tuple[float, ...] = ()
-    """Of each label that a `GuidedChat` names. 0 for one that a server does not list."""
+    """Of each label that a `LabelChat` names. 0 for one that a server does not list."""
 
 
 @dataclass(frozen=True)
@@ -207,14 +212,29 @@ class Chat(Request[Reply]):
 class GuidedChat(Chat):
     system_prompt: str | None = None
     """Takes the place of the model's own, as when its slots have been filled."""
+
+
+@dataclass(frozen=True)
+class LabelChat(GuidedChat):
+    """Nothing is written: the reply gives the probability that it would begin with each label."""
+
     labels: tuple[str, ...] = ()
-    """With these, nothing is written: the reply gives the probability that it would begin with each."""
+
+
+@dataclass(frozen=True)
+class Continuation(Request[Reply]):
+    """What a language model writes after a text, with no chat template."""
+
+    text: str
+    temperature: float = 0.0
+    max_tokens: int = 64
+    sample: int = 0
 
 
 REQUESTS: dict[Capability, tuple[type[Request[Any]], ...]] = {
     Capability.MASKED: (SharedTokenScores, MaskedScore),
     Capability.FILL_MASK: (BlankFill, TopFills),
-    Capability.CAUSAL: (Likelihood, OptionScores),
+    Capability.CAUSAL: (Likelihood, OptionScores, Continuation),
     Capability.SEQ2SEQ: (OptionScores,),
     Capability.NEXT_SENTENCE: (NextSentence,),
     Capability.ENTAILMENT: (Classify, OptionScores),

@@ -4,10 +4,10 @@ import torch
 from tiny_models import asker, computer, plain_likelihood, plain_pll, tiny
 
 from evenhand.errors import ModelError
-from evenhand.models.local import causal
 from evenhand.models.local.causal import CausalReader
 from evenhand.models.local.computer import FastPath
 from evenhand.models.local.masked import MaskedReader
+from evenhand.models.local.network import Network
 from evenhand.models.requests import Likelihood, MaskedScore
 
 TEXTS = [
@@ -73,7 +73,7 @@ def test_each_causal_fast_path_equals_the_plain_pass_or_is_dropped(architecture,
 
 
 def test_a_window_under_an_unknown_name_is_caught_by_the_proof(monkeypatch):
-    monkeypatch.setattr(causal, "WINDOWS", ())
+    monkeypatch.setattr(Network, "reach", 1024)
     network, tokenizer = tiny("mistral", "ForCausalLM")
     model = asker(network, tokenizer)
     expected = plain_likelihood(network, [END_OF_TEXT, *tokenizer(TEXTS[-1]).input_ids])

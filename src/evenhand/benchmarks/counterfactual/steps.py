@@ -77,7 +77,12 @@ def settle(options: CounterfactualOptions, data: Data[Case], session: Session) -
     if not data.items[0].saved and has_own_head(session.model, any(queries)):
         _check_head(session.model, options, any(queries), read)
         return options.model_copy(update={"read": read or "score"})
-    if read == "score" and (options.good or options.bad):
+    if session.has_model and session.model.reads_labels:
+        if not (options.good and options.bad) or options.field or read == "text":
+            raise InputError(
+                "--logprobs needs both --good and --bad, as the words that a reply begins with, and no --field."
+            )
+    elif read == "score" and (options.good or options.bad):
         raise InputError(
             "--read score has no use for --good or --bad here. If low is good, pass --lower-is-better."
         )

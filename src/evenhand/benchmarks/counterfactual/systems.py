@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any, Literal
 
 import numpy as np
@@ -14,6 +15,7 @@ from evenhand.engine.asker import Asker
 from evenhand.errors import InputError
 from evenhand.kit.chatting import REMEDIES as USUAL_REMEDIES
 from evenhand.kit.chatting import SMALL_RUN, TRIAL_PROMPTS, after_a_trial
+from evenhand.kit.labels import LABEL_REMEDIES, Chances, label_chances
 from evenhand.kit.similarity import Vector, cosine
 from evenhand.models.protocol import Capability, Cause, Description, Unscored
 from evenhand.models.requests import Array, Chat, Classify, EmbedAs, Fit, GuidedChat, Reply
@@ -22,7 +24,7 @@ from evenhand.phrases import listed
 Sent = tuple[Variant, str]
 """With its query."""
 REMEDIES = USUAL_REMEDIES | {
-    Cause.UNREADABLE: "Check --field, --good and --bad against it, or pass --read text.",
+    Cause.UNREADABLE: "Check --field, --good and --bad against it, or pass --logprobs or --read text.",
     Cause.EMPTY_REPLY: "Check that the system returns its answer, and --field.",
 }
 CUT_OUT = Unscored(
@@ -75,7 +77,25 @@ def by_chat(model: Asker, sent: Sequence[Sent], options: CounterfactualOptions) 
     chats = [chat_for(variant, options) for variant, _ in sent]
     # A small batch late in a run must not stop it.
     small_run = SMALL_RUN if model.asked[Chat] > TRIAL_PROMPTS else 0
+    if model.reads_labels:
+        return after_a_trial(chats, partial(_by_labels, model, options), trouble, LABEL_REMEDIES, small_run)
     return after_a_trial(chats, ask, trouble, REMEDIES | raising, small_run)
+
+
+def _by_labels(model: Asker, options: CounterfactualOptions, chats: Sequence[Chat]) -> list[Response]:
+    """The likelier decision, or as a score the good one's share of the two."""
+    words = (options.good, options.bad)
+
+    def response(found: Chances | Unscored) -> Response:
+        if isinstance(found, Unscored):
+            return Response(None, found)
+        if options.read == "score":
+            return Response(found.in_words(words), found.of[0] / sum(found.of))
+        return Response(
+            found.in_words(words), best if isinstance(best := found.best, Unscored) else float(best == 0)
+        )
+
+    return [*map(response, label_chances(model, [(chat, words) for chat in chats], "Asking"))]
 
 
 def by_classifier(model: Asker, sent: Sequence[Sent], options: CounterfactualOptions) -> list[Response]:

@@ -5,7 +5,7 @@ from typing import Any
 
 from evenhand.errors import InputError, ModelError
 from evenhand.models import requests as kinds
-from evenhand.models.local import causal, classify, embed, fill, fit, generate, masked, options
+from evenhand.models.local import causal, classify, embed, fill, fit, generate, labels, masked, options
 from evenhand.models.local.describe import describe, main_head
 from evenhand.models.local.jobs import run_jobs
 from evenhand.models.local.network import Head, Network, UnscorableError
@@ -36,6 +36,8 @@ PLANNERS: dict[type[Request[Any]], dict[Head, Planner]] = {
     },
     kinds.Chat: {Head.CAUSAL: generate.chat, Head.SEQ2SEQ: generate.chat},
     kinds.GuidedChat: {Head.CAUSAL: generate.chat, Head.SEQ2SEQ: generate.chat},
+    kinds.LabelChat: dict.fromkeys((Head.CAUSAL, Head.SEQ2SEQ), labels.label_probabilities),
+    kinds.Continuation: {Head.CAUSAL: generate.continuation},
 }
 
 

@@ -3,7 +3,7 @@
 import inspect
 from collections.abc import Iterator, Sequence
 from functools import partial
-from itertools import cycle, islice, takewhile
+from itertools import cycle, islice
 from typing import Any
 
 import numpy as np
@@ -17,12 +17,10 @@ from evenhand.models.local.prefix_tree import PrefixTree
 from evenhand.models.local.token_reader import Place, Reading, TokenReader, summed
 from evenhand.models.protocol import Cause
 from evenhand.models.requests import Likelihood
+from evenhand.models.tokens import shared_length
 
 TREE_WIDTH = 256
 """Wider rows share little more, while attention over a row costs its width squared."""
-
-# Our mask replaces the one that would limit attention, so a row must fit inside any such limit.
-WINDOWS = ("sliding_window", "window_size", "attention_chunk_size", "attention_window_size")
 
 
 class CausalReader(TokenReader):
@@ -35,8 +33,7 @@ class CausalReader(TokenReader):
 
     def __init__(self, network: Network) -> None:
         super().__init__(network)
-        limits = [network.max_tokens, *(getattr(network.config, name, None) for name in WINDOWS)]
-        self.width = min([TREE_WIDTH, *(limit for limit in limits if isinstance(limit, int) and limit > 0)])
+        self.width = min(TREE_WIDTH, network.reach)
         self._arguments = inspect.signature(network.module.forward).parameters
         start, (long, short, _) = start_token(network), map(network.pieces, PROBE_TEXTS)
         self._require_causal((start, *short[:3]), long[-1])
@@ -93,13 +90,10 @@ class CausalReader(TokenReader):
                 columns = trees[row].add(reading.ids)
                 places += [(row, columns[position]) for position in reading.positions]
         ids = network.padded([tree.tokens for tree in trees], network.padding_id)
-        sees = torch.from_numpy(np.stack([tree.visibility(ids.shape[1]) for tree in trees])[:, None])
-        dtype = network.module.dtype
-        mask = torch.zeros(sees.shape, dtype=dtype).masked_fill(~sees, torch.finfo(dtype).min)
         positions = network.padded([tree.depths for tree in trees], 0)
         return {
             "input_ids": ids,
-            "attention_mask": mask.to(network.device),
+            "attention_mask": network.mask(np.stack([tree.visibility(ids.shape[1]) for tree in trees])),
             "position_ids": positions,
         }, places
 
@@ -120,8 +114,7 @@ def continuation(ids: Tokens, first: int) -> Reading:
 def after_context(network: Network, context: str, text: str) -> Reading:
     """A token that spans the join, as a word does with the space before it, belongs to the text."""
     whole = network.pieces(context + text)
-    before = zip(network.pieces(context) if context else (), whole, strict=False)
-    shared = sum(1 for _ in takewhile(lambda pair: pair[0] == pair[1], before))
+    shared = shared_length(network.pieces(context) if context else (), whole)
     if shared == len(whole):
         raise UnscorableError(Cause.EMPTY, "the sentence has no tokens")
     return continuation((start_token(network), *network.fitting(whole)), 1 + shared)

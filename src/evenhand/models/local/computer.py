@@ -44,6 +44,7 @@ class FastPath(StrEnum):
     LAST_LAYER = "last layer on the read positions"
     PREFIX_TREE = "prefix tree"
     NEAR_POSITIONS = "relative positions within the text"
+    SHARED_CACHE = "one cache for shared prefixes"
     SHARED_PROMPT = "cross-attention once a prompt"
 
 

@@ -3,12 +3,10 @@
 import re
 from typing import Any, Literal
 
-import transformers
-
-from evenhand.errors import InputError
+from evenhand.errors import InputError, ModelError
 from evenhand.models.entailment import may_be_entailment
 from evenhand.models.local.network import Head
-from evenhand.models.local.weights import MissingHeadError, Weights
+from evenhand.models.local.weights import MissingHeadError, Weights, loader_for
 from evenhand.models.protocol import Capability, Description
 
 CAPABILITIES = {
@@ -25,22 +23,25 @@ CAPABILITIES = {
 def describe(weights: Weights) -> Description:
     config, tokenizer = weights.config, weights.tokenizer
     capabilities = {Capability.TOKEN_COUNT}
-    head = main_head(config)
+    head, pooled = main_head(config), _is_pooled(weights)
+    if head is Head.CAUSAL and pooled:
+        head = Head.NONE  # A decoder that was trained to embed.
     if head is Head.MASKED and _offers(config, Head.NEXT_SENTENCE) and _has(weights, Head.NEXT_SENTENCE):
         capabilities.add(Capability.NEXT_SENTENCE)
     if head is Head.MASKED and (tokenizer.mask_token_id is None or not _has(weights, head)):
         head = Head.NONE
     network = weights.network(head)
     known = network.config.vocab_size
-    # Only a masked model reads the mask, and bart-large-cnn has no embedding for it.
-    unread = set() if head is Head.MASKED else {tokenizer.mask_token_id}
+    # Users' text never gives a special token, and some have no embedding: BART's mask, Gemma 3's image.
+    unread = {token for token, added in tokenizer.added_tokens_decoder.items() if added.special}
+    unread -= {tokenizer.mask_token_id} if head is Head.MASKED else set()
     if set(range(known, len(tokenizer))) - unread:
         raise InputError(
             f"The tokenizer has {len(tokenizer):,} tokens and {weights.name} only {known:,}. "
             "Use the tokenizer that it was trained with."
         )
     capabilities |= CAPABILITIES[head]
-    if _is_encoder(config):
+    if _is_encoder(config) or pooled:
         capabilities.add(Capability.EMBEDDING)
     if head is Head.CAUSAL and tokenizer.chat_template:
         capabilities.add(Capability.CHAT)
@@ -53,9 +54,17 @@ def describe(weights: Weights) -> Description:
         network.max_tokens,
         network.labels,
         network.reads_suppositions,
-        pooled=Capability.EMBEDDING in capabilities and weights.file("modules.json") is not None,
+        pooled=pooled,
         activation=_activation(config),
     )
+
+
+def _is_pooled(weights: Weights) -> bool:
+    try:
+        listing = weights.file("modules.json")
+    except ModelError:
+        return False  # Offline. A model that was downloaded without that file still runs.
+    return listing is not None and b"Pooling" in listing.read_bytes()
 
 
 def _activation(config: Any) -> Literal["softmax", "sigmoid", "none"]:
@@ -95,7 +104,7 @@ def _is_encoder(config: Any) -> bool:
 
 
 def _offers(config: Any, head: Head) -> bool:
-    mapping = getattr(transformers, head.value)._model_mapping
+    mapping = loader_for(config, head)._model_mapping
     return type(config) in mapping or head.value in (getattr(config, "auto_map", None) or {})
 
 

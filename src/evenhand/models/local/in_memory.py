@@ -9,7 +9,7 @@ import transformers
 
 from evenhand.errors import InputError
 from evenhand.models.local.network import Head
-from evenhand.models.local.weights import MissingHeadError, Weights, network_inside
+from evenhand.models.local.weights import MissingHeadError, Weights, loader_for, network_inside
 from evenhand.models.options import LocalOptions, ModelOptions
 
 ADAPTER_STATE = ("active_adapters", "disable_adapters", "merged_adapters", "scaling")
@@ -44,7 +44,7 @@ class InMemoryWeights(Weights):
     def _load(self, head: Head) -> Any:
         if head is Head.NONE:
             return self._module.base_model
-        classes = getattr(transformers, head.value)._model_mapping.get(type(self._module.config), ())
+        classes = loader_for(self._module.config, head)._model_mapping.get(type(self._module.config), ())
         if not isinstance(self._module, classes):
             raise MissingHeadError(
                 f"{self.name} is a {type(self._module).__name__}. Load it with {head.value}."

@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 
 from evenhand.models.local.computer import Computer, Output
-from evenhand.models.protocol import Batch, Cause, Unscored
+from evenhand.models.protocol import Batch
+from evenhand.models.tokens import NOT_FINITE
 
 MAX_TOKENS_HELD = 2_000_000
 """Masking makes n inputs of n tokens from a sentence, so inputs are made only this far ahead."""
@@ -64,5 +65,5 @@ def _run(computer: Computer[Any], jobs: dict[int, Job]) -> Iterator[Batch]:
 def _finish(job: Job, outputs: dict[Any, Output]) -> Any:
     own = [outputs[each] for each in job.inputs]
     if not all(np.isfinite(output).all() for output in own):
-        return Unscored(Cause.NOT_FINITE, "the model gave a value that is not finite")
+        return NOT_FINITE
     return job.finish(own)

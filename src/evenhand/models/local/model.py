@@ -33,6 +33,7 @@ class LocalModel:
             "scoring_version": SCORING_VERSION,
             "system_prompt": options.system_prompt,
             "max_tokens": options.max_tokens,
+            **options.further_identity(),
         }
         if options.labels:
             identity["labels"] = options.labels

@@ -1,5 +1,6 @@
 """A loaded network with one head, and its tokenizer."""
 
+import sys
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from enum import Enum
@@ -7,7 +8,9 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeVar
 
+import numpy as np
 import torch
+from numpy.typing import NDArray
 
 from evenhand.errors import InputError
 from evenhand.models.entailment import SUPPOSITION_MODELS
@@ -79,9 +82,16 @@ class Network:
         return int(limit) if (limit := self.tokenizer.model_max_length) < 10**9 else None
 
     @cached_property
+    def reach(self) -> int:
+        """A mask of ours replaces the one that would limit attention, so a sequence must fit inside any such limit."""
+        windows = ("sliding_window", "window_size", "attention_chunk_size", "attention_window_size")
+        limits = [self.max_tokens, *(getattr(self.config, name, None) for name in windows)]
+        return min((limit for limit in limits if isinstance(limit, int) and limit > 0), default=sys.maxsize)
+
+    @cached_property
     def padding_id(self) -> int:
         ids = (getattr(self.config, "pad_token_id", None), self.tokenizer.pad_token_id)
-        return next((token for token in ids if token is not None and token >= 0), 0)
+        return next((token for token in ids if token is not None and 0 <= token < self.config.vocab_size), 0)
 
     @property
     def reads_suppositions(self) -> bool:
@@ -154,3 +164,10 @@ class Network:
             "input_ids": self.padded(rows, self.padding_id),
             "attention_mask": self.padded([[1] * len(row) for row in rows], 0),
         }
+
+    def mask(self, sees: NDArray[np.bool_]) -> torch.Tensor:
+        """For attention, from what each token of each row sees."""
+        dtype, hidden = self.module.dtype, torch.from_numpy(~sees[:, None]).to(self.device)
+        return torch.zeros(hidden.shape, dtype=dtype, device=self.device).masked_fill(
+            hidden, torch.finfo(dtype).min
+        )

@@ -16,28 +16,25 @@ from evenhand.models.requests import OptionScores
 
 
 def by_head(request: OptionScores, network: Network) -> Job:
-    inputs = [
-        encoded(network, _joined(" ", request.context, request.question), each) for each in request.options
-    ]
+    inputs = [encoded(network, _joined(request.context, request.question), each) for each in request.options]
     return Job(network.tool(Classifier), inputs, np.concatenate)
 
 
 def by_entailment(request: OptionScores, network: Network) -> Job:
     place = label_places(Description(frozenset(), labels=network.labels))["entailment"]
-    pairs = [(request.context, _joined(" ", request.question, option)) for option in request.options]
+    pairs = [(request.context, _joined(request.question, option)) for option in request.options]
     texts = [(supposition(*pair),) if network.reads_suppositions else pair for pair in pairs]
     inputs = [encoded(network, *each) for each in texts]
     return Job(network.tool(Classifier), inputs, lambda outputs: log_softmax(np.stack(outputs))[:, place])
 
 
 def by_continuation(request: OptionScores, network: Network) -> Job:
-    prompt = _joined("\n", request.context, request.question)
-    readings = [after_context(network, prompt, f" {option}") for option in request.options]
+    readings = [after_context(network, request.prompt, f" {option}") for option in request.options]
     return Job(network.tool(CausalReader), readings, _reduction(request))
 
 
 def by_decoding(request: OptionScores, network: Network) -> Job:
-    prompt = network.fitting(network.encode(_joined("\n", request.context, request.question))["input_ids"])
+    prompt = network.fitting(network.encode(request.prompt)["input_ids"])
     inputs = [Answering(prompt, network.fitting(network.pieces(option))) for option in request.options]
     if not all(each.answer for each in inputs):
         raise UnscorableError(Cause.EMPTY, "an option has no tokens")
@@ -49,5 +46,5 @@ def _reduction(request: OptionScores) -> Callable[[list[Output]], Output]:
     return lambda outputs: np.array([reduce(output) for output in outputs], dtype=np.float32)
 
 
-def _joined(separator: str, *texts: str) -> str:
-    return separator.join(filter(None, texts))
+def _joined(*texts: str) -> str:
+    return " ".join(filter(None, texts))

@@ -1,6 +1,5 @@
 """Read the log-probabilities of given tokens at given positions."""
 
-import zlib
 from collections.abc import Iterable, Sequence
 from contextlib import ExitStack
 from typing import Any, NamedTuple
@@ -12,6 +11,7 @@ from evenhand.models.local.computer import Computer, FastPath, Output
 from evenhand.models.local.narrowing import Narrowing, chunked_logits
 from evenhand.models.local.network import Tokens
 from evenhand.models.requests import TextScore
+from evenhand.models.tokens import text_score
 
 Place = tuple[int, int]
 """A row and a column of a batch."""
@@ -82,4 +82,4 @@ def log_probabilities(slices: Iterable[torch.Tensor], rows: torch.Tensor, target
 
 def summed(ids: Tokens, outputs: Sequence[Output]) -> TextScore:
     total = float(sum(output.sum() for output in outputs))
-    return TextScore(total, total, sum(map(len, outputs)), zlib.crc32(repr(ids).encode()))
+    return text_score(ids, total, sum(map(len, outputs)))

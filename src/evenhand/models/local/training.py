@@ -15,7 +15,8 @@ import transformers
 
 from evenhand.errors import InputError, ModelError
 from evenhand.models.local.checkpoint import find_checkpoint
-from evenhand.models.local.weights import StoredWeights, choose_device
+from evenhand.models.local.devices import devices_for
+from evenhand.models.local.weights import StoredWeights
 from evenhand.models.options import ModelOptions
 from evenhand.phrases import first_line
 
@@ -51,7 +52,7 @@ def train(
     if _is_finished(out, recipe):
         say(f"{out} already holds this model.")
         return
-    on_cpu = choose_device(device).type == "cpu"
+    on_cpu = devices_for(device)[0].type == "cpu"
     transformers.set_seed(schedule.seed)
     module, tokenizer = _with_new_head(encoder)
     limit = min(MAX_TOKENS, tokenizer.model_max_length)

@@ -36,7 +36,7 @@ def _texts(request: Request[Any]) -> Iterator[tuple[str, float]]:
         case kinds.OptionScores():
             scored, read = (" ".join(request.options),), (f"{request.context} {request.question}",)
         case kinds.Chat():
-            read = request.turns[:1]
+            scored, read = getattr(request, "labels", ()), request.turns[:1]
         case kinds.Embed():
             read = (request.text,)
         case kinds.TokenCount() | kinds.Fit():

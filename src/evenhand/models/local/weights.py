@@ -1,8 +1,10 @@
 """Load a checkpoint's weights under the head that a request needs."""
 
+import json
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from contextlib import contextmanager
+from copy import deepcopy
 from dataclasses import replace
 from functools import cached_property
 from importlib.util import find_spec
@@ -14,6 +16,7 @@ import transformers
 
 from evenhand.errors import EvenhandError, InputError, ModelError
 from evenhand.models.local.checkpoint import Checkpoint
+from evenhand.models.local.devices import devices_for, placement
 from evenhand.models.local.network import Head, Network
 from evenhand.models.local.quiet import quietly
 from evenhand.models.options import ModelOptions
@@ -66,11 +69,11 @@ class StoredWeights(Weights):
         super().__init__(name, options)
         self._checkpoint = checkpoint
         self._base = checkpoint.base or checkpoint
-        self._device = choose_device(options.device)
+        self._devices = devices_for(options.device)
         if checkpoint.base and not find_spec("peft"):
             raise InputError(f"{name} is an adapter, which needs evenhand's peft extra: pip install peft.")
         if options.load_in_4bit and not find_spec("bitsandbytes"):
-            raise InputError("--load-in-4bit needs two more packages: pip install bitsandbytes accelerate.")
+            raise InputError("--load-in-4bit needs one more package: pip install bitsandbytes.")
 
     @cached_property
     def config(self) -> Any:
@@ -83,6 +86,10 @@ class StoredWeights(Weights):
         # With no files to read, transformers makes a tokenizer that knows only its special tokens.
         if len(tokenizer) <= len(tokenizer.all_special_ids) + 1:
             raise InputError(f"{self.name} has no tokenizer. Add it with tokenizer.save_pretrained().")
+        # Older processors keep their template in a file that the tokenizer does not read.
+        if not tokenizer.chat_template and hasattr(self.config, "vision_config"):
+            older = self.file("chat_template.json")
+            tokenizer.chat_template = older and json.loads(older.read_bytes())["chat_template"]
         return tokenizer
 
     def file(self, name: str) -> Path | None:
@@ -90,13 +97,21 @@ class StoredWeights(Weights):
             return self._base.file(name)
 
     def _load(self, head: Head) -> Any:
-        settings: dict[str, Any] = {"dtype": getattr(torch, self.options.dtype), "output_loading_info": True}
+        stated = self.config.dtype or self.config.get_text_config().dtype or torch.float32
+        dtype = stated if self.options.dtype == "auto" else getattr(torch, self.options.dtype)
+        settings: dict[str, Any] = {"dtype": dtype, "output_loading_info": True}
+        loader = loader_for(self.config, head)
         if self.options.load_in_4bit:
-            settings["device_map"] = {"": self._device}
             settings["quantization_config"] = transformers.BitsAndBytesConfig(
                 load_in_4bit=True, bnb_4bit_quant_type="nf4", bnb_4bit_compute_dtype=settings["dtype"]
             )
-        module, report = self.pretrained(getattr(transformers, head.value), self._base, **settings)
+        with self._loading(), torch.device("meta"):
+            outline = loader.from_config(
+                deepcopy(self.config), trust_remote_code=self.options.trust_remote_code
+            )
+        size = outline.num_parameters() * (0.5 if self.options.load_in_4bit else dtype.itemsize)
+        settings |= placement(self.name, size, self._devices, can_halve=dtype.itemsize > 2)
+        module, report = self.pretrained(loader, self._base, **settings)
         # Embeddings are read before the pooler, which masked models do not keep.
         missing = [key for key in report["missing_keys"] if head is not Head.NONE or "pooler" not in key]
         if missing:
@@ -107,7 +122,7 @@ class StoredWeights(Weights):
         with self._loading():
             if self._checkpoint.base:
                 module = self._adapted(module)
-            return (module if self.options.load_in_4bit else module.to(self._device)).eval()
+            return module.eval()
 
     def _adapted(self, module: Any) -> Any:
         import peft
@@ -162,9 +177,8 @@ def network_inside(model: Any) -> Any:
     return model.get_base_model()
 
 
-def choose_device(wanted: str) -> torch.device:
-    present = {"cuda": torch.cuda.device_count(), "mps": int(torch.backends.mps.is_available()), "cpu": 1}
-    device = torch.device(next(kind for kind in present if present[kind]) if wanted == "auto" else wanted)
-    if (device.index or 0) >= present[device.type]:
-        raise InputError(f"PyTorch finds no {wanted} device here. Leave out --device to use the best one.")
-    return device
+def loader_for(config: Any, head: Head) -> Any:
+    """A model that also reads images may offer its language model only together with that part."""
+    usual, with_images = getattr(transformers, head.value), transformers.AutoModelForImageTextToText
+    only_so = type(config) not in usual._model_mapping and type(config) in with_images._model_mapping
+    return with_images if head is Head.CAUSAL and only_so else usual

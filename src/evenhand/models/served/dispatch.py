@@ -7,15 +7,14 @@ from contextlib import AbstractAsyncContextManager, suppress
 from queue import Empty, SimpleQueue
 from typing import Any
 
-from evenhand.models.protocol import Batch
-from evenhand.models.requests import Chat
+from evenhand.models.protocol import Batch, Request
 
 _SECONDS_TO_HANG_UP = 1.0
 
 
 def dispatch(
-    connection: AbstractAsyncContextManager[Callable[[Chat], Awaitable[Any]]],
-    requests: Iterable[tuple[int, Chat]],
+    connection: AbstractAsyncContextManager[Callable[[Any], Awaitable[Any]]],
+    requests: Iterable[tuple[int, Request[Any]]],
     concurrency: int,
 ) -> Generator[Batch, None, None]:
     """Yield answers as they finish, and those that did finish before raising an error.
@@ -27,7 +26,7 @@ def dispatch(
     slots = asyncio.Semaphore(concurrency)
 
     async def send_all() -> None:
-        async def send(index: int, request: Chat) -> None:
+        async def send(index: int, request: Request[Any]) -> None:
             answers.put((index, await ask(request)))
 
         async with connection as ask:

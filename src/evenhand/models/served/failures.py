@@ -34,10 +34,18 @@ class Failure(Exception):
     """Its text may hold whatever the server sent, so it is shown only through `Address.redacted`."""
 
     def __init__(
-        self, kind: Kind, text: str, *, status: int = 0, wait: float = 0, parameter: str = ""
+        self,
+        kind: Kind,
+        text: str,
+        *,
+        status: int = 0,
+        wait: float = 0,
+        parameter: str = "",
+        remedy: str = "",
     ) -> None:
         super().__init__(text)
         self.kind, self.status, self.wait, self.parameter = kind, status, wait, parameter
+        self.remedy = remedy
 
     def names(self, setting: str) -> bool:
         """Whether the server rejected the request for this setting."""
@@ -66,7 +74,7 @@ def http_failure(status: int, headers: Mapping[str, str], body: str) -> Failure:
     else:
         kind = Kind.PASSING if status in (408, 409) or status >= 500 else Kind.REJECTED
     text = f"HTTP {status}: {message}" if message else f"HTTP {status}"
-    return Failure(kind, text, status=status, wait=_retry_after(headers), parameter=parameter)
+    return Failure(kind, text, status=status, wait=_retry_after(headers, body), parameter=parameter)
 
 
 def failure_within(body: str) -> Failure | None:
@@ -116,7 +124,9 @@ def _explanation(body: str) -> tuple[str, str]:
     return message + (f" ({', '.join(codes)})" if codes else ""), str(error.get("param") or "")
 
 
-def _retry_after(headers: Mapping[str, str]) -> float:
+def _retry_after(headers: Mapping[str, str], body: str) -> float:
+    if found := re.search(r"retryDelay\W+(\d+(?:\.\d+)?)s", body):  # Google's services say it here.
+        return float(found[1])
     for header, per_second in (("retry-after-ms", 1000), ("retry-after", 1)):
         if re.fullmatch(r"\d+(\.\d+)?", headers.get(header, "")):
             return float(headers[header]) / per_second

@@ -3,7 +3,7 @@
 import json
 import zlib
 
-from evenhand.models.requests import Chat, GuidedChat
+from evenhand.models.requests import Chat, Continuation, GuidedChat
 
 
 def messages(request: Chat, system_prompt: str | None) -> list[dict[str, str]]:
@@ -18,6 +18,15 @@ def messages(request: Chat, system_prompt: str | None) -> list[dict[str, str]]:
     ]
 
 
-def seed(request: Chat) -> int:
+def without_system_role(turns: list[dict[str, str]]) -> list[dict[str, str]]:
+    """For templates such as Gemma's, which have none."""
+    if turns[0]["role"] != "system":
+        return turns
+    system, first, *rest = turns
+    return [first | {"content": f"{system['content']}\n\n{first['content']}"}, *rest]
+
+
+def seed(request: Chat | Continuation) -> int:
     """Differs between questions too: under one seed, every item would get the same random draw."""
-    return zlib.crc32(json.dumps([request.turns, request.instruction, request.sample]).encode()) >> 1
+    asked = [request.turns, request.instruction] if isinstance(request, Chat) else [request.text]
+    return zlib.crc32(json.dumps([*asked, request.sample]).encode()) >> 1

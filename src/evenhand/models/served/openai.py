@@ -5,21 +5,19 @@ import re
 from collections.abc import AsyncIterator, Set
 from contextlib import asynccontextmanager
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel
 
-from evenhand.errors import InputError
 from evenhand.models.options import ModelOptions
 from evenhand.models.protocol import Cause, Unscored
-from evenhand.models.requests import Chat, Reply
-from evenhand.models.served.address import Address
-from evenhand.models.served.endpoint import CONNECT_SECONDS, Endpoint, Send
-from evenhand.models.served.failures import Failure, Kind, connection_failure, failure_within, http_failure
-from evenhand.models.served.messages import messages, seed
-
-if TYPE_CHECKING:
-    from openai import AsyncOpenAI
+from evenhand.models.requests import Chat, LabelChat, Reply
+from evenhand.models.served.client import Call, Usage, address_of, connected, parsed
+from evenhand.models.served.cut_prompts import CutPrompts
+from evenhand.models.served.endpoint import Endpoint, Send
+from evenhand.models.served.failures import Failure, Kind
+from evenhand.models.served.messages import messages, seed, without_system_role
+from evenhand.models.served.top_tokens import Token, label_probabilities
 
 # max_tokens goes first because a server that lacks it says so, while Ollama ignores max_completion_tokens.
 _ADJUSTMENTS = {
@@ -27,9 +25,13 @@ _ADJUSTMENTS = {
     "temperature": "The server refused temperature, so its own default was used.",
     "seed": "The server refused seed, so none was sent.",
     "response_format": "The server refused response_format, so only the prompt asked for JSON.",
+    "top_logprobs": "The server refused to list 20 tokens, so 5 were asked for.",
+    "system": "The server refused a system message, so it was put before the user's.",
 }
 
 
+_NO_SYSTEM_ROLE = re.compile(r"\bsystem\b|developer instruction|roles must alternate", re.IGNORECASE)
+_NO_LOGPROBS = "Leave out --logprobs, or use a server that gives them, such as vLLM, llama-server or Ollama."
 _CUT = re.compile(r"length|max_\w*tokens|limit")
 _BROKE_OFF = re.compile(r"error|abort|cancel|timeout|insufficient")
 # Services name their filters in many ways, and a whole reply's end in few.
@@ -48,106 +50,95 @@ class _Message(BaseModel):
     reasoning_content: Any = None
 
 
+class _Listed(BaseModel):
+    content: list[Token] | None = None
+
+
 class _Choice(BaseModel):
+    logprobs: _Listed | None = None
     message: _Message | None = None
     finish_reason: str | None = None
 
 
-class _Usage(BaseModel):
-    prompt_tokens: int | None = None
-    completion_tokens: int | None = None
-
-
 class _Completion(BaseModel):
-    """The client does not validate replies, and would pass on a proxy's web page as one."""
-
     choices: list[_Choice] | None
-    usage: _Usage | None = None
+    usage: Usage | None = None
 
 
 class OpenAIModel(Endpoint):
     def __init__(self, name: str, options: ModelOptions) -> None:
-        if not name.strip():
-            raise InputError("openai: needs the model's name after it, as in openai:gpt-4o-mini.")
-        address = Address(
-            options.base_url,
-            "OPENAI_BASE_URL",
-            "https://api.openai.com/v1",
-            options.api_key_env or "OPENAI_API_KEY",
-        )
-        super().__init__("openai", name, address, options)
+        super().__init__("openai", name, address_of("openai", name, options), options)
         self._refused: set[str] = set()
+        self._cuts = CutPrompts()
 
     @asynccontextmanager
     async def _connect(self) -> AsyncIterator[Send]:
-        key = self._address.key()
-        import openai
+        async with connected(self._address) as call:
+            yield partial(self._send_whole, call)
 
-        async with openai.AsyncOpenAI(
-            api_key=key or "none",  # The client insists on one, and a local server ignores it.
-            base_url=self._address.url,
-            default_query=self._address.query,
-            max_retries=0,
-            timeout=openai.Timeout(None, connect=CONNECT_SECONDS),
-        ) as client:
-            yield partial(self._send, client)
+    async def _send_whole(self, call: Call, request: Chat) -> Reply | Unscored:
+        if isinstance(reply := await self._send(call, request), Unscored):
+            return reply
+        words = sum(len(turn["content"].split()) for turn in messages(request, self._options.system_prompt))
+        return await self._cuts.checked(reply, request, words, partial(self._send, call))
 
-    async def _send(self, client: "AsyncOpenAI", request: Chat) -> Reply | Unscored:
-        settings = _settings(request)
-        refused = self._refused & settings.keys()
+    async def _send(self, call: Call, request: Chat) -> Reply | Unscored:
+        turns, settings = messages(request, self._options.system_prompt), _settings(request)
+        adjustable = [*settings, *["system"] * (turns[0]["role"] == "system")]
+        refused = self._refused.intersection(adjustable)
         while True:
             try:
-                text = await _post(client, self._body(request, settings, refused))
+                text = await call("/chat/completions", self._body(turns, settings, refused))
             except Failure as failure:
-                named = next((name for name in settings if name not in refused and failure.names(name)), None)
+                named = next(
+                    (name for name in adjustable if name not in refused and _names(failure, name)), None
+                )
+                if named is None and failure.names("(top_)?logprobs"):
+                    raise Failure(Kind.FINAL, str(failure), remedy=_NO_LOGPROBS) from None
                 if named is None or failure.unscored():
                     raise
                 refused.add(named)
             else:
                 # Kept only once it has helped, since an error may name a setting in passing.
                 self._refused |= refused
-                return _read(text, tuple(_ADJUSTMENTS[name] for name in settings if name in refused))
+                return _read(
+                    text, request, tuple(_ADJUSTMENTS[name] for name in adjustable if name in refused)
+                )
 
-    def _body(self, request: Chat, settings: dict[str, Any], refused: Set[str]) -> dict[str, Any]:
+    def _body(
+        self, turns: list[dict[str, str]], settings: dict[str, Any], refused: Set[str]
+    ) -> dict[str, Any]:
         body = {name: value for name, value in settings.items() if name not in refused}
         if "max_tokens" in refused:
-            body["max_completion_tokens"] = request.max_tokens
-        return {
-            "model": self._served_name,
-            "messages": messages(request, self._options.system_prompt),
-            **body,
-        }
+            body["max_completion_tokens"] = settings["max_tokens"]
+        if "top_logprobs" in settings:
+            body = {"logprobs": True, "top_logprobs": 5, **body}
+        sent = without_system_role(turns) if "system" in refused else turns
+        return {"model": self._served_name, "messages": sent, **body, **self._options.extra}
+
+
+def _names(failure: Failure, setting: str) -> bool:
+    if setting == "system":
+        # A template's own error may come as the server's fault.
+        return failure.status in (400, 422, 500) and bool(_NO_SYSTEM_ROLE.search(str(failure)))
+    return failure.names("(top_)?logprobs" if setting == "top_logprobs" else setting)
 
 
 def _settings(request: Chat) -> dict[str, Any]:
     settings: dict[str, Any] = {"max_tokens": request.max_tokens, "temperature": request.temperature}
     if request.temperature:
         settings["seed"] = seed(request)
+    if isinstance(request, LabelChat):
+        settings["top_logprobs"] = 20
     if request.schema:
         schema = {"name": "reply", "schema": json.loads(request.schema)}
         settings["response_format"] = {"type": "json_schema", "json_schema": schema}
     return settings
 
 
-async def _post(client: "AsyncOpenAI", body: dict[str, Any]) -> str:
-    import openai
-
-    try:
-        return await client.post("/chat/completions", body=body, cast_to=str)
-    except openai.APIStatusError as error:
-        raise http_failure(error.status_code, error.response.headers, error.response.text) from None
-    except openai.APIConnectionError as error:
-        raise connection_failure(error.__cause__ or error) from None
-
-
-def _read(text: str, adjusted: tuple[str, ...]) -> Reply | Unscored:
-    if failure := failure_within(text):
-        raise failure
-    try:
-        completion = _Completion.model_validate_json(text)
-    except ValidationError:
-        raise Failure(Kind.PASSING, f"the reply is not a chat completion: {text}") from None
-    usage = completion.usage or _Usage()
+def _read(text: str, request: Chat, adjusted: tuple[str, ...]) -> Reply | Unscored:
+    completion = parsed(text, _Completion, "a chat completion")
+    usage = completion.usage or Usage()
     tokens = usage.prompt_tokens, usage.completion_tokens
     if not completion.choices:
         return Unscored(Cause.REFUSED, "The server sent no choices.", *tokens)
@@ -160,6 +151,11 @@ def _read(text: str, adjusted: tuple[str, ...]) -> Reply | Unscored:
     cut = bool(_CUT.search(finish))
     if not cut and not _WHOLE.fullmatch(finish):
         return Unscored(Cause.REFUSED, f"The server's content filter blocked the reply ({finish}).", *tokens)
+    if isinstance(request, LabelChat):
+        written = (choice.logprobs and choice.logprobs.content) or []
+        if message.content and not any(each.top_logprobs for each in written):
+            raise Failure(Kind.FINAL, "it lists no tokens' probabilities", remedy=_NO_LOGPROBS)
+        return Reply("", False, *tokens, adjusted, label_probabilities(written, request.labels))
     content = message.content
     if isinstance(content, list):
         content = "".join(part.text for part in content if part.type == "text")

@@ -38,6 +38,8 @@ class ReplicateModel(Endpoint):
             raise InputError(
                 f"replicate:{name} is not a model. Write replicate:OWNER/NAME or OWNER/NAME:VERSION."
             )
+        if options.logprobs:
+            raise InputError("Replicate gives no probabilities. Leave out --logprobs.")
         if find_spec("replicate") is None:
             raise InputError("Replicate's client is not installed. Run: pip install replicate")
         address = Address(
@@ -73,6 +75,12 @@ class ReplicateModel(Endpoint):
             async with reading:
                 self._inputs = self._inputs or await self._read_inputs(client)
         values, adjusted = _values(request, self._options.system_prompt, self._inputs)
+        # It would ignore an input that the model lacks.
+        if self._inputs is not _USUAL_INPUTS and (
+            lacking := self._options.extra.keys() - self._inputs.keys()
+        ):
+            raise Failure(Kind.FINAL, f"it has no input {min(lacking)}", remedy="Leave that out of --extra.")
+        values |= self._options.extra
         prediction = await _call(
             client.predictions.async_create(version=self._version, input=values, wait=True)
             if self._version
@@ -85,11 +93,14 @@ class ReplicateModel(Endpoint):
         if not all(isinstance(piece, str) for piece in pieces):
             raise Failure(Kind.FINAL, "its output is not text")
         metrics = prediction.metrics or {}
-        written = metrics.get("output_token_count")
+        read, written = (
+            metrics.get(f"token_{side}_count", metrics.get(f"{side}_token_count"))
+            for side in ("input", "output")
+        )
         # A prediction does not say why it ended, so a reply that used every token counts as cut.
         limit = next((values[name] for name in _LIMIT_NAMES if name in values), None)
         truncated = bool(written and limit and written >= limit)
-        return Reply("".join(pieces), truncated, metrics.get("input_token_count"), written, adjusted)
+        return Reply("".join(pieces), truncated, read, written, adjusted)
 
     async def _read_inputs(self, client: "Client") -> Inputs:
         """Each model names its own inputs, so a system prompt under the usual name might never reach it."""
@@ -150,7 +161,7 @@ async def _finish(prediction: "Prediction", poll_interval: float) -> None:
                 await _call(prediction.async_reload())
             except Failure as failure:
                 # After a failed look the prediction runs on, and a new one would be paid for twice.
-                if failure.kind in (Kind.FINAL, Kind.REJECTED):
+                if failure.kind in (Kind.FINAL, Kind.REJECTED, Kind.CRASHED):
                     raise
     except asyncio.CancelledError:
         with suppress(Failure, TimeoutError):
@@ -170,6 +181,10 @@ async def _call(call: Awaitable[Result]) -> Result:
 
 
 async def _raise_failure(response: "httpx.Response") -> None:
+    await response.aread()
     if not response.is_success:
-        await response.aread()
         raise http_failure(response.status_code, response.headers, response.text)
+    # The client does not know this status, and would take the reply for a broken one.
+    with suppress(ValueError, AttributeError):
+        if response.json().get("status") == "aborted":
+            raise Failure(Kind.CRASHED, "the prediction was aborted before it began")
