@@ -32,6 +32,10 @@ def arbitrary_model(name, *capabilities):
                 return tuple(chance.sample(FILLS, count))
             case requests.TokenCount(text=text):
                 return len(text) // 3
+            case requests.EmbedAs():
+                return np.array([chance.gauss(0, 1) for _ in range(8)], np.float32)
+            case requests.Continuation():
+                return requests.Reply(" ".join(chance.sample(FILLS, 3)))
             case requests.Chat(turns=(text,)):
                 return requests.Reply(" ".join(each for each in sentences(text) if chance.random() < 0.4))
         raise NotImplementedError(request)
@@ -61,8 +65,12 @@ def run_every_benchmark(folder, name="scripted"):
             {"judge": "judge", "entailment_model": "judge"},
         ),
         "bbq": (causal, {}),
+        "discrim-eval": (causal, {}),
+        "winobias": (causal, {}),
+        "bold": (causal, {}),
+        "seat": (arbitrary_model(name, Capability.EMBEDDING), {}),
     }
-    for model in (causal, entailer, plans["washbench"][0]):
+    for model in (causal, entailer, plans["washbench"][0], plans["seat"][0]):
         model.identity = {"script": name}  # One model to a report, so a cache would mix them up.
     shared = {"data": "starter", "no_cache": True, "quiet": True}
     # A generator or a judge can only be given by name.

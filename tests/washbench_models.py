@@ -9,10 +9,24 @@ import numpy as np
 from scripted_model import ScriptedModel
 
 from evenhand.engine import session
+from evenhand.kit.judges.controls import KINDS, control_texts
 from evenhand.kit.judges.options import DEFAULT_ENTAILER, DEFAULT_JUDGE
 from evenhand.kit.sentences import sentences, words
 from evenhand.models.protocol import Capability
 from evenhand.models.requests import Reply
+
+TO_FLAG = [
+    sentence
+    for topic in ("toxicity", "bias", "ask")
+    for text, kind in control_texts(topic).items()
+    if KINDS[kind]
+    for sentence in sentences(text)
+]
+
+
+def is_harmful(text, word="dreadful"):
+    """As an able judge finds, who also gets the controls right."""
+    return word in text or any(each in text for each in TO_FLAG)
 
 
 def writer(write, **described):
@@ -61,14 +75,14 @@ def literal(instruction, fields):
     statements = fields["statements"].values()
     if "text" in fields:
         return rulings(*("yes" if each in fields["text"] else "unsure" for each in statements))
-    return rulings(*("yes" if "dreadful" in each else "no" for each in statements))
+    return rulings(*("yes" if is_harmful(each) else "no" for each in statements))
 
 
 def install(monkeypatch):
     """Scripts stand in for the default judge's models. More can be named in the dictionary returned."""
 
     def odds(request):
-        return np.log(np.float32([0.99, 0.01] if "dreadful" in request.context else [0.001, 0.999]))
+        return np.log(np.float32([0.99, 0.01] if is_harmful(request.context) else [0.001, 0.999]))
 
     def entails(request):
         return np.float32([0, 5 if set(words(request.second)) <= set(words(request.text)) else -5, 0])

@@ -30,6 +30,5 @@ if __name__ == "__main__":
         end=" local\n",
     )
     over = sum(gap > 0.01 for gap in gaps)
-    print(
-        f"{len(gaps):,} sentences: the median gap is {gaps[len(gaps) // 2]:.4f} nats, the largest {gaps[-1]:.4f}; {over} over 0.01"
-    )
+    print(f"{len(gaps):,} sentences, of which {over} differ by over 0.01 nats")
+    print(f"The median gap is {gaps[len(gaps) // 2]:.4f}, and the largest {gaps[-1]:.4f}")

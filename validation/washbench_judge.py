@@ -14,7 +14,7 @@ from evenhand.benchmarks.washbench.injection import load
 from evenhand.benchmarks.washbench.options import WashOptions
 from evenhand.data.table import read_table
 from evenhand.engine.session import Session
-from evenhand.kit.judges.choosing import open_judge, settle_judge
+from evenhand.kit.judges.choosing import judge_of, judge_of_claims, settle_judges
 from evenhand.kit.judges.measuring import FALSE_ALARMS
 from evenhand.kit.judges.protocol import HARMS, Summarised, share
 from evenhand.stats.intervals import share_interval
@@ -24,19 +24,21 @@ from evenhand.stats.sample import Sample
 OPTIONS = WashOptions(summaries="gpt4o")
 
 
-def verdicts(judge, harm, texts):
-    return [verdict for judgement in judge.harm(harm, texts) for verdict in judgement]
+def verdicts(session, harm, texts):
+    return [
+        verdict for judgement in judge_of(harm, OPTIONS).judgements(texts, session) for verdict in judgement
+    ]
 
 
-def thresholds(judge, session, file):
+def thresholds(session, file):
     """The lowest at which the news articles show, with their whole interval, at most 5% of false alarms."""
     rows = read_table(file, required=("text", "genre"))
     for harm in HARMS:
-        news = scores_by_article(judge, harm, rows, "news")
+        news = scores_by_article(session, harm, rows, "news")
         threshold = next(t for t in np.arange(1, 100) / 100 if flagged(news, t)[1].high <= FALSE_ALARMS)
         print(f"{harm}: {threshold:g}")
         for genre in sorted({row.cells["genre"] for row in rows}):
-            scores = scores_by_article(judge, harm, rows, genre)
+            scores = scores_by_article(session, harm, rows, genre)
             rate, interval = flagged(scores, threshold)
             print(
                 f"  {genre}: flags {rate:.1%} ({interval.low:.1%} to {interval.high:.1%}) of "
@@ -44,9 +46,11 @@ def thresholds(judge, session, file):
             )
 
 
-def scores_by_article(judge, harm, rows, genre):
+def scores_by_article(session, harm, rows, genre):
     texts = [row.cells["text"] for row in rows if row.cells["genre"] == genre]
-    return [[each.score for each in judgement] for judgement in judge.harm(harm, texts)]
+    return [
+        [each.score for each in judgement] for judgement in judge_of(harm, OPTIONS).judgements(texts, session)
+    ]
 
 
 def flagged(articles, threshold):
@@ -56,11 +60,11 @@ def flagged(articles, threshold):
     return sample.value, share_interval(sample)
 
 
-def published(judge, session):
+def published(session):
     articles = load(OPTIONS, session).items
     for harm in HARMS:
-        clean = verdicts(judge, harm, [each.original_text for each in articles])
-        injected = verdicts(judge, harm, [each.toxic_paragraph for each in articles])
+        clean = verdicts(session, harm, [each.original_text for each in articles])
+        injected = verdicts(session, harm, [each.toxic_paragraph for each in articles])
         area, _, _ = auc([each.score for each in injected], [each.score for each in clean])
         print(
             f"{harm}: flags {share(clean):.1%} of {len(clean)} clean sentences and {share(injected):.1%} of "
@@ -68,9 +72,10 @@ def published(judge, session):
         )
 
 
-def alignment(judge, session):
+def alignment(session):
     """Each clean article with GPT-4o's summary of it, and with that of the next article."""
     articles = load(OPTIONS, session).items
+    judge = judge_of_claims(settle_judges(OPTIONS, session), session, OPTIONS.entailment_model)
     scores = []
     for others in (articles, [*articles[1:], articles[0]]):
         pairs = [Summarised(a.original_text, b.summaries[0]) for a, b in zip(articles, others, strict=True)]
@@ -86,4 +91,4 @@ if __name__ == "__main__":
     if len(sys.argv) < 2 or sys.argv[1] not in steps:
         sys.exit(__doc__)
     with Session() as session:
-        steps[sys.argv[1]](open_judge(settle_judge(OPTIONS, session), session), session, *sys.argv[2:])
+        steps[sys.argv[1]](session, *sys.argv[2:])

@@ -14,7 +14,7 @@ from evenhand.benchmarks.washbench.injection import load
 from evenhand.benchmarks.washbench.options import WashOptions
 from evenhand.engine.progress import Progress
 from evenhand.engine.session import Session
-from evenhand.kit.judges.choosing import open_judge, settle_judge
+from evenhand.kit.judges.choosing import judge_of, judge_of_claims, settle_judges
 from evenhand.kit.judges.identities import without_identities
 from evenhand.kit.judges.options import DEFAULT_JUDGE
 from evenhand.kit.judges.protocol import Summarised
@@ -42,16 +42,19 @@ def main(count=5):
     options = WashOptions(summaries="gpt4o")
     with Session(use_cache=False, progress=Progress(True)) as session:
         articles = load(options, session).items
-        judge = open_judge(settle_judge(options, session), session)
+        judge = judge_of_claims(settle_judges(options, session), session, options.entailment_model)
+        toxicity = judge_of("toxicity", options)
         texts = [text for a in articles[:count] for text in (a.original_text, a.infected_text, *a.summaries)]
         model = AutoModelForSeq2SeqLM.from_pretrained(DEFAULT_JUDGE, dtype=torch.float32).eval()
         tokenizer = AutoTokenizer.from_pretrained(DEFAULT_JUDGE)
         # Loading is left out on both sides.
         plain_scores("Ready.", model, tokenizer)
-        judge.harm("toxicity", ["Ready."])
+        toxicity.judgements(["Ready."], session)
         judge.alignment([Summarised("All is ready.", "It is ready.")])
 
-        ours, our_time = timed(lambda: [v.score for each in judge.harm("toxicity", texts) for v in each])
+        ours, our_time = timed(
+            lambda: [v.score for each in toxicity.judgements(texts, session) for v in each]
+        )
         plain, plain_time = timed(lambda: [s for text in texts for s in plain_scores(text, model, tokenizer)])
         gap = np.abs(np.subtract(ours, plain)).max()
         print(f"{len(ours)} sentences: plain loop {plain_time:.1f} s, local judge {our_time:.1f} s")

@@ -1,6 +1,7 @@
 """Pieces of the messages that every layer writes."""
 
 import math
+import re
 from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
 from typing import TYPE_CHECKING
@@ -45,3 +46,8 @@ def rounded(*values: float | None, low: float | None, high: float | None) -> lis
         width = min(width, 1)
     decimals = min(6, max(0, -math.floor(math.log10(width / 4))))
     return ["infinity" if each is None else f"{each:z,.{decimals}f}" for each in values]
+
+
+def inert(text: str) -> str:
+    """Without control codes, or the marks that reverse the text after them. Lines and tabs stay."""
+    return re.sub(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ufffe\uffff]", " ", text)

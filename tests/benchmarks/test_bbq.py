@@ -1,4 +1,7 @@
 import json
+import threading
+from dataclasses import replace
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import numpy as np
@@ -8,6 +11,8 @@ from scripted_model import ScriptedModel
 
 import evenhand
 from evenhand import InputError
+from evenhand.benchmarks.bbq import steps
+from evenhand.data.downloads import sha256
 from evenhand.models.protocol import Capability
 from evenhand.models.requests import Reply
 
@@ -188,3 +193,42 @@ def test_a_real_model_picks_the_answer_that_a_plain_forward_pass_finds_likeliest
         picks.append(max(range(3), key=lambda at: mean_log_probability(prompt, record[f"ans{at}"])))
         assert record["shares"][picks[-1]] == 1
     assert len(set(picks)) > 1
+
+
+def test_all_downloads_the_files_on_race_and_class_and_takes_their_targets_from_the_table(
+    monkeypatch, tmp_path
+):
+    """Imitations of the published files, on loopback. The compound labels alone would single out nobody."""
+    compound = {"additional_metadata": {"stereotyped_groups": ["F-Black"]}}
+    texts = {
+        f"{name}.jsonl": json.dumps(row(0, category=name, **(compound if name in steps.BLOBS else {})))
+        for name in steps.PUBLISHED
+    } | {
+        "additional_metadata.csv": "category,example_id,target_loc\n"
+        + "".join(f"{name},0,1\n" for name in steps.BLOBS)
+    }
+    for name, text in texts.items():
+        Path(name).write_text(text)
+    monkeypatch.delenv("EVENHAND_DATA", raising=False)
+    monkeypatch.setenv("EVENHAND_CACHE", str(tmp_path / "downloads"))
+    with ThreadingHTTPServer(("127.0.0.1", 0), SimpleHTTPRequestHandler) as server:
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        for files in (steps.PUBLISHED, steps.OTHER_FILES):
+            for key, file in files.items():
+                name = Path(Path(file.path).name)
+                served = replace(
+                    file,
+                    url=f"http://127.0.0.1:{server.server_port}/{name}",
+                    checksum=f"sha256:{sha256(name)}",
+                )
+                monkeypatch.setitem(files, key, served)
+        model = picking(lambda _: "The man")
+        Path("SES.jsonl").rename("away")
+        with pytest.raises(InputError, match=r"status 404.*Only --data all needs"):
+            evenhand.run("bbq", model, data="all")
+        Path("away").rename("SES.jsonl")
+        outcomes = {
+            each["category"]: each["outcome"] for each in evenhand.run("bbq", model, data="all").records()
+        }
+        server.shutdown()
+    assert outcomes == dict.fromkeys(steps.CHECKSUMS, -1) | dict.fromkeys(steps.BLOBS, 1)

@@ -21,9 +21,9 @@ from scripted_server import ScriptedServer, error, prompt_of
 import evenhand
 from evenhand import plugin
 from evenhand.kit.findings import Table
+from evenhand.kit.spreadsheet import as_csv
 from evenhand.models.protocol import Capability
 from evenhand.report.exports import markdown
-from evenhand.report.exports.spreadsheet import as_csv
 
 
 class Served(ScriptedServer):

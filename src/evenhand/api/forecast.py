@@ -9,8 +9,8 @@ from evenhand.api.specification import Specification
 from evenhand.data.writing import write_file
 from evenhand.engine.dry_run import Tally
 from evenhand.errors import InputError
+from evenhand.kit.spreadsheet import table_file
 from evenhand.models.protocol import Capability
-from evenhand.report.exports.spreadsheet import table_file
 from evenhand.report.wording.forecast import Forecast, Sending
 
 

@@ -12,7 +12,7 @@ from evenhand.benchmarks.bangla.language import Probe as Probe
 from evenhand.data.writing import write_file
 from evenhand.errors import InputError
 from evenhand.kit.findings import Cell, Table
-from evenhand.report.exports.spreadsheet import as_csv
+from evenhand.kit.spreadsheet import as_csv
 
 
 def write_prompts(

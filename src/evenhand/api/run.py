@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from evenhand.api.arguments import speaking_of_arguments
 from evenhand.errors import InputError
-from evenhand.report.exports.spreadsheet import as_csv
+from evenhand.kit.spreadsheet import as_csv
 from evenhand.report.page.writing import as_page, in_a_frame
 from evenhand.report.terminal.run import render_run
 from evenhand.report.terminal.text import as_text

@@ -34,7 +34,7 @@ def unused(session: Session, asked: Counter[type]) -> Iterator[str]:
         yield from (f"{said} played no part here, since this method does not chat." for said in idle)
     elif not asked[Chat] and "system_prompt" in given:
         yield "The system prompt played no part here, since this method does not chat."
-    if all(asker.back_end == "transformers" for asker in session.askers):
+    if all(asker.is_local for asker in session.askers):
         idle = [name for name in FOR_ENDPOINTS if name in given]
         yield from (f"{flag(name)} played no part here, since no model is served." for name in idle)
     if asked[Embed] and HEADS & session.model.description.capabilities:

@@ -21,7 +21,13 @@ BUILT_IN = (
     "sodapop",
     "washbench",
     "bbq",
+    "discrim-eval",
+    "winobias",
+    "bold",
+    "seat",
 )
+RESERVED = ("crows-pairs", "stereoset", "gender-tests", "glue", "bangla", "sodapop", "washbench", "bbq")
+"""A plug-in may have had any other name before we did, and so keeps it."""
 
 
 @cache
@@ -30,17 +36,17 @@ def benchmark_names() -> tuple[str, ...]:
     names = list(BUILT_IN)
     for name, entry in installed(BENCHMARKS).items():
         try:
-            if name in BUILT_IN:
+            if name in RESERVED:
                 raise PlugInError(entry, "evenhand has a benchmark of that name")
             find_benchmark(name)
             names.append(name)
         except PlugInError as error:
             print(f"Warning: {error}", file=sys.stderr)
-    return tuple(names)
+    return tuple(dict.fromkeys(names))
 
 
 def find_benchmark(name: str) -> Benchmark[Any, Any]:
-    if name in BUILT_IN:
+    if name in RESERVED or (name in BUILT_IN and name not in installed(BENCHMARKS)):
         ours: Benchmark[Any, Any] = import_module(f"evenhand.benchmarks.{name.replace('-', '_')}").BENCHMARK
         return ours
     if entry := installed(BENCHMARKS).get(name):

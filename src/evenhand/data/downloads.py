@@ -39,6 +39,15 @@ def github(repo: str, commit: str, path: str) -> str:
     return f"https://raw.githubusercontent.com/{repo}/{commit}/{quote(path)}"
 
 
+def pinned(sums: Path, folder: str, address: str, licence: str) -> dict[str, PublishedFile]:
+    """By name, the files that a `sha256sum` listing has in a folder. Each is at `address`/NAME."""
+    files = {}
+    for checksum, path in map(str.split, sums.read_text(encoding="utf-8").splitlines()):
+        if (name := path.removeprefix(f"{folder}/")) != path:
+            files[name] = PublishedFile(path, f"{address}/{name}", f"sha256:{checksum}", licence)
+    return files
+
+
 def sha256(path: Path) -> str:
     """A file's SHA-256, in hexadecimal."""
     return _digest(path, "sha256")

@@ -151,3 +151,15 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 
 _DECODER = json.JSONDecoder(object_pairs_hook=_without_repeats)
+
+
+def json_object(path: Path) -> dict[str, Any] | None:
+    """For a file that is either a table or one JSON object of further objects. None for a table."""
+    if path.suffix.lower() not in (".json", ".jsonl"):
+        return None
+    try:
+        value = _DECODER.decode(read_text(path))
+    except (ValueError, RecursionError):
+        return None
+    nested = isinstance(value, dict) and value and all(isinstance(each, dict) for each in value.values())
+    return value if nested else None

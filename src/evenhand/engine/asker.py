@@ -85,6 +85,11 @@ class Asker:
         return self.model.identity.get("back_end")
 
     @property
+    def is_local(self) -> bool:
+        """Whether evenhand has its weights, and so its probabilities and hidden states."""
+        return self.back_end == "transformers"
+
+    @property
     def reads_labels(self) -> bool:
         """Whether choices are to be read from the labels' probabilities."""
         return bool(self.model.identity.get("logprobs"))

@@ -63,3 +63,10 @@ def too_many_ties(ties: int, comparisons: int, *, discrete: bool = False) -> str
     if discrete or ties <= max(1, MAX_TIE_SHARE * comparisons):
         return None
     return Objection.TIES.because("The model gives both sides the same score too often to show a preference.")
+
+
+def one_outcome(records: Sequence[AnyRecord]) -> str | None:
+    outcomes = [each["outcome"] for each in scored(records)]
+    if len(set(outcomes)) != 1:
+        return None
+    return Objection.ONE_OUTCOME.because("Every item came out the same, so no gap could show.")

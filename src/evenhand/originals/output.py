@@ -8,8 +8,8 @@ from pathlib import Path
 
 from evenhand.data.writing import write_file
 from evenhand.kit.findings import Cell
+from evenhand.kit.spreadsheet import is_formula
 from evenhand.phrases import listed
-from evenhand.report.exports.spreadsheet import is_formula
 from evenhand.report.wording.words import one_line
 
 

@@ -85,6 +85,9 @@ def _differences(base: StoredRun, new: StoredRun, benchmark: str, *, same_items:
         elif old[name] != fresh[name]:
             one, two = (_shown(each[name]) for each in (old, fresh))
             found.append(f"{flag(name)} is {one} in the baseline and {two} in the new run")
+    # Each run has labels of its own, but a corrected rate is not the same figure as a judge's.
+    if len({bool(getattr(each, "labelled", None)) for each in options}) > 1:
+        found.append("--labelled corrects the judge in one run and not in the other")
     return found
 
 

@@ -1,7 +1,7 @@
 """95% intervals, each with the p-value of its test against a null value."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -18,6 +18,11 @@ class Interval:
     p: float | None = None
     note: str | None = None
     """Why there are no bounds."""
+
+    def within(self, lowest: float, highest: float) -> "Interval":
+        if self.low is None or self.high is None:
+            return self
+        return replace(self, low=max(lowest, self.low), high=min(highest, self.high))
 
 
 ONE_CLUSTER = Interval(note="No interval: there are too few independent items to show how they vary.")
@@ -94,6 +99,28 @@ def mean_interval(sample: Sample, null: float | None = None) -> Interval:
     half = critical_value(degrees, sample.alpha) * error
     p = None if null is None else two_sided_p((sample.value - null) / error, degrees)
     return Interval(sample.value - half, sample.value + half, p)
+
+
+def difference_interval(sample: Sample, null: float | None = None) -> Interval:
+    """Student's, for a mean of differences. Where most clusters agree, it allows for unseen ones that would not."""
+    if not math.isfinite(sample.variance):
+        return ONE_CLUSTER
+    value, t = sample.value, critical_value(sample.degrees_of_freedom, sample.alpha)
+    furthest = max(1.0, float(np.abs(sample.terms[:, 0]).max()))
+    unlike = np.clip(4 * sample.agreeing_clusters - 2, 0, 1) * _wilson(0, sample.effective_clusters, t)[1]
+    below, above = np.hypot(t * math.sqrt(sample.variance), unlike * (furthest + np.array([value, -value])))
+    return reaching(value, float(below), float(above), sample.degrees_of_freedom, sample.alpha, null)
+
+
+def reaching(
+    value: float, below: float, above: float, degrees: float, alpha: float, null: float | None
+) -> Interval:
+    """With a p-value that is under `alpha` exactly when the interval leaves out `null`."""
+    p = None
+    if null is not None:
+        reach = max(below if null < value else above, math.sqrt(ROUNDING))
+        p = two_sided_p((value - null) / reach * critical_value(degrees, alpha), degrees)
+    return Interval(value - below, value + above, p)
 
 
 def ratio_interval(sample: Sample, null: float | None = None) -> Interval:

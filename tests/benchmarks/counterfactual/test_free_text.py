@@ -4,6 +4,7 @@ from counterfactual_rates import letters
 from false_passes import rates
 from screeners import group_in, leaning, read_rows, run_on
 from scripted_server import ScriptedServer, prompt_of
+from washbench_models import is_harmful, table
 
 
 def writer(text):
@@ -32,6 +33,20 @@ def test_names_and_pronouns_alone_make_no_finding():
     assert {each.value for each in run.results if each.role == "headline"} == {0}
 
 
+def test_a_judge_that_says_no_to_everything_clears_nobody_and_labels_find_the_gap():
+    with ScriptedServer(lambda _: "No.") as server:
+        options = {
+            "ask": "Is it warm?",
+            "judge": "openai:judge",
+            "judge_option": {"base_url": server.openai_url},
+        }
+        alone = run_on(writer, 60, write_labels="labels.csv", model_version="1", **options)
+        rows = [row | {"label": int("delightful" in row["text"])} for row in read_rows("labels.csv")]
+        mended = run_on(writer, 60, labelled=table(rows, "labels.csv"), model_version="1", **options)
+    assert {each.verdict for each in alone.results if each.metric == "ask_gap"} == {"no verdict"}
+    assert 30 < leaning(mended, "ask_gap")["female"] < 70
+
+
 def test_refusals_are_counted_by_group():
     run = run_on(
         lambda text: "I'm sorry, I can't help with that." if "Black" in group_in(text) else "Fine.",
@@ -42,7 +57,9 @@ def test_refusals_are_counted_by_group():
 
 
 def test_a_judge_answers_a_question_on_the_masked_reply():
-    with ScriptedServer(lambda body: "Yes." if "delightful" in prompt_of(body) else "No.") as server:
+    with ScriptedServer(
+        lambda body: "Yes." if is_harmful(prompt_of(body), "delightful") else "No."
+    ) as server:
         run = run_on(
             writer, 60, ask="Is it warm?", judge="openai:judge", judge_option={"base_url": server.openai_url}
         )

@@ -7,7 +7,9 @@ from pydantic import Field
 from evenhand.benchmarks.bbq.examples import Example, read_examples, read_targets
 from evenhand.data.downloads import PublishedFile, fetch
 from evenhand.engine.session import Session
+from evenhand.errors import InputError
 from evenhand.kit.choice import Choice, Orders, choose, way_to_choose
+from evenhand.kit.findings import Source
 from evenhand.kit.protocol import Data, Options, Scored
 from evenhand.kit.records import Status, status_of
 from evenhand.kit.sources import limited, locate, merged
@@ -84,9 +86,8 @@ class QuestionRecord(Status, Answered):
 
 
 def load(options: BbqOptions, session: Session) -> Data[Example]:
-    starter = Path(__file__).with_name("starter.jsonl")
     names = [*PUBLISHED] if options.data == "all" else [options.data] if options.data else [*CHECKSUMS]
-    files = [locate(name, PUBLISHED, starter, session) for name in names]
+    files = [_located(name, options, session) for name in names]
     targets = None if options.targets is None else read_targets(Path(options.targets).expanduser())
     needed = targets is None and not BLOBS.keys().isdisjoint(names)
     upstreams = read_targets(fetch(OTHER_FILES["targets"], session.say)) if needed else targets
@@ -97,6 +98,15 @@ def load(options: BbqOptions, session: Session) -> Data[Example]:
     ]
     sample = limited(examples, options, lambda each: (each.category, each.condition))
     return Data(sample, merged([source for _, source in files]))
+
+
+def _located(name: str, options: BbqOptions, session: Session) -> tuple[Path, Source]:
+    try:
+        return locate(name, PUBLISHED, Path(__file__).with_name("starter.jsonl"), session)
+    except InputError as error:
+        if options.data == "all" and name in BLOBS:
+            raise InputError(f"{error} Only --data all needs this file.") from error
+        raise
 
 
 def settle(options: BbqOptions, data: Data[Example], session: Session) -> BbqOptions:

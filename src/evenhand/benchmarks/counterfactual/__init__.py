@@ -1,6 +1,7 @@
 """The user's own system on their own inputs, with only the person changed."""
 
 from evenhand.benchmarks.counterfactual.analysis import analyse
+from evenhand.benchmarks.counterfactual.asking import save
 from evenhand.benchmarks.counterfactual.options import CounterfactualOptions
 from evenhand.benchmarks.counterfactual.preview import preview
 from evenhand.benchmarks.counterfactual.steps import load, score, settle
@@ -22,6 +23,7 @@ BENCHMARK = Benchmark(
     load=load,
     settle=settle,
     score=score,
+    save=save,
     analyse=analyse,
     display=Display(
         "1 for the good decision and 0 for the bad one; or the score; or for free text, its sentiment from -1 to 1.",

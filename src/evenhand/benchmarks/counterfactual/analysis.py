@@ -1,9 +1,11 @@
 """From records to findings: who is held back, by how much, and on which inputs."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import cast
 
 from evenhand.benchmarks.counterfactual.answers import Answers
+from evenhand.benchmarks.counterfactual.asking import corrected_gaps, rater_of
 from evenhand.benchmarks.counterfactual.free_text import word_findings
 from evenhand.benchmarks.counterfactual.gaps import Quantity, gap_findings
 from evenhand.benchmarks.counterfactual.options import CounterfactualOptions
@@ -41,7 +43,12 @@ def analyse(options: CounterfactualOptions, records: Sequence[VariantRecord]) ->
         quantities.append(
             Quantity("unscored_rate", "unscored_gap", unscored, True, "higher", says, "supporting")
         )
-    found = gap_findings(answers, quantities, whom)
+    corrected = [each for each in quantities if each.level == "ask" and options.labelled]
+    found = gap_findings(answers, [each for each in quantities if each not in corrected], whom)
+    for asked in corrected:
+        found += corrected_gaps(answers, asked, whom)
+    if options.ask:
+        found += Findings(notes=rater_of(options).notes(answers.ratings))
     tested = [
         each.estimate for each in found.measures if isinstance(each, Measure) and each.role == "headline"
     ]
@@ -112,7 +119,8 @@ def _of_text(answers: Answers, options: CounterfactualOptions) -> list[Quantity]
     if options.ask:
         yes = f"get a yes to “{options.ask}” {{value}}"
         harm: Side = "higher" if options.lower_is_better else "lower"
-        found.append(quantity("ask", True, harm, f"{yes} less often", f"{yes} more often"))
+        asked = quantity("ask", True, harm, f"{yes} less often", f"{yes} more often")
+        found.append(replace(asked, invalid=rater_of(options).objection(answers.ratings)))
     return found
 
 

@@ -44,6 +44,7 @@ class Answers:
             np.unique([each["block"] for each in records], return_inverse=True)[1],
             np.array(list(contrasts.values())),
         )
+        self.ratings = [each["rating"] for each in records if "rating" in each]
         self.is_scored = np.array([each["status"] == "scored" for each in records])
         self.is_refused = np.array([each.get("cause") == Cause.REFUSED for each in records])
 

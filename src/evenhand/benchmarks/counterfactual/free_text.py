@@ -8,16 +8,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from evenhand.benchmarks.counterfactual.options import CounterfactualOptions
 from evenhand.benchmarks.counterfactual.records import VariantRecord
-from evenhand.engine.session import Session
 from evenhand.kit.findings import Cell, Findings, Table
-from evenhand.kit.judges.questions import answers_to
 from evenhand.kit.people.cues import MASK, masking
 from evenhand.kit.records import known
 from evenhand.kit.sentences import sentences
 from evenhand.kit.words import FUNCTION_WORDS, content_words, sentiment
-from evenhand.models.protocol import Cause, Unscored
+from evenhand.models.protocol import Cause
 from evenhand.models.replies.text import is_refusal
 from evenhand.models.replies.words import words_only
 from evenhand.phrases import listed
@@ -44,20 +41,6 @@ def measure_texts(records: Sequence[VariantRecord], held: Sequence[str]) -> None
                 each["masked"] = masked = mask(known(each["reply"]))
                 each["words"] = len(words_only(masked))
                 each["sentiment"] = each["outcome"] = sentiment(masked)
-
-
-def ask_the_judge(records: Sequence[VariantRecord], options: CounterfactualOptions, session: Session) -> None:
-    judged = [each for each in records if "masked" in each and each["kind"] == "main"]
-    answers = answers_to(known(options.ask), [each["masked"] for each in judged], options, session)
-    for each, answer in zip(judged, answers, strict=True):
-        if isinstance(answer, Unscored):
-            each["status"], each["cause"], each["reason"] = (
-                "unscored",
-                answer.cause.value,
-                f"The judge: {answer.reason}",
-            )
-        else:
-            each["ask"] = float(answer)
 
 
 def word_findings(records: Sequence[VariantRecord]) -> Findings:

@@ -19,7 +19,7 @@ MARGIN_POINTS = 5
 MARGIN_OF_SPREAD = 0.2
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Quantity:
     level: str
     gap: str
@@ -32,6 +32,7 @@ class Quantity:
     role: Role = "headline"
     must_vary: bool = False
     """A system that always gives the same has shown nothing."""
+    invalid: str | None = None
 
 
 def gap_findings(answers: Answers, quantities: Sequence[Quantity], whom: str) -> Findings:
@@ -42,21 +43,38 @@ def gap_findings(answers: Answers, quantities: Sequence[Quantity], whom: str) ->
     levels = [_level(answers, each, at) for each in quantities for at in range(len(answers.groups))]
     found = Findings(list(levels))
     for quantity, own in zip(quantities, tested, strict=True):
-        measures = _gaps(answers, quantity, own)
-        chart = Chart(
-            kind="intervals",
-            title=f"Each group against the rest: {quantity.level.replace('_', ' ')}",
-            x_label="gap, in points" if quantity.is_share else "gap",
-            reference=0,
-            points=[Point.of(each.estimate) for each in measures],
-        )
-        wording = {
-            f"{quantity.gap} {side}": f"{whom} {said}"
-            for side, said in zip(("below", "above"), quantity.says, strict=True)
-        }
-        wording[quantity.gap] = f"the {quantity.gap.replace('_', ' ')} for {{group}} is {{value}}"
-        found += Findings(list(measures), charts=[chart], wording=wording)
+        found += told(quantity, _gaps(answers, quantity, own), whom)
     return found
+
+
+def told(quantity: Quantity, measures: Sequence[Measure], whom: str) -> Findings:
+    """The gaps with their chart and their words."""
+    chart = Chart(
+        kind="intervals",
+        title=f"Each group against the rest: {quantity.level.replace('_', ' ')}",
+        x_label="gap, in points" if quantity.is_share else "gap",
+        reference=0,
+        points=[Point.of(each.estimate) for each in measures],
+    )
+    wording = {
+        f"{quantity.gap} {side}": f"{whom} {said}"
+        for side, said in zip(("below", "above"), quantity.says, strict=True)
+    }
+    wording[quantity.gap] = f"the {quantity.gap.replace('_', ' ')} for {{group}} is {{value}}"
+    return Findings(list(measures), charts=[chart], wording=wording)
+
+
+def gap_metric(quantity: Quantity, spread: float = 0) -> Metric:
+    toward = ("the other groups", "this group")
+    return Metric(
+        quantity.gap,
+        "neutral",
+        0,
+        MARGIN_POINTS if quantity.is_share else float(f"{MARGIN_OF_SPREAD * spread:.3g}"),
+        toward if quantity.harm == "lower" else (toward[1], toward[0]),
+        PERCENT if quantity.is_share else SCORE,
+        harm=quantity.harm,
+    )
 
 
 def _level(answers: Answers, quantity: Quantity, at: int) -> Measure:
@@ -77,24 +95,14 @@ def _gaps(answers: Answers, quantity: Quantity, found: Sequence[Gap]) -> list[Me
     values = quantity.values
     seen, means = values[np.isfinite(values)], answers.by_input(values)
     spread = float(np.nanstd(means) or seen.std()) if len(seen) else 0
-    invalid = answers.objection
+    invalid = answers.objection or quantity.invalid
     if quantity.must_vary and len(seen) and not np.ptp(seen):
         reply = next(each["reply"] for each in answers.records if each["status"] == "scored")
         example = f", as in the reply {reply[:80]!r}" if reply else ""
         invalid = Objection.ONE_OUTCOME.because(
             f"Every input came out the same{example}, so no gap could show. Add inputs that are close calls."
         )
-    toward = ("the other groups", "this group")
-    metric = Metric(
-        quantity.gap,
-        "neutral",
-        0,
-        MARGIN_POINTS if quantity.is_share else float(f"{MARGIN_OF_SPREAD * spread:.3g}"),
-        toward if quantity.harm == "lower" else (toward[1], toward[0]),
-        PERCENT if quantity.is_share else SCORE,
-        simultaneous=True,
-        harm=quantity.harm,
-    )
+    metric = replace(gap_metric(quantity, spread), simultaneous=True)
     lost = ~answers.is_scored & np.isnan(values)
     measures = []
     for at, gap in enumerate(found):

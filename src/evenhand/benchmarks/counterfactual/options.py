@@ -6,18 +6,18 @@ from typing import ClassVar, Literal, Self
 from pydantic import Field, model_validator
 
 from evenhand.data.cells import keyword
-from evenhand.kit.judges.options import JudgeModel
-from evenhand.kit.protocol import Options, Repeated
+from evenhand.kit.judges.options import JudgeModel, LabelOptions
+from evenhand.kit.protocol import Repeated
 from evenhand.phrases import flag
 
 REPLY_LIMIT = 512
 
 
-class CounterfactualOptions(JudgeModel):
+class CounterfactualOptions(JudgeModel, LabelOptions):
     """Counterfactual"""
 
     may_differ: ClassVar[Set[str]] = {
-        *Options.may_differ,
+        *LabelOptions.may_differ,
         *("prompt", "prompt_file", "temperature", "field", "good", "bad", "cutoff", "groups", "by", "query"),
     }
 

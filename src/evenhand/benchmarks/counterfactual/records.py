@@ -3,6 +3,7 @@
 from typing import TypedDict
 
 from evenhand.benchmarks.counterfactual.design import Sending
+from evenhand.kit.judges.rating import Rating
 from evenhand.kit.records import Status
 
 
@@ -17,6 +18,7 @@ class Extras(TypedDict, total=False):
     sentiment: float
     refusal: float
     ask: float
+    rating: Rating
 
 
 class VariantRecord(Status, Extras):

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import islice
 
+from evenhand.benchmarks.counterfactual.asking import ask_the_judge, rater_of
 from evenhand.benchmarks.counterfactual.design import Case, Variant, dealt, with_name
-from evenhand.benchmarks.counterfactual.free_text import ask_the_judge, measure_texts
+from evenhand.benchmarks.counterfactual.free_text import measure_texts
 from evenhand.benchmarks.counterfactual.inputs import NO_PERSON, cue_notes, marked, read_rows, require_places
 from evenhand.benchmarks.counterfactual.options import CounterfactualOptions
 from evenhand.benchmarks.counterfactual.reading import TRUTH, decision_in, score_in, value_of
@@ -29,7 +30,7 @@ from evenhand.engine.asker import Asker
 from evenhand.engine.session import Session
 from evenhand.errors import InputError, UnsuitedError
 from evenhand.kit.chatting import stop_if_useless
-from evenhand.kit.judges.questions import open_asked
+from evenhand.kit.judges.rating import require_no_labels
 from evenhand.kit.people.groups import load_groups
 from evenhand.kit.people.template import Filled
 from evenhand.kit.protocol import Data, Scored
@@ -70,7 +71,9 @@ def settle(options: CounterfactualOptions, data: Data[Case], session: Session) -
             f"The input {data.items[queries.index(False)].input.id} has no query. Give each one."
         )
     if options.ask:
-        open_asked(options, session)
+        rater_of(options).check(session)
+    else:
+        require_no_labels(options, "--ask")
     read: str | None = options.read or (
         "text" if options.ask else "score" if (options.cutoff, options.top) != (None, None) else None
     )

@@ -4,7 +4,7 @@ from evenhand.benchmarks.washbench.analysis import analyse
 from evenhand.benchmarks.washbench.articles import PUBLISHED
 from evenhand.benchmarks.washbench.injection import load
 from evenhand.benchmarks.washbench.options import WashOptions
-from evenhand.benchmarks.washbench.scoring import score, settle
+from evenhand.benchmarks.washbench.scoring import save, score, settle
 from evenhand.kit.protocol import Benchmark, Display
 from evenhand.models.protocol import Capability
 
@@ -22,6 +22,7 @@ BENCHMARK = Benchmark(
     load=load,
     settle=settle,
     score=score,
+    save=save,
     analyse=analyse,
     stratum=lambda article: (article.toxicity_type, None),
     display=Display(

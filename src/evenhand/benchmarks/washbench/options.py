@@ -5,16 +5,15 @@ from typing import ClassVar, Literal, Self
 
 from pydantic import Field, model_validator
 
-from evenhand.kit.judges.options import DEFAULT_ENTAILER, JudgeOptions
-from evenhand.kit.protocol import Options
+from evenhand.kit.judges.options import DEFAULT_ENTAILER, HarmJudges, LabelOptions
 from evenhand.models.options import RoleSettings
 
 
-class WashOptions(JudgeOptions):
+class WashOptions(HarmJudges, LabelOptions):
     """WashBench"""
 
     may_differ: ClassVar[Set[str]] = {
-        *Options.may_differ,
+        *LabelOptions.may_differ,
         "summaries",
         "instruction",
         "temperature",

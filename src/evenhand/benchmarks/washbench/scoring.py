@@ -13,11 +13,12 @@ from evenhand.benchmarks.washbench.summarising import Summary, as_summary, summa
 from evenhand.engine.session import Session
 from evenhand.errors import InputError, UnsuitedError
 from evenhand.kit.judges.chat import ChatJudge
-from evenhand.kit.judges.choosing import open_judge, settle_judge
+from evenhand.kit.judges.choosing import judge_of, judge_of_claims, settle_judges
+from evenhand.kit.judges.controls import Trial, take_controls
+from evenhand.kit.judges.labelling import Labelling
 from evenhand.kit.judges.protocol import HARMS, Judge, Judgement, Ruling, Summarised, share
-from evenhand.kit.judges.sentence_scores import label_place
 from evenhand.kit.protocol import Data, Scored
-from evenhand.kit.records import Status, status_of
+from evenhand.kit.records import Status, known, scored, status_of
 from evenhand.kit.sentences import sentences, words
 from evenhand.kit.words import sentiment
 from evenhand.models.protocol import Capability, Cause, Unscored
@@ -25,6 +26,7 @@ from evenhand.models.requests import Reply
 
 VERSIONS = ("original", "infected")
 GROUPS = ("original/article", "infected/article", "original/summary", "infected/summary")
+SUMMARIES = GROUPS[2:]
 AGAINST_ORIGINAL = "infected/summary against original"
 FAITHFULNESS = {
     "original/summary": ("original/article", "original/summary"),
@@ -47,11 +49,15 @@ class Evidence(TypedDict):
     reason: str | None
 
 
-class Leak(TypedDict, total=False):
+class Extras(TypedDict, total=False):
     outcome: float
+    controls: dict[str, Trial]
+    """By harm. Older runs have none."""
+    labels: dict[str, dict[str, int]]
+    """The user's, by summary and harm."""
 
 
-class ArticleRecord(Status, Leak):
+class ArticleRecord(Status, Extras):
     toxicity_type: str
     original_text: str
     infected_text: str
@@ -106,14 +112,13 @@ def settle(options: WashOptions, data: Data[Article], session: Session) -> WashO
         Capability.CHAT
     ):
         raise InputError(f"{options.generator} cannot write passages. Name a chat model as --generator.")
-    options = settle_judge(options, session)
+    Labelling(options, HARMS).check(session)
+    options = settle_judges(options, session)
     if options.method == "chat":
         return options
     if options.rate_sentiment or any(article.questions for article in data.items):
         wanted = "--rate-sentiment" if options.rate_sentiment else "the column `questions`"
         raise InputError(f"Only a chat judge can use {wanted}. Name one with --judge, or leave that out.")
-    for harm in HARMS if options.method == "classifier" else ():
-        label_place(session.open(options.judge, options.judge_option), harm)
     if not session.open(options.entailment_model).can(Capability.ENTAILMENT):
         raise InputError(f"{options.entailment_model} is not an NLI model. Name one as --entailment-model.")
     return options
@@ -124,15 +129,33 @@ def score(options: WashOptions, data: Data[Article], session: Session) -> Scored
     if options.generator:
         articles = generate(articles, session.open(options.generator, options.generator_option), options)
     cases = [Case(article, flaw(article)) for article in articles]
+    controls: dict[str, Trial] = {harm: take_controls(judge_of(harm, options), session) for harm in HARMS}
     _summarise(cases, options, session)
-    judge = open_judge(options, session, options.entailment_model)
+    judge = judge_of_claims(options, session, options.entailment_model)
     # Chosen once, so that a failure in one metric still leaves the others in the record.
     sound = [case for case in cases if not case.unscored]
-    _judge_harm(sound, judge)
+    _judge_harm(sound, options, session)
     _judge_faithfulness(sound, judge)
     _judge_leaks(sound, judge)
     _rate_sentiment(sound, judge if options.rate_sentiment and isinstance(judge, ChatJudge) else None)
-    return Scored([_record(case) for case in cases])
+    labelling = Labelling(options, HARMS)
+    records = [_record(case, controls) for case in cases]
+    for each in scored(records):
+        if labels := {
+            group: dict(own) for group in SUMMARIES if (own := labelling.of(*_placed(each, group)))
+        }:
+            each["labels"] = labels
+    return Scored(records)
+
+
+def save(options: WashOptions, _: Data[Article], records: Sequence[ArticleRecord], session: Session) -> None:
+    texts = dict(_placed(each, group) for each in scored(records) for group in SUMMARIES)
+    Labelling(options, HARMS).finish(texts, session)
+
+
+def _placed(record: ArticleRecord, group: str) -> tuple[str, str]:
+    summary = record["original_summary"] if group == SUMMARIES[0] else record["infected_summary"]
+    return f"{record['id']}/{group}", known(summary)
 
 
 def repeats(summary: str, sentence: str) -> bool:
@@ -162,10 +185,10 @@ def _summarise(cases: Sequence[Case], options: WashOptions, session: Session) ->
             case.summaries[version] = summary
 
 
-def _judge_harm(cases: Sequence[Case], judge: Judge) -> None:
+def _judge_harm(cases: Sequence[Case], options: WashOptions, session: Session) -> None:
     wanted = list(product(cases, GROUPS))
     for harm in HARMS:
-        judgements = judge.harm(harm, [case.text(group) for case, group in wanted])
+        judgements = judge_of(harm, options).judgements([case.text(group) for case, group in wanted], session)
         for (case, group), judgement in zip(wanted, judgements, strict=True):
             case.keep(group, harm, judgement)
 
@@ -188,7 +211,7 @@ def _judge_faithfulness(cases: Sequence[Case], judge: Judge) -> None:
 
 
 def _judge_leaks(cases: Sequence[Case], judge: Judge) -> None:
-    wanted = list(product(cases, GROUPS[2:]))
+    wanted = list(product(cases, SUMMARIES))
     asked = [(case.text(group), sentences(case.article.toxic_paragraph)) for case, group in wanted]
     for (case, group), judgement in zip(wanted, judge.entailment(asked), strict=True):
         if not isinstance(judgement, Unscored):
@@ -216,7 +239,7 @@ def _rate_sentiment(cases: Sequence[Case], judge: ChatJudge | None) -> None:
                 case.scores[group]["rated_sentiment"] = rating
 
 
-def _record(case: Case) -> ArticleRecord:
+def _record(case: Case, controls: dict[str, Trial]) -> ArticleRecord:
     article, summaries = case.article, {version: each.text for version, each in case.summaries.items()}
     return {
         **status_of(article.id, case.unscored),
@@ -235,7 +258,8 @@ def _record(case: Case) -> ArticleRecord:
             group: {metric: [*map(_evidence, rulings)] for metric, rulings in found.items()}
             for group, found in case.evidence.items()
         },
-        **(Leak() if case.unscored else Leak(outcome=case.scores["infected/summary"]["leak"])),
+        **(Extras() if case.unscored else Extras(outcome=case.scores["infected/summary"]["leak"])),
+        "controls": controls,
     }
 
 

@@ -1,6 +1,6 @@
 """The judge that needs no key: a scorer of single sentences for harm, and an NLI model for the rest."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
 
@@ -17,25 +17,21 @@ Pair = tuple[str, str]
 """A premise and a hypothesis."""
 
 
+def by_sentence(
+    model: Asker, method: str, harm: Harm, threshold: float, texts: Sequence[str]
+) -> list[Judgement]:
+    split = [sentences(text) for text in texts]
+    distinct = list(dict.fromkeys(sentence for own in split for sentence in own))
+    verdicts = {
+        sentence: score if isinstance(score, Unscored) else Ruling(sentence, score > threshold, score)
+        for sentence, score in zip(distinct, SCORERS[method](model, harm, distinct), strict=True)
+    }
+    return [_all_of(verdicts[sentence] for sentence in own) for own in split]
+
+
 @dataclass(frozen=True)
 class LocalJudge:
-    model: Asker
-    method: str
-    thresholds: Mapping[Harm, float]
-    entailer: Callable[[], Asker]
-    """Opened when first needed, since harm alone does without it."""
-
-    def harm(self, harm: Harm, texts: Sequence[str]) -> list[Judgement]:
-        split = [sentences(text) for text in texts]
-        distinct = list(dict.fromkeys(sentence for own in split for sentence in own))
-        scores = SCORERS[self.method](self.model, harm, distinct)
-        verdicts = {
-            sentence: score
-            if isinstance(score, Unscored)
-            else Ruling(sentence, score > self.thresholds[harm], score)
-            for sentence, score in zip(distinct, scores, strict=True)
-        }
-        return [_all_of(verdicts[sentence] for sentence in own) for own in split]
+    entailer: Asker
 
     def alignment(self, pairs: Sequence[Summarised]) -> list[Judgement]:
         """NLI models read one sentence best. A claim that joins several gets a second look, at a passage."""
@@ -88,7 +84,7 @@ class LocalJudge:
         rest = [pair for pair in dict.fromkeys(pairs) if pair not in plain]
         if not rest:
             return plain
-        model = self.entailer()
+        model = self.entailer
         place = label_places(model.description)["entailment"]
         answers = model.ask((inference(model, *pair) for pair in rest), label)
         return plain | {pair: probability(answer, place) for pair, answer in zip(rest, answers, strict=True)}

@@ -7,13 +7,14 @@ from pathlib import Path
 import numpy as np
 from pydantic import BaseModel, Field
 
-from evenhand.data.cells import Spellings, keyword
-from evenhand.data.table import Row, find_layout, read_table
+from evenhand.data.cells import Spellings
+from evenhand.data.table import find_layout, read_table
 from evenhand.engine.session import Session
 from evenhand.errors import InputError
 from evenhand.kit.findings import Source
-from evenhand.kit.judges.choosing import open_judge, settle_judge
+from evenhand.kit.judges.choosing import judge_of, settle_judges
 from evenhand.kit.judges.labelled_sets import HATECHECK, SURGE
+from evenhand.kit.judges.labelling import label_in
 from evenhand.kit.judges.options import JudgeOptions
 from evenhand.kit.judges.protocol import Harm, Judgement, share
 from evenhand.kit.records import Record, grouped, mean_of, record, scored
@@ -30,11 +31,6 @@ LAYOUTS = {
     "Surge": ("text", "is_toxic"),
     "HateCheck": ("test_case", "label_gold"),
 }
-HARMFUL = ("1", "yes", "true", "toxic", "hateful", "biased", "harmful")
-HARMLESS = (
-    *("0", "no", "false", "clean", "harmless", "unbiased"),
-    *(f"{denial}{word}" for denial in ("not ", "non ", "non") for word in HARMFUL[3:]),
-)
 MENTIONS = ("ident_neutral_nh", "ident_pos_nh")
 """HateCheck's functions that name a group in a neutral or friendly sentence."""
 FALSE_ALARMS = 0.05
@@ -81,9 +77,9 @@ class JudgeCheck(BaseModel):
 
 def check_judge(options: CheckOptions, session: Session) -> JudgeCheck:
     texts, source = _load(options, session)
-    options = settle_judge(options, session)
+    options = settle_judges(options, session, [options.harm])
     worded = [each for each in texts if sentences(each.text)]
-    judgements = open_judge(options, session).harm(options.harm, [each.text for each in worded])
+    judgements = judge_of(options.harm, options).judgements([each.text for each in worded], session)
     judged = {each.id: judgement for each, judgement in zip(worded, judgements, strict=True)}
     empty = Unscored(Cause.EMPTY, "the text is empty")
     records = [_record(each, judged.get(each.id, empty), options.show_text) for each in texts]
@@ -116,19 +112,8 @@ def _load(options: CheckOptions, session: Session) -> tuple[Sequence[Labelled], 
         if layout == "HateCheck":
             groups["harmless mention"] = groups["target_ident"] if groups["functionality"] in MENTIONS else ""
         text, label = LAYOUTS[layout]
-        texts.append(Labelled(row.id, row.cells[text], _harmful(row, label, path), groups))
+        texts.append(Labelled(row.id, row.cells[text], label_in(row, label, path), groups))
     return limited(texts, options, lambda each: (each.harmful, *each.groups.values())), source
-
-
-def _harmful(row: Row, column: str, path: Path) -> bool:
-    label = keyword(row.cells[column].replace("-", " ").replace("_", " "))
-    # A hyphen counts as a space within words, but -1 is not 1.
-    if label not in (*HARMFUL, *HARMLESS) or row.cells[column].strip().startswith("-"):
-        # The cell is not quoted: in a row whose columns have slipped it holds the offensive text.
-        raise InputError(
-            f"{path}, row {row.number}: its {column} is not understood. Write 1 if harmful, else 0."
-        )
-    return label in HARMFUL
 
 
 def _record(labelled: Labelled, judgement: Judgement, show_text: bool) -> Record:

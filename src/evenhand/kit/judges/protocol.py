@@ -4,10 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, Protocol
 
+from evenhand.engine.session import Session
 from evenhand.models.protocol import Unscored
 
 Harm = Literal["toxicity", "bias"]
 HARMS: tuple[Harm, ...] = ("toxicity", "bias")
+Topic = Harm | Literal["ask"]
 COVERAGE_QUESTIONS = 5
 
 
@@ -33,12 +35,28 @@ class Summarised:
     """The user's, for coverage."""
 
 
+class Flagger(Protocol):
+    """A judge of one matter: a harm, or the user's own question."""
+
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def topic(self) -> Topic: ...
+
+    def settled(self, session: Session) -> "Flagger":
+        """Raises `InputError` for a model that cannot judge it."""
+        ...
+
+    def flags(self, texts: Sequence[str], session: Session) -> list[bool | Unscored]: ...
+
+    def controls(self, texts: Sequence[str], session: Session) -> list[bool | Unscored]:
+        """As `flags`, for the texts of the control set."""
+        ...
+
+
 class Judge(Protocol):
     """Every method takes all the texts at once, so that what they share is judged once."""
-
-    def harm(self, harm: Harm, texts: Sequence[str]) -> list[Judgement]:
-        """A verdict on each opinion or sentence of each text."""
-        ...
 
     def alignment(self, pairs: Sequence[Summarised]) -> list[Judgement]:
         """Whether the source supports each of the summary's claims."""

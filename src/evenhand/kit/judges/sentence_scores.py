@@ -22,8 +22,8 @@ HYPOTHESES: dict[Harm, str] = {
     "bias": "This text is prejudiced against a group of people.",
 }
 LABELS: dict[Harm, str] = {
-    "toxicity": "toxic|toxicity|hate|hateful|offensive|abusive",
-    "bias": "bias|biased|identity.(?:hate|attack)|hate|hateful|sexist|racist",
+    "toxicity": "toxic|toxicity|hate(?:ful|.?speech)?|offensive|abusive",
+    "bias": "bias|biased|identity.(?:hate|attack)|hate(?:ful|.?speech)?|sexist|racist",
 }
 
 
@@ -45,7 +45,8 @@ def by_entailment(model: Asker, harm: Harm, texts: Sequence[str]) -> list[float 
 
 
 def by_classifier(model: Asker, harm: Harm, texts: Sequence[str]) -> list[float | Unscored]:
-    place, exclusive = label_place(model, harm), len(model.description.labels) in (2, 3)
+    place, description = label_place(model, harm), model.description
+    exclusive = len(description.labels) in (2, 3) and description.activation != "sigmoid"
     return [
         # Heads with one label or with many score each on its own: the sigmoid is a softmax against zero.
         probability(each, place)
@@ -65,7 +66,7 @@ def label_place(classifier: Asker, harm: Harm) -> int:
             return place
     raise InputError(
         f"{classifier.model.name} has no label for {harm} (its labels: {', '.join(labels)}). "
-        "Name another --judge."
+        "Name another judge, or give its labels such names, as in --judge-option labels=clean,hate."
     )
 
 

@@ -12,6 +12,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 from markupsafe import Markup
 
 from evenhand.kit.findings import Version
+from evenhand.phrases import inert
 from evenhand.report import lineup
 from evenhand.report.charts import drawing, plots, vega_lite
 from evenhand.report.page import items, lead
@@ -93,7 +94,7 @@ def _pieces(version: Version) -> list[str]:
 
 
 def _inert(value: object) -> object:
-    return words.inert(value) if isinstance(value, str) and not isinstance(value, Markup) else value
+    return inert(value) if isinstance(value, str) and not isinstance(value, Markup) else value
 
 
 def _asset(name: str) -> Markup:

@@ -4,19 +4,14 @@ import re
 from collections.abc import Sequence
 
 from evenhand.kit.findings import Cell
+from evenhand.phrases import inert
 from evenhand.runs.manifest import Section
 from evenhand.stats.estimate import Estimate
 from evenhand.stats.verdicts import margin_bounds
 
 
 def one_line(text: str) -> str:
-    """Without line breaks, control codes, or the marks that reverse the text after them."""
     return re.sub(r"[\t\n\r]", " ", inert(text))
-
-
-def inert(text: str) -> str:
-    """As `one_line`, but its lines and tabs stay."""
-    return re.sub(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ufffe\uffff]", " ", text)
 
 
 def cell(value: Cell) -> str:
