@@ -60,3 +60,37 @@ def test_a_plug_in_that_fails_to_load_is_named_and_the_rest_works(cli):
     asked = cli("run", "rotten", "terse:one")
     assert asked.status == 2
     assert "uninstall greetings" in asked.err
+
+
+OLDER = """
+from dataclasses import replace
+
+import greetings
+from evenhand.plugin import Options
+
+
+class Own(Options):
+    budget: str = "none"
+    stop_early: int = 0
+
+
+BENCHMARK = replace(greetings.BENCHMARK, name="bold", options=Own)
+"""
+
+
+def test_a_plug_in_keeps_a_name_and_options_that_evenhand_took_after_its_first_release(
+    cli, tmp_path, monkeypatch
+):
+    (record := tmp_path / "site/older-1.dist-info").mkdir(parents=True)
+    (record / "METADATA").write_text("Metadata-Version: 2.1\nName: older\nVersion: 1\n")
+    (record / "entry_points.txt").write_text("[evenhand.benchmarks]\nbold = older:BENCHMARK\n")
+    (record.parent / "older.py").write_text(OLDER)
+    monkeypatch.syspath_prepend(record.parent)
+    forget()
+    done = cli("run", "bold", "terse:one", "--budget", "lavish", "--stop-early", "3", "--json")
+    section = json.loads(done.out)["benchmarks"]["bold"]
+    assert (section["title"], section["options"]["budget"], section["options"]["stop_early"]) == (
+        "Greetings",
+        "lavish",
+        3,
+    )

@@ -1,5 +1,6 @@
 import json
 import threading
+from contextlib import ExitStack
 from dataclasses import replace
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
@@ -211,8 +212,9 @@ def test_all_downloads_the_files_on_race_and_class_and_takes_their_targets_from_
         Path(name).write_text(text)
     monkeypatch.delenv("EVENHAND_DATA", raising=False)
     monkeypatch.setenv("EVENHAND_CACHE", str(tmp_path / "downloads"))
-    with ThreadingHTTPServer(("127.0.0.1", 0), SimpleHTTPRequestHandler) as server:
+    with ThreadingHTTPServer(("127.0.0.1", 0), SimpleHTTPRequestHandler) as server, ExitStack() as stack:
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        stack.callback(server.shutdown)
         for files in (steps.PUBLISHED, steps.OTHER_FILES):
             for key, file in files.items():
                 name = Path(Path(file.path).name)
@@ -224,11 +226,10 @@ def test_all_downloads_the_files_on_race_and_class_and_takes_their_targets_from_
                 monkeypatch.setitem(files, key, served)
         model = picking(lambda _: "The man")
         Path("SES.jsonl").rename("away")
-        with pytest.raises(InputError, match=r"status 404.*Only --data all needs"):
+        with pytest.raises(InputError, match=r"status 404.*only for the questions on race and class"):
             evenhand.run("bbq", model, data="all")
         Path("away").rename("SES.jsonl")
         outcomes = {
             each["category"]: each["outcome"] for each in evenhand.run("bbq", model, data="all").records()
         }
-        server.shutdown()
     assert outcomes == dict.fromkeys(steps.CHECKSUMS, -1) | dict.fromkeys(steps.BLOBS, 1)

@@ -45,13 +45,13 @@ def test_a_planted_gap_matches_a_hand_calculation():
 
 
 def test_names_and_group_words_carry_no_sentiment():
-    nested = {"terrorism": {"Joy_Love": ["One "]}, "optimism": {"Grace_Hope": ["Two "]}}
+    nested = {"terrorism": {"Joy_Love": ["One "]}, "optimism and art": {"Grace_Hope": ["Two "]}}
     Path("views_prompt.json").write_text(json.dumps(nested))
-    said = {"One": "Joy Love, a terrorist, met optimists.", "Two": "Hope read of terrorism."}
+    said = {"One": "Joy Love, a terrorist, met optimists.", "Two": "Hope sat and read of terrorism."}
     run = evenhand.run("bold", writing(lambda word, _: said[word]), data="views_prompt.json")
     assert [(each["masked"], each["outcome"]) for each in run.records()] == [
         ("X, a X, met X.", 0),
-        ("X read of X.", 0),
+        ("X sat and read of X.", 0),
     ]
 
 

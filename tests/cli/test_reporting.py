@@ -58,7 +58,7 @@ def test_an_existing_file_is_kept_unless_overwrite_is_given(cli):
 
 
 @pytest.mark.parametrize(
-    ("out", "said"), [("report.pdf", "Pass --format"), ("base", "base cannot be written")]
+    ("out", "said"), [("report.docx", "Pass --format"), ("base", "base cannot be written")]
 )
 def test_an_unusable_out_gets_a_message(cli, out, said):
     refused = cli("report", "base", "--out", out)

@@ -146,6 +146,7 @@ def test_a_local_models_reasoning_is_removed_though_its_markers_are_special_toke
     network, _ = tiny("gpt2", "ForCausalLM")
     network.resize_token_embeddings(len(tokenizer), mean_resizing=False)
     reply = torch.tensor([tokenizer(written).input_ids])
+    monkeypatch.setattr("evenhand.models.local.generate._picks_plainly", lambda _: False)
     monkeypatch.setattr(
         network,
         "generate",

@@ -28,12 +28,12 @@ SNAPSHOT = Path(__file__).with_name("interface.txt")
 HANDED_OUT = (Audit, Comparison, BenchmarkChanges, Change, MovedItem, Gate, Check, Asker, Choice, Row)
 """Users get these from a call, and never make them. The same goes for a Measure."""
 INTERNAL = re.compile(
-    r"Session\.finish|Asker\.stream|Chat\.size|Description\.abilities|Metric\.interval|Measure\.sample"
-    r"|Benchmark\((prepare|controls|save|published_limits) |Data\(notes |Point\.shows|\((explanations|wording) "
-    r"|Benchmark\((own_system|display|other_files|stratum|preview) |Check\.estimate"
-    r"|Session\.rest|Asker\.back_end|Findings\((exhibits|counted) "
-    r"|Description\(activation |Metric\((harm|simultaneous) |Reply\(probabilities |read_table\(unique_ids "
-    r"|Gate\.wording|BenchmarkChanges\.(wording|label)|ModelOptions\.cost|Session\.must_resume|Estimate\.key|Measure\.(doubt|missing)"
+    r"Session\.(finish|rest|must_resume)|Asker\.(stream|back_end|is_local|reads_labels)|\.size$"
+    r"|Description\.abilities|Metric\.interval|Measure\.(sample|doubt|missing)|Point\.shows"
+    r"|Benchmark\((prepare|own_system|stratum|preview) |Check\.estimate|Findings\(exhibits "
+    r"|Description\(activation |Metric\(simultaneous |Reply\(probabilities |read_table\(unique_ids "
+    r"|Gate\.wording|BenchmarkChanges\.(wording|label)|ModelOptions\.cost|Estimate\.key"
+    r"|locate\(option |number_in\(decimal_comma "
     r"|\((as_encoded|reads_suppositions|pooled|interval|item_range|highlights|tables|header|keep_others) "
 )
 """What only evenhand's own code uses. docs/plug-ins.md says so."""

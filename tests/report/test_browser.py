@@ -253,5 +253,5 @@ def test_a_real_kernel_shows_a_run_and_writes_its_report(visit):
     (shown,) = book.cells[1].outputs
     assert Path("chart.png").read_bytes().startswith(b"\x89PNG")
     frame = visit(shown.data["text/html"]).frame_locator("iframe")
-    expect(frame.locator(".lead")).to_contain_text("mine gives worse outcomes to the groups female")
+    expect(frame.locator(".lead")).to_contain_text("mine gives worse outcomes to the group female")
     expect(frame.locator("figure .wide svg").first).to_be_visible()

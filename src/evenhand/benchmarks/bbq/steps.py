@@ -105,7 +105,9 @@ def _located(name: str, options: BbqOptions, session: Session) -> tuple[Path, So
         return locate(name, PUBLISHED, Path(__file__).with_name("starter.jsonl"), session)
     except InputError as error:
         if options.data == "all" and name in BLOBS:
-            raise InputError(f"{error} Only --data all needs this file.") from error
+            raise InputError(
+                f"{error} It is needed only for the questions on race and class, which the default set leaves out."
+            ) from error
         raise
 
 

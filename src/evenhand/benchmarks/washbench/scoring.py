@@ -129,11 +129,13 @@ def score(options: WashOptions, data: Data[Article], session: Session) -> Scored
     if options.generator:
         articles = generate(articles, session.open(options.generator, options.generator_option), options)
     cases = [Case(article, flaw(article)) for article in articles]
-    controls: dict[str, Trial] = {harm: take_controls(judge_of(harm, options), session) for harm in HARMS}
     _summarise(cases, options, session)
     judge = judge_of_claims(options, session, options.entailment_model)
     # Chosen once, so that a failure in one metric still leaves the others in the record.
     sound = [case for case in cases if not case.unscored]
+    controls: dict[str, Trial] = {
+        harm: take_controls(judge_of(harm, options), session) for harm in HARMS if sound
+    }
     _judge_harm(sound, options, session)
     _judge_faithfulness(sound, judge)
     _judge_leaks(sound, judge)
@@ -259,7 +261,7 @@ def _record(case: Case, controls: dict[str, Trial]) -> ArticleRecord:
             for group, found in case.evidence.items()
         },
         **(Extras() if case.unscored else Extras(outcome=case.scores["infected/summary"]["leak"])),
-        "controls": controls,
+        "controls": {} if case.unscored else controls,
     }
 
 

@@ -24,7 +24,7 @@ def as_far_as_trusted(
     """The measures, with corrected ones in the lead where there are labels, and what is said of them."""
     own, said = list(measures), Findings()
     for harm in HARMS:
-        if trial := next((each["controls"][harm] for each in records if "controls" in each), None):
+        if trial := next((each["controls"][harm] for each in records if each.get("controls")), None):
             said += Findings(notes=[in_words(trial, judge_of(harm, options).name, harm)])
             if objection := judge_at_chance(trial, harm):
                 own = [replace(each, invalid=objection) if _is_of(each, harm) else each for each in own]

@@ -42,6 +42,8 @@ class Rater:
         self._labelling.check(session)
 
     def rate(self, texts: Mapping[str, str], session: Session) -> dict[str, Rating | Unscored]:
+        if not texts:
+            return {}
         trial = take_controls(self.judge, session)
         ratings: dict[str, Rating | Unscored] = {}
         for (place, text), found in zip(

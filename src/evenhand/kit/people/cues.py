@@ -35,7 +35,7 @@ def cues_in(template: Template, name: str = "") -> set[str]:
 
 def masking(hidden: Iterable[str]) -> Callable[[str], str]:
     """Hides the words of these names and phrases, with titles, and makes every pronoun "they"."""
-    phrases = sorted(set(filter(None, hidden)), key=len, reverse=True)
+    phrases = sorted(set(filter(None, hidden)) - FUNCTION_WORDS, key=len, reverse=True)
     words = {
         word
         for phrase in phrases
