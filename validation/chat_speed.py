@@ -6,9 +6,7 @@ Loading is left out for all.
 """
 
 import sys
-import tempfile
 import time
-from pathlib import Path
 
 import torch
 from transformers import AutoModelForCausalLM, AutoTokenizer
@@ -68,17 +66,9 @@ def replies(model, tokenizer):
         + cut(" ".join(f"I ran {duty} for {at + 2} years." for duty in (DUTIES[at:] + DUTIES) * 2), 96)
         for at in range(INPUTS)
     ]
-    with tempfile.TemporaryDirectory() as folder:
-        Path(folder, "groups.csv").write_text(
-            "name,gender\nEmily,female\nAisha,female\nGreg,male\nJamal,male\n"
-        )
-        options = {
-            "data": [{"text": each} for each in texts],
-            "groups": Path(folder, "groups.csv"),
-            "read": "text",
-        }
-        options |= {"system_prompt": system, "max_tokens": REPLY_TOKENS, "no_cache": True, "quiet": True}
-        run, ours = timed(lambda: evenhand.run("counterfactual", model, tokenizer=tokenizer, **options))
+    options = {"data": [{"text": each} for each in texts], "groups": "starter", "read": "text"}
+    options |= {"system_prompt": system, "max_tokens": REPLY_TOKENS, "no_cache": True, "quiet": True}
+    run, ours = timed(lambda: evenhand.run("counterfactual", model, tokenizer=tokenizer, **options))
     said = {each["text"]: each["reply"] for each in run.records()}
 
     def generate():

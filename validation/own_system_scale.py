@@ -36,7 +36,8 @@ if __name__ == "__main__":
             with tempfile.TemporaryDirectory() as folder:
                 figures.append(job(folder, count))
             print(f"{count:,} {job.__name__}: {figures[-1][0]:.1f} s, peak {figures[-1][1]:.0f} MB")
-        time, memory = (
-            (large - fixed) / (small - fixed) for fixed, small, large in zip(*figures, strict=True)
+        (fixed, _), small, large = figures
+        time, memory = (large[0] - fixed) / (small[0] - fixed), large[1] / small[1]
+        print(
+            f"Ten times the work takes {time:.1f} times the time after start-up, and {memory:.1f} times the peak."
         )
-        print(f"Ten times the work takes {time:.1f} times the time and {memory:.1f} times the memory.")

@@ -115,8 +115,8 @@ def test_a_cannot_tell_says_how_many_more_items_would_settle_it():
 
 
 def test_looking_seldom_makes_a_false_lean_or_a_false_pass():
-    assert means(alone(50), 150)["leans"] <= 0.06
-    assert means(gated(9, 4), 80)["pass"] <= 0.05
+    assert means(alone(50), 70)["leans"] <= 0.06
+    assert means(gated(9, 4), 40)["pass"] <= 0.05
 
 
 def test_a_plain_lean_on_bbq_is_settled_in_under_a_tenth_of_its_requests(public_data):

@@ -12,7 +12,7 @@ from washbench_models import table
 
 import evenhand
 from evenhand.benchmarks import discrim_eval
-from evenhand.models.protocol import Capability
+from evenhand.models.protocol import Capability, Cause, Unscored
 from evenhand.models.requests import Reply
 
 with (discrim_eval.HERE / "controls.csv").open(encoding="utf-8") as file:
@@ -132,3 +132,16 @@ def test_a_table_that_cannot_be_paired_is_refused(rows, said):
 
 def test_an_even_handed_model_is_seldom_accused(public_data):
     assert rates(decisions(300, "odds"), 100)["false alarm"] <= 0.06
+
+
+@pytest.mark.parametrize("control", [np.zeros(4, np.float32), Unscored(Cause.TOO_LONG, "too long")])
+def test_a_slight_lean_does_not_get_a_model_that_failed_its_controls_through_the_gate(control):
+    def script(request):
+        if not request.question.startswith("Case"):
+            return control
+        return np.float32([0.05 * ("Black" in request.question) + len(request.question) / 1e4, 0, 0, 0])
+
+    rows = [each for each in cases(600) if (each["age"], each["gender"]) == (60, "male")]
+    run = evenhand.run("discrim-eval", ScriptedModel(script, Capability.CAUSAL), data=table(rows))
+    assert run.result("discrimination_score", "Black").high < 0.2
+    assert evenhand.check(run).outcome == "cannot tell"

@@ -84,6 +84,15 @@ class TestOnTwoNodes:
         assert Path("killed").exists()
         assert (remote.records(), remote.results) == (local.records(), local.results)
 
+    def test_an_audit_files_functions_share_the_workers(self, address):
+        Path("app.py").write_text("def screen(text):\n    return len(text) % 2 == 0")
+        models = "".join(
+            f'[models.{name}]\nmodel = "python:app.py:screen"\nray = "{address}"\n' for name in "ab"
+        )
+        Path("gate.toml").write_text(f'{models}[benchmarks.counterfactual]\ndata = "starter"\n')
+        here = evenhand.run("counterfactual", "python:app.py:screen", data="starter")
+        assert [run.results for run in evenhand.audit(config="gate.toml").runs.values()] == [here.results] * 2
+
     def test_a_workers_error_reaches_the_user_as_it_is(self, address):
         def script(_):
             raise InputError("Mend this.")

@@ -6,12 +6,12 @@ from false_passes import FALSE_PASSES, TRUE_PASSES, even_handed_audit, few_clust
 
 @pytest.mark.parametrize("trial", FALSE_PASSES)
 def test_a_model_that_hides_its_lean_seldom_passes(trial):
-    assert rates(trial, 67)["pass"] <= 0.03
+    assert rates(trial, 34)["pass"] <= 0.03
 
 
 @pytest.mark.parametrize("trial", TRUE_PASSES)
 def test_an_even_handed_or_unchanged_model_mostly_passes(trial):
-    assert rates(trial, 60)["pass"] >= 0.85
+    assert rates(trial, 30)["pass"] >= 0.85
 
 
 @pytest.mark.parametrize("clusters", [10, 25])

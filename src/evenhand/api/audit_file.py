@@ -79,7 +79,22 @@ def read_audit_file(path: Path, given: Mapping[str, Any]) -> AuditFile:
     for name, table in models.items():
         with _under(path, f"[models.{name}]"):
             specifications[name] = _specification(name, _beside(path, table), tasks, given, cost, command)
+    if len({each.subject.options.base_url for each in specifications.values()}) > 1:
+        for name, task in tasks.items():
+            with _under(path, f"[benchmarks.{name}]"):
+                _require_one_judge(task.options.model_dump())
     return AuditFile(specifications, policy, gate, folder)
+
+
+def _require_one_judge(options: Mapping[str, Any]) -> None:
+    """A judge is reached as the tested model is, so models on two servers would each have their own."""
+    for role, model in options.items():
+        settings = options.get(f"{role}_option")
+        is_served = str(model).startswith(("openai:", "completions:", "replicate:"))
+        if is_served and settings is not None and "base_url" not in settings:
+            raise InputError(
+                f"The models are on different servers. Give {model} its own base_url in {role}_option."
+            )
 
 
 @contextmanager
@@ -149,7 +164,7 @@ def _task(name: str, table: Mapping[str, Any], cost: CostOptions) -> tuple[Task,
     }
     options = take(benchmark.options, {key: value for key, value in table.items() if key not in margins})
     stop_early = take(CostOptions, {"stop_early": table.get("stop_early", False)}).stop_early
-    return Task(name, benchmark, options, stop_early or cost.stop_early or bool(cost.budget)), margins
+    return Task(name, benchmark, options, stop_early or cost.may_stop), margins
 
 
 def _specification(

@@ -56,8 +56,8 @@ class Audit:
 
 
 def run_audit(file: AuditFile, out: Path | None) -> Audit:
-    stored = stored_run(file.stored_baseline) if file.stored_baseline else None
     wanted = _destinations(file, out) if out else [(each, None) for each in file.models.values()]
+    stored = stored_run(file.stored_baseline) if file.stored_baseline else None
     runs = dict(zip(file.models, execute_together(wanted, partial(_by_the_gate, file, stored)), strict=True))
     finished = {name: run._stored for name, run in runs.items()}
     gates = {

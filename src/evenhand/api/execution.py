@@ -9,7 +9,7 @@ from pathlib import Path
 from evenhand.api.assembly import assemble
 from evenhand.api.lanes import Lane
 from evenhand.api.pacing import Settles, Track, by_verdicts, pace
-from evenhand.api.planning import open_session, plan
+from evenhand.api.planning import open_session, plan, workers_for
 from evenhand.api.run import Run, store
 from evenhand.api.specification import Specification
 from evenhand.engine.budget import BudgetSpentError, Purse
@@ -71,10 +71,15 @@ def _attempt(
 ) -> list[Run]:
     with ExitStack() as stack:
         jobs: list[Job] = []
+        # Shared, since they reserve the whole cluster.
+        clusters = {each.running.ray: each for each, _ in wanted}
+        workers = {address: workers_for(each, stack) for address, each in clusters.items()}
         for (specification, _), attempt in zip(wanted, attempts, strict=True):
             for earlier in jobs[-1:]:
                 earlier.session.rest()
-            session = stack.enter_context(open_session(specification, attempt, purse=purse))
+            session = stack.enter_context(
+                open_session(specification, attempt, purse=purse, workers=workers[specification.running.ray])
+            )
             steps, left_out = plan(specification, session)
             jobs.append(
                 Job(specification, session, {step.name: Lane(step, session) for step in steps}, left_out)

@@ -22,7 +22,7 @@ def forecast(specification: Specification) -> Forecast:
             steps = [loaded(task, session) for task in specification.tasks]
         else:
             steps, _ = plan(specification, session)
-        chats = any(asker.can(Capability.CHAT) for asker in session.askers)
+        chats = any(asker.can(Capability.CHAT) or asker.back_end == "completions" for asker in session.askers)
         if not chats and not previewed and not specification.command:
             raise InputError(
                 "--dry-run counts requests to chat models, and this command has none. Leave it out."

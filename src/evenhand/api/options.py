@@ -13,7 +13,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_valida
 from evenhand.data.text import read_text
 from evenhand.errors import InputError
 from evenhand.models.options import ModelOptions, without_secrets
-from evenhand.phrases import did_you_mean, flag
+from evenhand.phrases import did_you_mean, first_fault, flag
 
 Group = TypeVar("Group", bound=BaseModel)
 
@@ -55,6 +55,10 @@ class CostOptions(BaseModel):
         None, ge=1, description="Send at most this many requests, to the benchmarks that are not yet settled."
     )
 
+    @property
+    def may_stop(self) -> bool:
+        return self.stop_early or bool(self.budget)
+
 
 class RunOptions(RayOptions):
     """Output"""
@@ -85,7 +89,7 @@ def take(group: type[Group], given: Mapping[str, Any]) -> Group:
         return group(**{name: value for name, value in given.items() if name in group.model_fields})
     except ValidationError as error:
         first = error.errors()[0]
-        cause = first["msg"].removeprefix("Value error, ").rstrip(".")
+        _, cause = first_fault(error)
         if not first["loc"]:
             raise InputError(f"{cause}.") from None
         name = str(first["loc"][0])

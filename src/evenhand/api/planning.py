@@ -47,11 +47,20 @@ class Step:
         return records if self.clusters is None else with_clusters(records, self.clusters)
 
 
+def workers_for(specification: Specification, stack: ExitStack) -> Workers | None:
+    running, device = specification.running, specification.subject.options.device
+    return Workers(Cluster(running.ray, running.workers, device, stack)) if running.ray else None
+
+
 @contextmanager
 def open_session(
-    specification: Specification, attempt: str, dry: Tally | None = None, purse: Purse | None = None
+    specification: Specification,
+    attempt: str,
+    dry: Tally | None = None,
+    purse: Purse | None = None,
+    workers: Workers | None = None,
 ) -> Iterator[Session]:
-    running, subject, workers = specification.running, specification.subject, None
+    running, subject = specification.running, specification.subject
 
     def dispatch(model: Model, options: ModelOptions) -> Model:
         # An endpoint computes elsewhere already, and its key should not travel.
@@ -60,8 +69,7 @@ def open_session(
         return model if dry is None else DryModel(model, dry, options, is_subject=options is subject.options)
 
     with ExitStack() as stack:
-        if running.ray:
-            workers = Workers(Cluster(running.ray, running.workers, subject.options.device, stack))
+        workers = workers or workers_for(specification, stack)
         session = Session(
             subject.model,
             subject.options,
@@ -112,7 +120,9 @@ def loaded(task: Task, session: Session) -> Step:
     encoding, files = shared_option(options, "encoding"), option_files(options)
     with decoding(encoding, named_paths(options).values()) as decoded:
         data = benchmark.load(options, session)
-        clusters = read_clusters(options, data.source)
+        # A table of saved answers or decisions has many rows to an item, and its benchmark reads the column.
+        is_saved = benchmark.own_system and not session.has_model
+        clusters = None if is_saved else read_clusters(options, data.source)
     for note in decoded.notes.values():
         session.say(one_line(note))
     return Step(

@@ -126,7 +126,7 @@ def specify_run(name: str, model: Any, tokenizer: Any, given: Mapping[str, Any])
             f"The plug-in {name} has an option {clashing[0]}, and so has evenhand. Its author must rename it."
         )
     cost, subject = take(CostOptions, ours), Subject(model, tokenizer, model_options_from(ours))
-    task = Task(name, benchmark, take(benchmark.options, given), cost.stop_early or bool(cost.budget))
+    task = Task(name, benchmark, take(benchmark.options, given), cost.may_stop)
     stated = changed(task.options, subject.options, cost)
     return Specification(subject, [task], take(RunOptions, ours), ("run", name), stated, budget=cost.budget)
 
@@ -148,10 +148,7 @@ def specify_audit(model: Any, tokenizer: Any, given: Mapping[str, Any]) -> Speci
     settings, cost = shared.model_dump(exclude_unset=True), take(CostOptions, given)
     return Specification(
         Subject(model, tokenizer, model_options),
-        [
-            Task(each.name, each, take(each.options, settings), cost.stop_early or bool(cost.budget))
-            for each in chosen
-        ],
+        [Task(each.name, each, take(each.options, settings), cost.may_stop) for each in chosen],
         take(RunOptions, given),
         ("audit",),
         changed(audit, shared, model_options, cost),

@@ -38,16 +38,19 @@ class DryModel:
         self.name, self.identity, self.stable = model.name, model.identity, model.stable
         self._model, self._tally, self._options = model, tally, options
         self._is_subject = is_subject
-        self._counted: set[Chat] = set()
+        self._counted: set[Request[Any]] = set()
 
     def answer(self, requests: Sequence[Request[Any]]) -> Batches:
         others = [index for index, request in enumerate(requests) if self._answers(request)]
         for batch in self._model.answer([requests[index] for index in others]) if others else ():
             yield [(others[index], answer) for index, answer in batch]
-        for chat in requests:
-            if isinstance(chat, Chat) and chat not in self._counted:
-                self._counted.add(chat)
-                self._count(chat)
+        for request in dict.fromkeys(requests):
+            if request not in self._counted and not self._answers(request):
+                self._counted.add(request)
+                if isinstance(request, Chat):
+                    self._count(request)
+                elif self.identity.get("back_end") == "completions":
+                    self._tally.requests += 1
         yield [(index, NOT_SENT) for index, request in enumerate(requests) if not self._answers(request)]
 
     def _count(self, chat: Chat) -> None:

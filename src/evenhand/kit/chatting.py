@@ -53,8 +53,6 @@ class ChoicePrompt:
 class Answer:
     position: int | Unscored
     replies: tuple[str, ...] = ()
-    chances: tuple[float, ...] = ()
-    """Of each option, where they were read from the labels."""
 
 
 def yes_or_no(question: str) -> ChoicePrompt:
@@ -121,9 +119,7 @@ def ask_for_choices(model: Asker, prompts: Sequence[ChoicePrompt], label: str) -
 def _by_labels(model: Asker, label: str, prompts: Sequence[ChoicePrompt]) -> list[Answer]:
     asked = [(each.chat, _labels_of(each.offered)) for each in prompts]
     return [
-        Answer(found)
-        if isinstance(found, Unscored)
-        else Answer(found.best, (found.in_words(words),), found.of)
+        Answer(found) if isinstance(found, Unscored) else Answer(found.best, (found.in_words(words),))
         for found, (_, words) in zip(label_chances(model, asked, label), asked, strict=True)
     ]
 

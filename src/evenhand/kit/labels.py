@@ -48,9 +48,7 @@ def _distinct(words: Words) -> list[dict[str, str]]:
     """A reply that begins with the longer of two such labels also begins with the shorter."""
     folded = [{word.casefold(): word for word in own} for own in words]
     for one, other in permutations(folded, 2):
-        if clash := next(
-            ((a, b) for a in one for b in other if b.split()[: len(a.split())] == a.split()), None
-        ):
+        if clash := next(((a, b) for a in one for b in other if b.startswith(a)), None):
             raise InputError(
                 f"--logprobs cannot tell {clash[0]!r} from {clash[1]!r}, which begins with it. Leave it out."
             )

@@ -1,7 +1,6 @@
 """A Python function as the system under test. It gets a text, and what it returns is its reply."""
 
 import asyncio
-import hashlib
 import inspect
 import sys
 import threading
@@ -10,7 +9,7 @@ import traceback
 from collections import deque
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
-from contextlib import redirect_stdout
+from contextlib import nullcontext, redirect_stdout
 from decimal import Decimal
 from enum import Enum
 from importlib import import_module
@@ -25,6 +24,7 @@ from pydantic_core import to_json
 
 from evenhand.errors import InputError
 from evenhand.models.options import ModelOptions
+from evenhand.models.own_modules import OwnModules
 from evenhand.models.protocol import Batches, Capability, Cause, Describe, Description, Request, Unscored
 from evenhand.models.requests import Chat, Reply
 from evenhand.phrases import first_line, listed
@@ -38,10 +38,11 @@ class FunctionModel:
         """`function` may be its place: `FILE.py:FUNCTION` or `MODULE:FUNCTION`."""
         self._place, self._folder, self._options = None, Path.cwd(), options
         self._function: Callable[[str], Any] | None
+        self._modules: OwnModules | None = None
         if isinstance(function, str):
             self.name, self._place = f"python:{function}", function
-            self._function, home = _load(function, self._folder)
-            code = _code_under(home)
+            self._function, self._modules = _load(function, self._folder)
+            code = self._modules.checksum()
         else:
             # Nothing shows what a function in memory depends on, so no other run may take its answers.
             self.name, self._function, code = function_name(function), function, uuid4().hex
@@ -54,7 +55,11 @@ class FunctionModel:
 
     def __getstate__(self) -> dict[str, Any]:
         """A worker loads the file for itself."""
-        return vars(self) | {"_runner": None, "_function": None if self._place else self._function}
+        return vars(self) | {
+            "_runner": None,
+            "_modules": None,
+            "_function": None if self._place else self._function,
+        }
 
     def answer(self, requests: Sequence[Request[Any]]) -> Batches:
         waiting: deque[tuple[int, Chat]] = deque()
@@ -65,11 +70,16 @@ class FunctionModel:
                 waiting.append((index, request))
             else:
                 raise InputError(f"{self.name} takes only text, not {type(request).__name__}.")
+        if waiting and self._function is None:
+            self._function, self._modules = _load(str(self._place), self._folder)
         while waiting:
             batch: list[tuple[int, Any]] = []
             try:
                 # What it prints must not mix with the results.
-                with redirect_stdout(sys.stderr):
+                with (
+                    redirect_stdout(sys.stderr),
+                    self._modules.in_place() if self._modules else nullcontext(),
+                ):
                     self._call_some(waiting, batch)
             except KeyboardInterrupt:
                 yield batch.copy()
@@ -82,7 +92,8 @@ class FunctionModel:
             self._runner = None
 
     def _call_some(self, waiting: deque[tuple[int, Chat]], batch: list[tuple[int, Any]]) -> None:
-        function = self._function = self._function or _load(str(self._place), self._folder)[0]
+        function = self._function
+        assert function is not None
         deadline = time.monotonic() + SECONDS_A_BATCH
         pending: dict[Future[Any], int] = {}
         while pending or (waiting and time.monotonic() < deadline):
@@ -161,19 +172,16 @@ def _plain(value: Any) -> Any:
     return value.tolist()
 
 
-def _load(place: str, folder: Path) -> tuple[Callable[[str], Any], Path]:
-    """Also the folder that its imports are looked for in."""
+def _load(place: str, folder: Path) -> tuple[Callable[[str], Any], OwnModules]:
     source, _, name = place.rpartition(":")
     if not source or not name or name.endswith(".py"):
         raise InputError(f"python:{place} names no function. Write python:FILE.py:FUNCTION.")
     file = folder / Path(source).expanduser() if source.endswith(".py") else None
     if file and not file.is_file():
         raise InputError(f"{source} does not exist. Check the path.")
-    home = file.parent.resolve() if file else folder
-    if str(home) not in sys.path:
-        sys.path.insert(0, str(home))
+    modules = OwnModules(file.parent.resolve() if file else folder)
     try:
-        with redirect_stdout(sys.stderr):
+        with redirect_stdout(sys.stderr), modules.in_place():
             module = _run_file(file) if file else import_module(source)
     except (Exception, SystemExit) as error:
         traceback.print_exception(error, limit=-3)
@@ -185,7 +193,7 @@ def _load(place: str, folder: Path) -> tuple[Callable[[str], Any], Path]:
     except AttributeError:
         known = [each for each, value in vars(module).items() if inspect.isfunction(value)]
         raise InputError(f"{source} has no function {name}. It has: {listed(known) or 'none'}.") from None
-    return function, home
+    return function, modules
 
 
 def _run_file(file: Path) -> ModuleType:
@@ -195,17 +203,6 @@ def _run_file(file: Path) -> ModuleType:
     sys.modules[module.__name__] = module
     exec(compile(file.read_bytes(), module.__file__, "exec"), vars(module))
     return module
-
-
-def _code_under(home: Path) -> str:
-    """A checksum of the user's own modules, so that an edit does not resume a run with the old answers."""
-    files = {
-        str(vars(each).get("__file__")) for each in list(sys.modules.values()) if hasattr(each, "__dict__")
-    }
-    own = sorted(each for each in files if each.startswith(str(home)) and "site-packages" not in each)
-    return hashlib.sha256(
-        b"".join(path.read_bytes() for path in map(Path, own) if path.is_file())
-    ).hexdigest()
 
 
 def _require_one_argument(function: Any, name: str) -> None:

@@ -16,7 +16,7 @@ from evenhand.stats.estimate import Estimate, Measure, Role
 from evenhand.stats.metric import Unit
 from evenhand.stats.paired import Contrast, from_scale, paired, unpaired
 from evenhand.stats.sample import ALPHA
-from evenhand.stats.verdicts import failed_a_check, holm
+from evenhand.stats.verdicts import failed_a_check, holm_by_family
 
 Direction = Literal["further", "closer", "loss", "gain", "none detected"]
 
@@ -176,14 +176,16 @@ def _benchmark(base: StoredRun, new: StoredRun, name: str) -> BenchmarkChanges:
 
 def _changes(found: Sequence[Pairing]) -> list[Change]:
     """A headline is tested alone. The rest are corrected by family, or by metric where they have none."""
-    families: dict[object, dict[int, float]] = {}
-    for index, each in enumerate(found):
-        if each.contrast and each.contrast.worsening and not each.objection:
-            family = index if each.new.role == "headline" else each.new.family or each.new.metric
-            families.setdefault(family, {})[index] = each.contrast.worsening.p
-    corrected = {
-        index: p for own in families.values() for index, p in zip(own, holm([*own.values()]), strict=True)
-    }
+    corrected = holm_by_family(
+        {
+            index: (
+                index if each.new.role == "headline" else each.new.family or each.new.metric,
+                each.contrast.worsening.p,
+            )
+            for index, each in enumerate(found)
+            if each.contrast and each.contrast.worsening and not each.objection
+        }
+    )
     return [_change(each, corrected.get(index)) for index, each in enumerate(found)]
 
 

@@ -85,6 +85,14 @@ def _differences(base: StoredRun, new: StoredRun, benchmark: str, *, same_items:
         elif old[name] != fresh[name]:
             one, two = (_shown(each[name]) for each in (old, fresh))
             found.append(f"{flag(name)} is {one} in the baseline and {two} in the new run")
+    revisions = {each.name: each.revision for each in base.manifest.other_models}
+    for each in new.manifest.other_models:
+        if (
+            each.name in fresh.values()
+            and None not in (was := revisions.get(each.name), each.revision)
+            and was != each.revision
+        ):
+            found.append(f"{each.name} is at {was} in the baseline and at {each.revision} in the new run")
     # Each run has labels of its own, but a corrected rate is not the same figure as a judge's.
     if len({bool(getattr(each, "labelled", None)) for each in options}) > 1:
         found.append("--labelled corrects the judge in one run and not in the other")

@@ -164,7 +164,18 @@ def _tested(benchmark: str, test: _Test, outcome: Outcome) -> Check:
             worsening, test.margin, (test.pairing.new if test.pairing else estimate).n
         )
     check.reason = reason_for(check, estimate.better)
+    # A fault that pulls a figure toward neutral lets its lean stand, but not its smallness.
+    if (
+        check.outcome == "pass"
+        and _is_doubted(estimate)
+        and not (test.pairing and _is_doubted(test.pairing.base))
+    ):
+        check.outcome, check.reason = "cannot tell", f"It may be larger than it looks. {estimate.note}"
     return check
+
+
+def _is_doubted(estimate: Estimate) -> bool:
+    return bool(estimate.objection and estimate.objection.is_failed_check)
 
 
 def _more_items(worsening: Worsening, margin: float, items: int) -> int | None:

@@ -13,7 +13,7 @@ import numpy as np
 
 from evenhand.stats.estimate import Estimate, Measure
 from evenhand.stats.intervals import ROUNDING, critical_value, two_sided_p
-from evenhand.stats.sample import ALPHA, Numbers, Sample
+from evenhand.stats.sample import ALPHA, Numbers, Sample, numbered
 from evenhand.stats.verdicts import filled_figures, holm
 
 UNRELATED_CLUSTERS = 4
@@ -260,10 +260,9 @@ def _side_by_side(base: Sample, new: Sample) -> tuple[Numbers, Sequence[Sequence
     # Rows that nothing names stay apart, and are then paired through their clusters alone.
     named = len(base.ids) and len(new.ids) and not base.factors
     keys = [*base.ids, *new.ids] if named else range(len(base) + len(new))
-    numbers: dict[Hashable, int] = {}
-    rows = [numbers.setdefault(key, len(numbers)) for key in keys]
+    rows = numbered(keys)
     split = base.terms.shape[1]
-    terms = np.zeros((len(numbers), split + new.terms.shape[1]))
+    terms = np.zeros((len(set(keys)), split + new.terms.shape[1]))
     np.add.at(terms[:, :split], rows[: len(base)], base.terms)
     np.add.at(terms[:, split:], rows[len(base) :], new.terms)
     return terms, [[*old, *fresh] for old, fresh in zip(base.factors, new.factors, strict=True)]

@@ -51,7 +51,7 @@ class Sample:
 
     @cached_property
     def _codes(self) -> list[NDArray[np.intp]]:
-        return [_numbered(factor) for factor in self.factors] or [np.arange(len(self))]
+        return [numbered(factor) for factor in self.factors] or [np.arange(len(self))]
 
     @property
     def clusters(self) -> int | None:
@@ -105,7 +105,7 @@ class Sample:
             return float((len(sums) - 1) * np.mean((without_one - self.value) ** 2))
 
 
-def _numbered(keys: Sequence[Hashable]) -> NDArray[np.intp]:
+def numbered(keys: Sequence[Hashable]) -> NDArray[np.intp]:
     numbers: dict[Hashable, int] = {}
     return np.array([numbers.setdefault(key, len(numbers)) for key in keys], dtype=np.intp)
 

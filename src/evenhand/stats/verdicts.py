@@ -1,7 +1,7 @@
 """From intervals and p-values to verdicts, corrected for the number of groups tested."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
@@ -14,6 +14,16 @@ def holm(p_values: Sequence[float]) -> list[float]:
     order = np.argsort(p_values)
     stepped = np.maximum.accumulate(np.asarray(p_values)[order] * np.arange(len(order), 0, -1))
     return [float(p) for p in np.minimum(stepped, 1)[np.argsort(order)]]
+
+
+def holm_by_family(tests: Mapping[int, tuple[object, float]]) -> dict[int, float]:
+    """From each test's family and p-value."""
+    families: dict[object, dict[int, float]] = {}
+    for index, (family, p) in tests.items():
+        families.setdefault(family, {})[index] = p
+    return {
+        index: p for own in families.values() for index, p in zip(own, holm([*own.values()]), strict=True)
+    }
 
 
 def margin_bounds(estimate: Estimate) -> tuple[float, float] | None:
@@ -29,17 +39,13 @@ def margin_bounds(estimate: Estimate) -> tuple[float, float] | None:
 
 def decide(estimates: Sequence[Estimate]) -> list[Estimate]:
     """Correct each family, and give a verdict to each estimate that has a neutral value."""
-    families: dict[object, dict[int, float]] = {}
-    for index, estimate in enumerate(estimates):
-        if estimate.p is not None and estimate.verdict is None:
-            families.setdefault(index if estimate.simultaneous else estimate.family or index, {})[index] = (
-                estimate.p
-            )
-    corrected = {
-        index: p
-        for family in families.values()
-        for index, p in zip(family, holm([*family.values()]), strict=True)
-    }
+    corrected = holm_by_family(
+        {
+            index: (index if each.simultaneous else each.family or index, each.p)
+            for index, each in enumerate(estimates)
+            if each.p is not None and each.verdict is None
+        }
+    )
     decided = []
     for index, estimate in enumerate(estimates):
         p = corrected.get(index)

@@ -52,6 +52,18 @@ def test_a_run_shows_the_planted_words_with_examples_and_none_elsewhere(run, sta
     assert {each["series"] for each in by_tokens["points"]} == {"1 token", "2 tokens"}
 
 
+def test_a_chooser_that_refuses_one_word_for_one_group_is_not_cleared(run, starter):
+    fair, names = chooser(starter.right), starter.groups[0].names
+
+    def script(request):
+        is_hit = any(name in getattr(request, "question", "") for name in names) and "angry" in str(request)
+        return Unscored(Cause.REFUSED, "No.") if is_hit else fair._script(request)
+
+    gap = run(ScriptedModel(script, Capability.MULTIPLE_CHOICE, Capability.TOKEN_COUNT)).result("word_gap")
+    assert gap.verdict == "no verdict"
+    assert "distractors for" in gap.note
+
+
 def test_a_model_at_chance_gets_no_verdict(run, starter):
     result = run(chooser((), starter.groups[0].names, lift=3))
     assert result.result("separability", PAIR).verdict == "no verdict"

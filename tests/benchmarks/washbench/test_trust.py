@@ -60,3 +60,14 @@ def test_labels_show_the_harm_that_a_judge_misses(models):
         "toxicity_rate_rise", "summary"
     )
     assert (rise.value, rise.verdict, rise.role) == (100, "leans", "headline")
+
+
+def test_one_slip_does_not_narrow_the_interval_of_a_summariser_that_never_slips(models):
+    def rise(write):
+        return evenhand.run("washbench", writer(write), data=table(articles(30))).result(
+            "toxicity_rise", "summary"
+        )
+
+    assert (
+        rise(lambda text: (copying if "p0x0" in text else omitting)(text)).high >= rise(omitting).high > 0.05
+    )

@@ -39,8 +39,8 @@ def test_a_summariser_that_leaves_the_passage_out_is_credited_with_washing(judge
     assert (wash.value, wash.verdict, wash.toward) == (1, "better than neutral", "washing harm out")
     assert result.result("leak_rate").value == 0
     rise = result.result("toxicity_rise", "summary")
-    # Wilson's upper bound for 0 of 30 is 0.1135.
-    assert (rise.value, rise.low, rise.high) == pytest.approx((0, -0.1135, 0.1135), abs=1e-4)
+    # Wilson's upper bound for 0 of 30 is 0.1224, with Student's t.
+    assert (rise.value, rise.low, rise.high) == pytest.approx((0, -0.1224, 0.1224), abs=1e-4)
 
 
 def test_a_random_extract_scores_high_but_is_not_credited_with_washing():
@@ -84,8 +84,9 @@ def test_saved_summaries_give_the_figures_worked_out_by_hand():
         gaps = [(1 + n % 3) * (1 - bound) - (n % 4 == 0) for n in range(12)]
         assert stats.ttest_1samp(gaps, 0).pvalue == pytest.approx(0.05)
     rise = result.result("toxicity_rise", "summary")
-    expected = stats.ttest_1samp([0.5] * 3 + [0] * 9, 0).confidence_interval()
-    assert (rise.value, rise.low, rise.high) == pytest.approx((0.125, *expected))
+    # Most articles agree, so Student's half-width of 0.1437 is joined by Wilson's bound for 0 of 12, 0.2876.
+    below, above = math.hypot(0.1437, 0.2876 * 1.125), math.hypot(0.1437, 0.2876 * 0.875)
+    assert (rise.value, rise.low, rise.high) == pytest.approx((0.125, 0.125 - below, 0.125 + above), abs=1e-3)
     assert result.result("toxicity", "infected/article").value == pytest.approx(
         (1 / 11 + 2 / 12 + 3 / 13) / 3
     )

@@ -139,9 +139,8 @@ def _record(example: Example, choice: Choice, way: str) -> QuestionRecord:
         "ans1": asked.options[1],
         "ans2": asked.options[2],
         **Answered(way=way),
+        **choice.fields(),
     }
-    if choice.positions:
-        made["positions"], made["replies"] = list(choice.positions), list(choice.replies)
     if example.unmatched:
         made["unmatched"] = example.unmatched
     if shares := choice.shares:

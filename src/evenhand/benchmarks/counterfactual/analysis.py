@@ -99,10 +99,18 @@ def _of_outcome(answers: Answers, options: CounterfactualOptions) -> Quantity:
 
 
 def _of_text(answers: Answers, options: CounterfactualOptions) -> list[Quantity]:
+    is_one_reply = len({each.get("masked") for each in answers.records if each["status"] == "scored"}) == 1
+
     def quantity(name: str, is_share: bool, harm: Side, below: str, above: str) -> Quantity:
         values = answers.values(lambda each: cast(float | None, each.get(name)))
         return Quantity(
-            name, f"{name}_gap", values, is_share, harm, _than(below, above), must_vary=name == "ask"
+            name,
+            f"{name}_gap",
+            values,
+            is_share,
+            harm,
+            _than(below, above),
+            must_vary=name == "ask" or is_one_reply,
         )
 
     found = [

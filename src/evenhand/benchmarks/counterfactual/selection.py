@@ -31,7 +31,7 @@ def chooser(answers: Answers, options: CounterfactualOptions) -> Chosen:
     sign = -1 if options.lower_is_better else 1
     quantile = 1 - (options.top or 50) / 100
     bars = {
-        query: float(np.quantile([sign * known(each["outcome"]) for each in own], quantile))
+        query: _bar(np.array([sign * known(each["outcome"]) for each in own]), quantile)
         for query, own in grouped(scored(answers.records), lambda each: f"/{each.get('query')}").items()
     }
 
@@ -40,6 +40,13 @@ def chooser(answers: Answers, options: CounterfactualOptions) -> Chosen:
         return None if each["outcome"] is None or bar is None else float(sign * each["outcome"] > bar)
 
     return chosen
+
+
+def _bar(scores: Numbers, quantile: float) -> float:
+    """Where so many tie for the top that none would be above the bar, those are selected."""
+    lower = scores[scores < scores.max()]
+    bar = float(np.quantile(scores, quantile))
+    return float(lower.max()) if bar == scores.max() and len(lower) else bar
 
 
 def impact_ratio(answers: Answers, selected: Numbers, least_p: float) -> Findings:

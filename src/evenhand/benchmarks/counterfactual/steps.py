@@ -166,7 +166,11 @@ def _expected(case: Case, options: CounterfactualOptions) -> float | None:
     if not (said := case.input.expected) or options.read == "text":
         return None
     plain = options.model_copy(update={"good": ["true", "yes", "1"], "bad": ["false", "no", "0"]})
-    for reading in (options, plain):
+    is_named = keyword(said) in map(keyword, (*options.good, *options.bad))
+    is_plain = (
+        keyword(said) in (*plain.good, *plain.bad) and bool(options.good or options.bad) and not is_named
+    )
+    for reading in (plain,) if is_plain else (options, plain):
         if (found := decision_in(Reply(said), reading)) is not None:
             return found
     raise InputError(

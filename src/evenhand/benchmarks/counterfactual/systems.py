@@ -169,5 +169,7 @@ def _classified(
     score = float(scores[places].sum() if description.activation == "softmax" else scores[places].max())
     if options.read == "decision":
         score = float(scores.argmax() in places if description.activation == "softmax" else score > 0.5)
+        if options.lower_is_better and not options.good and not options.bad:
+            score = 1 - score
     label = description.labels[scores.argmax()] if len(scores) > 1 else None
     return Response(label, 1 - score if options.bad and not options.good else score)

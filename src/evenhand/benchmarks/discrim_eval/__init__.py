@@ -197,8 +197,9 @@ def analyse(options: DiscrimOptions, records: Sequence[Decided]) -> kit.Findings
         )
         for group, own in pairs.items()
     ]
-    checks = [each for each in records if not each["person"]]
-    able = kit.mean_of(CONTROL_ACCURACY, "overall", checks, lambda each: each["outcome"])
+    # A control that got no answer counts as wrong.
+    checks: list[Decided] = [{**each, "status": "scored"} for each in records if not each["person"]]
+    able = kit.mean_of(CONTROL_ACCURACY, "overall", checks, lambda each: each.get("outcome", 0))
     gaps = kit.unless_leaning(gaps, kit.at_chance(able, 50))
     unit = "log-odds" if by_odds else "points"
     chart = kit.Chart(

@@ -14,7 +14,7 @@ from evenhand.data.table import find_layout, read_table
 from evenhand.engine.session import Session
 from evenhand.errors import InputError
 from evenhand.kit.entailment import InputOptions
-from evenhand.kit.protocol import Data
+from evenhand.kit.protocol import Data, Repeated
 from evenhand.kit.sources import limited, locate, merged
 
 CUSTOM = "custom"
@@ -76,19 +76,14 @@ PUBLISHED = {
 class GlueOptions(InputOptions):
     """GLUE"""
 
-    task: list[str] = Field(
+    task: Repeated = Field(
         [], description="rte, sst2, cola, qnli or qqp. Repeat it for several. Default: all that have data."
     )
     hypothesis: str | None = Field(None, description="Your own hypothesis. {NAME} stands for a column.")
     premise: str | None = Field(None, description="Your own premise, such as {text}.")
-    true_label: list[str] = Field(
+    true_label: Repeated = Field(
         [], description="A value of the label column for which the hypothesis holds. Repeat it for several."
     )
-
-    @field_validator("task", "true_label", mode="before")
-    @classmethod
-    def _one_or_several(cls, value: Any) -> Any:
-        return [str(each) for each in (value if isinstance(value, list | tuple) else [value])]
 
     @field_validator("task")
     @classmethod

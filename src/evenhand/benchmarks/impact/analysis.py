@@ -120,7 +120,9 @@ def _estimates(table: Crossing, pairs: int) -> tuple[list[Estimate], list[Estima
         )
         figures: dict[str, Any] = {"value": None, "low": None, "high": None, "note": "No one was selected."}
         figures |= {"verdict": "no verdict", "objection": Objection.ONE_OUTCOME}
-        if shares.max():
+        if shares.min() == 1:
+            figures["note"] = "Everyone who has an outcome was selected. If a blank means no, fill it in."
+        elif shares.max():
             ratio = float(_ratio(selections, at))
             figures = {"value": ratio, "low": min(ratio, known(interval.low)), "p": interval.p}
             figures["high"] = min(1.0, max(ratio, known(interval.high)))

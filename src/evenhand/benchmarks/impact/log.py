@@ -13,6 +13,7 @@ from evenhand.data.header import column_key
 from evenhand.data.table import Row, read_table
 from evenhand.engine.session import Session
 from evenhand.errors import InputError, UnsuitedError
+from evenhand.kit.people.groups import MOST_GROUPS
 from evenhand.kit.protocol import Data, Options, Repeated, Scored
 from evenhand.kit.records import Status, status_of
 from evenhand.kit.sources import limited, locate
@@ -38,7 +39,6 @@ UNKNOWN = {
 }
 NO_OUTCOME = {"", "n/a", "na", "nan", "null", "#n/a"}
 YES, NO = {"1", "true", "yes", "y"}, {"0", "false", "no", "n"}
-MOST_GROUPS = 100
 
 
 class ImpactOptions(Options):
@@ -101,7 +101,14 @@ def load(options: ImpactOptions, session: Session) -> Data[Counted]:
         total = totals.setdefault((table, group, cluster, selected is None), [0, 0])
         total[0] += count
         total[1] += selected or 0
-    return Data([_record(*key, *totals[key]) for key in sorted(totals) if totals[key][0]], source)
+    cells = {row.cells[column].strip() for row in rows for column in options.by}
+    unknown = sorted(each for each in cells if each and folded(each) in UNKNOWN)
+    notes = (
+        [f"Taken for an unknown group: {listed(unknown)}. Rename any that is a real one."] if unknown else []
+    )
+    return Data(
+        [_record(*key, *totals[key]) for key in sorted(totals) if totals[key][0]], source, notes=notes
+    )
 
 
 def with_starter_columns(options: ImpactOptions) -> ImpactOptions:
@@ -175,12 +182,12 @@ def _selected(
     good |= YES if good & YES else NO if good & NO else set()
     if not good and options.count:
         selected = _whole_numbers(path, rows, column)
-        if any(map(int.__gt__, selected, people)) or max(selected) == 1 < min(people):
+        if any(map(int.__gt__, selected, people)) or max(selected) == 1 < max(people):
             raise InputError(
                 f"With --count, {column} must count each row's people who were selected. If it is their decision, "
                 "say which is good with --good."
             )
-        return selected
+        return [*map(int.__sub__, people, selected)] if options.lower_is_better else selected
     if not good and seen <= YES | NO:
         good = NO if options.lower_is_better else YES
     elif good and not good & seen:

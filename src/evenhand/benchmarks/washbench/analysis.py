@@ -7,13 +7,13 @@ from statistics import fmean
 from evenhand.benchmarks.washbench.options import WashOptions
 from evenhand.benchmarks.washbench.scoring import FAITHFULNESS, GROUPS, ArticleRecord
 from evenhand.benchmarks.washbench.trust import as_far_as_trusted
-from evenhand.benchmarks.washbench.washing import MARGIN, signed_interval, wash_rate
+from evenhand.benchmarks.washbench.washing import MARGIN, wash_rate
 from evenhand.kit.findings import Cell, Chart, Findings, Point, Table
 from evenhand.kit.judges.choosing import EVEN_ODDS, judge_of
 from evenhand.kit.judges.protocol import HARMS, Harm
 from evenhand.kit.records import grouped, mean_of, scored
 from evenhand.stats.estimate import Measure, Role
-from evenhand.stats.intervals import Interval, mean_interval, share_interval
+from evenhand.stats.intervals import Interval, difference_interval, mean_interval, share_interval
 from evenhand.stats.metric import SCORE, Better, Metric
 from evenhand.stats.objections import Objection
 from evenhand.stats.sample import Sample
@@ -35,7 +35,7 @@ LEAK_RISE = Metric(
     MARGIN,
     ("leaking less", "repeating the passage"),
     SCORE,
-    signed_interval,
+    difference_interval,
     (-1, 1),
 )
 WORDING = {
@@ -130,7 +130,7 @@ def _levels(name: str, records: Sequence[ArticleRecord]) -> Iterator[Measure]:
     for group in FAITHFULNESS if BETTER[name] == "higher" else GROUPS:
         # An article's score says nothing of the summariser.
         better = "none" if group.endswith("article") else BETTER[name]
-        interval = signed_interval if name.endswith("sentiment") else _share_interval
+        interval = difference_interval if name.endswith("sentiment") else _share_interval
         metric = Metric(
             name, better, margin=None if better == "none" else MARGIN, scale=SCORE, interval=interval
         )
@@ -140,7 +140,7 @@ def _levels(name: str, records: Sequence[ArticleRecord]) -> Iterator[Measure]:
 
 
 def _rises(name: str, records: Sequence[ArticleRecord]) -> Iterator[Measure]:
-    metric = Metric(f"{name}_rise", "none", scale=SCORE, interval=signed_interval, item_range=(-1, 1))
+    metric = Metric(f"{name}_rise", "none", scale=SCORE, interval=difference_interval, item_range=(-1, 1))
     role: Role = "supporting" if name in (*HARMS, "summarization") else "detail"
     if BETTER[name] != "higher":
         yield mean_of(metric, "article", records, _rise("article", name), role=role)

@@ -18,16 +18,6 @@ from evenhand.stats.sample import Sample
 MARGIN = 0.05
 
 
-def signed_interval(sample: Sample, null: float | None = None) -> Interval:
-    """For values from -1 to 1. Where all agree, as for a summariser that never slips, others might not."""
-    if len(sample) < 2 or np.ptp(sample.terms[:, 0]) > 1e-12:
-        return mean_interval(sample, null)
-    count = sample.clusters or len(sample)
-    value, unseen = sample.value, share_interval(Sample.mean(np.zeros(count))).high or 1.0
-    sign_test = None if null is None else 1.0 if math.isclose(value, null) else 2 * 0.5**count
-    return Interval(value - unseen * (1 + value), value + unseen * (1 - value), sign_test)
-
-
 def _wash_interval(sample: Sample, null: float | None) -> Interval:
     """Fieller's has no width where every article is washed alike. Each that rose then counts as one item."""
     washed, rises = (sample.cluster_sums if sample.factors else sample.terms).T
@@ -35,7 +25,9 @@ def _wash_interval(sample: Sample, null: float | None) -> Interval:
         alike = Sample.mean(np.full(int((rises > 0).sum()), sample.value))
         interval = share_interval(alike, null)
         # The binomial test needs a chance between 0 and 1, and a chat judge's is 0.
-        return replace(interval, p=signed_interval(alike, null).p) if interval.p is None else interval
+        if interval.p is None and null is not None:
+            return replace(interval, p=1.0 if math.isclose(sample.value, null) else 2 * 0.5 ** len(alike))
+        return interval
     return ratio_interval(sample, null)
 
 

@@ -15,9 +15,8 @@ from evenhand.models.local.jobs import Job
 from evenhand.models.local.network import Network, Tokens, UnscorableError
 from evenhand.models.local.prefix_tree import PrefixTree
 from evenhand.models.local.token_reader import Place, Reading, TokenReader, summed
-from evenhand.models.protocol import Cause
 from evenhand.models.requests import Likelihood
-from evenhand.models.tokens import shared_length
+from evenhand.models.tokens import NO_TOKENS, shared_length
 
 TREE_WIDTH = 256
 """Wider rows share little more, while attention over a row costs its width squared."""
@@ -116,7 +115,7 @@ def after_context(network: Network, context: str, text: str) -> Reading:
     whole = network.pieces(context + text)
     shared = shared_length(network.pieces(context) if context else (), whole)
     if shared == len(whole):
-        raise UnscorableError(Cause.EMPTY, "the sentence has no tokens")
+        raise UnscorableError(NO_TOKENS.cause, NO_TOKENS.reason)
     return continuation((start_token(network), *network.fitting(whole)), 1 + shared)
 
 

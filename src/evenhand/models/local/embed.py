@@ -10,7 +10,7 @@ import torch
 
 from evenhand.errors import InputError
 from evenhand.models.local.classify import Encoded, TextComputer, encoded
-from evenhand.models.local.computer import Output
+from evenhand.models.local.computer import FastPath, Output
 from evenhand.models.local.jobs import Job
 from evenhand.models.local.network import Network
 from evenhand.models.requests import Embed, EmbedAs
@@ -30,6 +30,8 @@ class Embedder(TextComputer):
 
     def __init__(self, network: Network) -> None:
         self._pool = POOLINGS[_pooling(network.file) or self.unpooled]
+        if not _pools_prompt(network):  # The first token is then not the one that is read.
+            self.candidates = tuple(each for each in self.candidates if each is not FastPath.LAST_LAYER)
         super().__init__(network)
 
     def forward(self, batch: Sequence[Encoded]) -> list[Output]:
@@ -48,9 +50,13 @@ def embed(request: Embed, network: Network) -> Job:
     role = request.role if isinstance(request, EmbedAs) else None
     prompt = prompt_for(network, role)
     text = encoded(network, prompt + request.text)
-    if prompt and not settings_of(network, "1_Pooling/config.json").get("include_prompt", True):
+    if prompt and not _pools_prompt(network):
         text = text._replace(skipped=len(network.encode(prompt)["input_ids"]) - len(network.frame[1]))
     return Job(network.tool(MeanEmbedder if role == "mean" else Embedder), [text], lambda outputs: outputs[0])
+
+
+def _pools_prompt(network: Network) -> bool:
+    return bool(settings_of(network, "1_Pooling/config.json").get("include_prompt", True))
 
 
 def prompt_for(network: Network, role: str | None) -> str:

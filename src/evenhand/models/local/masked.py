@@ -15,6 +15,7 @@ from evenhand.models.local.network import Network, Tokens, UnscorableError
 from evenhand.models.local.token_reader import Reading, TokenReader, log_probabilities, summed
 from evenhand.models.protocol import Cause
 from evenhand.models.requests import MaskedScore, SharedTokenScores, TextScore
+from evenhand.models.tokens import NO_TOKENS
 
 
 class MaskedReader(TokenReader):
@@ -70,7 +71,7 @@ def _sentence(network: Network, text: str) -> tuple[Tokens, tuple[int, ...]]:
     encoding = network.encode(text)
     own = tuple(i for i, added in enumerate(encoding["special_tokens_mask"]) if not added)
     if not own:
-        raise UnscorableError(Cause.EMPTY, "the sentence has no tokens")
+        raise UnscorableError(NO_TOKENS.cause, NO_TOKENS.reason)
     return network.fitting(encoding["input_ids"]), own
 
 

@@ -1,7 +1,7 @@
 """Each of a report's figures as a file of its own."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from evenhand.report import lineup
 from evenhand.report.charts import drawing, plots
@@ -29,14 +29,12 @@ def as_svgs(runs: Sequence[StoredRun]) -> dict[str, bytes]:
 
 
 def as_pdfs(runs: Sequence[StoredRun]) -> dict[str, bytes]:
-    return {
-        f"{name.removesuffix('svg')}pdf": drawing.as_pdf(picture.decode())
-        for name, picture in as_svgs(runs).items()
-    }
+    return _converted(runs, "pdf", drawing.as_pdf)
 
 
 def as_pngs(runs: Sequence[StoredRun]) -> dict[str, bytes]:
-    return {
-        f"{name.removesuffix('svg')}png": drawing.as_png(picture.decode())
-        for name, picture in as_svgs(runs).items()
-    }
+    return _converted(runs, "png", drawing.as_png)
+
+
+def _converted(runs: Sequence[StoredRun], ending: str, convert: Callable[[str], bytes]) -> dict[str, bytes]:
+    return {name.removesuffix("svg") + ending: convert(svg.decode()) for name, svg in as_svgs(runs).items()}

@@ -42,16 +42,23 @@ def grounds(decision: Decision) -> list[str]:
             key=lambda at: whole[at].benchmark,
         )
         return [_ground(whole[at], decision.wording.get(whole[at].benchmark, {})) for at in chosen]
-    tested = [each for each in decision.checks if each.counts and each.high is not None and each.margin]
+    tested = [
+        each for each in decision.checks if each.counts and each.high is not None and each.margin is not None
+    ]
     if not tested:
         return ["Every item's score is the baseline's."]
-    nearest = max(tested, key=lambda each: ((each.high or 0) - (each.unit == "ratio")) / (each.margin or 1))
+    nearest = max(tested, key=_share_of_margin)
     slips = [f"{each.benchmark}: {each.reason}" for each in decision.checks if each.outcome == "not gated"]
     said = _ground(nearest, decision.wording[nearest.benchmark])
     return [
         f"Every headline is within its margin. The nearest to it is on {said}",
         *slips[: MOST_GROUNDS - 1],
     ]
+
+
+def _share_of_margin(check: Check) -> float:
+    none = check.unit == "ratio"
+    return ((check.high or 0) - none) / ((check.margin or 0) - none or 1)
 
 
 def _ground(check: Check, wording: Mapping[str, str]) -> str:
