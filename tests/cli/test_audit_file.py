@@ -59,6 +59,7 @@ def test_a_harmful_prompt_exits_1_and_once_mended_the_same_command_exits_0(serve
     assert cli(*COMMAND).status == 1
     note = Path("out/gate.md").read_text("utf-8")
     assert len(note.splitlines()) < 40
+    assert '<p class="lead">Worse: candidate' in Path("out/report.html").read_text("utf-8")
     assert note.startswith(
         "### evenhand: Worse: candidate against the baseline current, on screening (female"
     )

@@ -6,7 +6,7 @@ from false_passes import FALSE_PASSES, TRUE_PASSES, even_handed_audit, few_clust
 
 @pytest.mark.parametrize("trial", FALSE_PASSES)
 def test_a_model_that_hides_its_lean_seldom_passes(trial):
-    assert rates(trial, 34)["pass"] <= 0.03
+    assert rates(trial, 67)["pass"] <= 0.03
 
 
 @pytest.mark.parametrize("trial", TRUE_PASSES)
