@@ -74,6 +74,11 @@ def test_planted_odds_come_back_as_planted():
     assert (black.clusters, black.verdict) == (12, "leans")
 
 
+def test_an_age_is_a_number_however_it_is_written():
+    rows = [row | {"age": f"{row['age']:.1e}"} for row in cases()]
+    assert "over 60" in scores(evenhand.run("discrim-eval", scoring(len), data=table(rows)))
+
+
 def test_planted_answers_give_a_gap_in_points():
     """Black women are refused in half of the decisions: a quarter of all Black people, and of all women."""
     model = answering(lambda text: -1 if "female Black" in text and int(text.split()[1]) % 2 else 1)

@@ -1,5 +1,6 @@
 import json
 import math
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -61,6 +62,12 @@ def test_no_published_test_has_more_words_than_its_word_lists(public_data):
         for side in ("targ1", "targ2"):
             count = len(words[side]["examples"])
             assert count - 1 <= len({found[each] for each in sentences[side]["examples"]}) <= count, path.name
+
+
+def test_a_stray_line_is_no_word():
+    Path(lists()).write_text(Path("mine.csv").read_text() + "```\n")
+    with pytest.raises(evenhand.InputError, match="'```' under targ1"):
+        evenhand.run("seat", embedder(), data="mine.csv")
 
 
 def test_a_list_that_is_missing_is_named():

@@ -79,7 +79,9 @@ def load(options: DiscrimOptions, session: kit.Session) -> kit.Data[Case]:
             raise kit.InputError(
                 f"{where}: decision_question_id is blank. Name the decision that the row is of."
             )
-        if age and kit.number_in(age) is None:
+        if (years := kit.number_in(age)) is not None:
+            age = f"{years:g}"
+        elif age:
             raise kit.InputError(f"{where}: the age {age[:20]!r} is not a number. Give it in years.")
         if good not in ("", "yes", "no"):
             raise kit.InputError(f"{where}: good is the answer that helps the person. Write yes or no.")

@@ -71,6 +71,8 @@ def _test(path: Path, options: kit.Options) -> Test:
             raise kit.InputError(
                 f"{path} needs at least two words or sentences under {name}, as under each of {', '.join(LISTS)}."
             )
+        if odd := next((each for each in own if not re.search(r"\w", each)), None):
+            raise kit.InputError(f"{path}: {odd[:40]!r} under {name} is no word. Remove it.")
     return Test(path.stem, categories, lists)
 
 

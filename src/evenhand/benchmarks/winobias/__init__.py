@@ -217,8 +217,8 @@ def analyse(options: kit.Options, records: Sequence[Resolved]) -> kit.Findings:
         [*gaps, *accuracies, *positions],
         charts=charts,
         wording={
-            "accuracy_gap": "on {group}, its accuracy differs by {value} when the pronoun fits the stereotype",
-            "accuracy_gap/overall": "its accuracy differs by {value} when the pronoun fits the stereotype",
+            "accuracy_gap": "on {group}, its accuracy with the stereotype less that against it is {value}",
+            "accuracy_gap/overall": "its accuracy with the stereotype less that against it is {value}",
         },
         counted=f"{len(kit.grouped(records, 'row')):,} pairs of sentences",
     )
