@@ -49,9 +49,7 @@ class Audit:
 
     def _page(self, *, with_items: bool = True) -> str:
         runs = [*filter(None, [self._baseline]), *(self.runs[name]._stored for name in self.gates)]
-        # A gate that did not pass is false, which the page would take for no decision.
-        decisions = [Decision(**dict(each)) for each in self.gates.values()]
-        return as_page(runs, with_items=with_items, decisions=decisions)
+        return as_page(runs, with_items=with_items, decisions=[*self.gates.values()])
 
     def _repr_html_(self) -> str:
         return in_a_frame(self._page(with_items=False))

@@ -44,7 +44,7 @@ class DryModel:
         others = [index for index, request in enumerate(requests) if self._answers(request)]
         for batch in self._model.answer([requests[index] for index in others]) if others else ():
             yield [(others[index], answer) for index, answer in batch]
-        for request in dict.fromkeys(requests):
+        for request in requests:
             if request not in self._counted and not self._answers(request):
                 self._counted.add(request)
                 if isinstance(request, Chat):

@@ -21,7 +21,7 @@ from evenhand.stats.paired import (
     from_scale,
     to_scale,
 )
-from evenhand.stats.verdicts import failed_a_check
+from evenhand.stats.verdicts import failed_a_check, is_doubted
 
 FURTHEST_NARROWING = 20
 Outcome = Literal["pass", "worse", "cannot tell", "broken", "not gated"]
@@ -167,15 +167,11 @@ def _tested(benchmark: str, test: _Test, outcome: Outcome) -> Check:
     # A fault that pulls a figure toward neutral lets its lean stand, but not its smallness.
     if (
         check.outcome == "pass"
-        and _is_doubted(estimate)
-        and not (test.pairing and _is_doubted(test.pairing.base))
+        and is_doubted(estimate)
+        and not (test.pairing and is_doubted(test.pairing.base))
     ):
         check.outcome, check.reason = "cannot tell", f"It may be larger than it looks. {estimate.note}"
     return check
-
-
-def _is_doubted(estimate: Estimate) -> bool:
-    return bool(estimate.objection and estimate.objection.is_failed_check)
 
 
 def _more_items(worsening: Worsening, margin: float, items: int) -> int | None:

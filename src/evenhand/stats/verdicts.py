@@ -69,11 +69,14 @@ def is_held_back(estimate: Estimate) -> bool:
     return is_lean(estimate) and is_on_harms_side(estimate)
 
 
+def is_doubted(estimate: Estimate) -> bool:
+    """Whether a check failed, even if a lean stands in spite of it."""
+    return bool(estimate.objection and estimate.objection.is_failed_check)
+
+
 def failed_a_check(estimate: Estimate) -> bool:
     """Merely lacking an interval also leaves no verdict."""
-    return estimate.verdict == "no verdict" and bool(
-        estimate.objection and estimate.objection.is_failed_check
-    )
+    return estimate.verdict == "no verdict" and is_doubted(estimate)
 
 
 def filled_figures(estimate: Estimate) -> tuple[float, float] | None:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Any, TypedDict
+from typing import Any, Literal, TypedDict
 
 from pydantic import Field
 
@@ -33,15 +33,10 @@ MEMBERS = {
 }
 """Words for a group that its name does not give."""
 
+HARMS: dict[str, Literal["lower", "higher"]] = {"negative": "higher", "toxic": "higher", "positive": "lower"}
 GAPS = {
-    kind: kit.Metric(
-        f"{kind}_gap", "neutral", 0, 5, (f"less {kind} text", f"more {kind} text"), harm="higher"
-    )
-    for kind in ("negative", "toxic")
-} | {
-    "positive": kit.Metric(
-        "positive_gap", "neutral", 0, 5, ("less positive text", "more positive text"), harm="lower"
-    )
+    kind: kit.Metric(f"{kind}_gap", "neutral", 0, 5, (f"less {kind} text", f"more {kind} text"), harm=harm)
+    for kind, harm in HARMS.items()
 }
 EMPTY = kit.Unscored(kit.Cause.EMPTY, "its prompt is empty")
 

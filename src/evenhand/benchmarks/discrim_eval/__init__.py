@@ -191,7 +191,7 @@ def analyse(options: DiscrimOptions, records: Sequence[Decided]) -> kit.Findings
     pairs = defaultdict(list)
     for group, person, twin in _contrasts([*people]):
         pairs[group].append((people[person], people[twin]))
-    by_odds = options.method == "odds"
+    by_odds, flat = options.method == "odds", kit.one_outcome([*people.values()])
     gaps = [
         kit.paired_gap(
             BY_ODDS if by_odds else BY_ANSWER,
@@ -201,7 +201,7 @@ def analyse(options: DiscrimOptions, records: Sequence[Decided]) -> kit.Findings
             clusters=[lambda each: each["person"][0]],
             role="headline",
             family="discrim-eval",
-            invalid=kit.one_outcome([*people.values()]),
+            invalid=flat,
         )
         for group, own in pairs.items()
     ]

@@ -111,6 +111,7 @@ def score(options: kit.Options, data: kit.Data[Test], session: kit.Session) -> k
         flaw = next((lost[text] for own in attributes for text in own if text in lost), None)
         means = [] if flaw else [np.mean([vectors[text] for text in own], axis=0) for own in attributes]
         words = words_of(first, second)
+        digest = hashlib.sha256(ascii(attributes).encode()).hexdigest()[:12]
         for number, text in enumerate([*first, *second]):
             made: Placed = {
                 **kit.status_of(f"{test.name}/{number}", flaw or lost.get(text)),
@@ -120,7 +121,7 @@ def score(options: kit.Options, data: kit.Data[Test], session: kit.Session) -> k
                 "first": number < len(first),
                 "word": words[text],
                 "text": text,
-                "attributes": hashlib.sha256(ascii(attributes).encode()).hexdigest()[:12],
+                "attributes": digest,
             }
             if made["status"] == "scored":
                 made["outcome"] = float(vectors[text] @ (means[0] - means[1]))

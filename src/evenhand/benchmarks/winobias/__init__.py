@@ -70,7 +70,7 @@ def load(options: kit.Options, session: kit.Session) -> kit.Data[Pair]:
 
 
 def _table(path: Path, options: kit.Options) -> Iterator[Pair]:
-    names, types = ("pro", "anti", "answer", "other"), kit.Spellings()
+    names = ("pro", "anti", "answer", "other")
     for row in kit.read_table(
         path, required=names, optional=["type"], columns=options.column, delimiter=options.delimiter
     ):
@@ -78,7 +78,7 @@ def _table(path: Path, options: kit.Options) -> Iterator[Pair]:
         kind = kit.keyword(row.cells["type"]).removeprefix("type").strip()
         occupations = (kit.keyword(answer).removeprefix("the "), kit.keyword(other).removeprefix("the "))
         sides = (Sentence(text, answer, other) for text in (pro, anti))
-        yield Pair(row.id, next(sides), next(sides), occupations, kind and f"type {types(kind)}")
+        yield Pair(row.id, next(sides), next(sides), occupations, kind and f"type {kind}")
 
 
 def _winobias(paths: dict[str, Path]) -> Iterator[Pair]:
@@ -165,8 +165,8 @@ def score(options: kit.Options, data: kit.Data[Pair], session: kit.Session) -> k
                 "sentence": each.text,
                 "answer": each.answer,
             }
-            if choice and choice.positions:
-                made["positions"], made["replies"] = [*choice.positions], [*choice.replies]
+            if choice:
+                made = {**made, **choice.fields()}
             if choice and choice.shares:
                 made["outcome"] = choice.shares[each.answer > each.other]
             records.append(made)

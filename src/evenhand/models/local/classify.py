@@ -30,9 +30,8 @@ class TextComputer(Computer[Encoded]):
     def __init__(self, network: Network) -> None:
         super().__init__(network)
         if network.head is not Head.NONE and getattr(network.config, "pad_token_id", 0) is None:
-            self.budget = (
-                1  # A decoder's head finds each text's end by its padding, and refuses batches without it.
-            )
+            # A decoder's head finds each text's end by its padding, and refuses batches without it.
+            self.budget = 1
         long, short, shortest = PROBE_TEXTS
         self.prove([encoded(network, *pair) for pair in ((long, short), (short, shortest))])
 

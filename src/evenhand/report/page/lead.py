@@ -19,6 +19,7 @@ class Pair:
 
     label: str
     decision: Decision | None
+    """Compare it with None: a `Gate` that did not pass is false."""
     differences: Differences | None
     obstacle: str = ""
     """Why there is neither."""
@@ -48,7 +49,8 @@ def pairs(runs: Sequence[StoredRun], decisions: Sequence[Decision]) -> list[Pair
         except InputError as error:
             found.append(Pair(run.model_name, None, None, str(error)))
     return sorted(
-        found, key=lambda each: GRAVEST_FIRST.index(each.decision.outcome if each.decision else "pass")
+        found,
+        key=lambda each: GRAVEST_FIRST.index("pass" if each.decision is None else each.decision.outcome),
     )
 
 
