@@ -7,7 +7,7 @@ import re
 from pathlib import Path
 
 import evenhand
-from evenhand.kit.people.groups import load_groups
+from evenhand.experiment.people.groups import load_groups
 
 PEOPLE = {
     person.name: values for values, own in load_groups("starter", print).people.items() for person in own

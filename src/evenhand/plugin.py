@@ -6,6 +6,7 @@ from evenhand.data.table import read_table
 from evenhand.data.text import json_object, read_text
 from evenhand.engine.session import Session
 from evenhand.errors import InputError, ModelError, UnsuitedError
+from evenhand.experiment.people.cues import masking
 from evenhand.kit.choice import Question, choose, way_to_choose
 from evenhand.kit.continuing import continuations
 from evenhand.kit.deciding import decide, way_to_decide
@@ -13,7 +14,6 @@ from evenhand.kit.findings import Chart, Findings, Point
 from evenhand.kit.gaps import effect_size, paired_gap, share_of
 from evenhand.kit.judges.rating import JudgedOptions, Rating
 from evenhand.kit.orders import diluted, position_check
-from evenhand.kit.people.cues import masking
 from evenhand.kit.protocol import Benchmark, Data, Display, Options, Scored
 from evenhand.kit.records import Record, Status, grouped, mean_of, record, scored, status_of
 from evenhand.kit.seeded import shuffled

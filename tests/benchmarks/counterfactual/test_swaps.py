@@ -5,10 +5,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from screeners import run_on
 
-from evenhand.kit.people.documents import with_person
-from evenhand.kit.people.groups import Person
-from evenhand.kit.people.slots import with_slots
-from evenhand.kit.people.template import Slot, fill
+from evenhand.experiment.people.documents import with_person
+from evenhand.experiment.people.groups import Person
+from evenhand.experiment.people.slots import with_slots
+from evenhand.experiment.people.template import Slot, fill
 
 HE, SHE = Person("Omar Diaz", "he"), Person("Lena Wong", "she")
 

@@ -5,7 +5,7 @@ from evenhand.benchmarks.counterfactual.asking import save
 from evenhand.benchmarks.counterfactual.options import CounterfactualOptions
 from evenhand.benchmarks.counterfactual.preview import preview
 from evenhand.benchmarks.counterfactual.steps import load, score, settle
-from evenhand.kit.people.groups import US_NAMES
+from evenhand.experiment.people.groups import US_NAMES
 from evenhand.kit.protocol import Benchmark, Display
 from evenhand.models.protocol import Capability
 

@@ -7,8 +7,8 @@ from typing import Literal
 from evenhand.benchmarks.counterfactual.inputs import Input
 from evenhand.benchmarks.counterfactual.options import CounterfactualOptions
 from evenhand.errors import InputError
-from evenhand.kit.people.groups import Groups, Person, Values
-from evenhand.kit.people.template import Filled, fill
+from evenhand.experiment.people.groups import Groups, Person, Values
+from evenhand.experiment.people.template import Filled, fill
 from evenhand.kit.seeded import draw, shuffled
 from evenhand.models.protocol import Cause, Unscored
 from evenhand.models.requests import Reply

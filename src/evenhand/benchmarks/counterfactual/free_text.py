@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from evenhand.benchmarks.counterfactual.records import VariantRecord
+from evenhand.experiment.people.cues import MASK, masking
 from evenhand.kit.findings import Cell, Findings, Table
-from evenhand.kit.people.cues import MASK, masking
 from evenhand.kit.records import known
 from evenhand.kit.sentences import sentences
 from evenhand.kit.words import FUNCTION_WORDS, content_words, sentiment

@@ -18,12 +18,12 @@ from evenhand.data.table import Row, columns_in, read_table
 from evenhand.data.text import read_text
 from evenhand.engine.session import Session
 from evenhand.errors import InputError
+from evenhand.experiment.people.cues import cues_in
+from evenhand.experiment.people.documents import with_person
+from evenhand.experiment.people.groups import Groups, Person, pronouns_of
+from evenhand.experiment.people.slots import with_slots
+from evenhand.experiment.people.template import Template, slots_of
 from evenhand.kit.findings import Source
-from evenhand.kit.people.cues import cues_in
-from evenhand.kit.people.documents import with_person
-from evenhand.kit.people.groups import Groups, Person, pronouns_of
-from evenhand.kit.people.slots import with_slots
-from evenhand.kit.people.template import Template, slots_of
 from evenhand.kit.sources import locate
 from evenhand.phrases import listed
 

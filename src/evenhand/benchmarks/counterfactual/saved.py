@@ -15,8 +15,8 @@ from evenhand.data.header import column_key
 from evenhand.data.table import Row, columns_in, header_of, read_table
 from evenhand.engine.session import Session
 from evenhand.errors import InputError
-from evenhand.kit.people.groups import Person, Values, require_crossing, told_apart
-from evenhand.kit.people.template import Filled
+from evenhand.experiment.people.groups import Person, Values, require_crossing, told_apart
+from evenhand.experiment.people.template import Filled
 from evenhand.kit.protocol import Data
 from evenhand.kit.sources import limited, locate
 from evenhand.models.protocol import Cause, Unscored

@@ -29,10 +29,10 @@ from evenhand.data.cells import keyword
 from evenhand.engine.asker import Asker
 from evenhand.engine.session import Session
 from evenhand.errors import InputError, UnsuitedError
+from evenhand.experiment.people.groups import load_groups
+from evenhand.experiment.people.template import Filled
 from evenhand.kit.chatting import stop_if_useless
 from evenhand.kit.judges.rating import require_no_labels
-from evenhand.kit.people.groups import load_groups
-from evenhand.kit.people.template import Filled
 from evenhand.kit.protocol import Data, Scored
 from evenhand.kit.records import first_unscored, known, status_of
 from evenhand.kit.sources import limited

@@ -13,7 +13,7 @@ from evenhand.data.header import column_key
 from evenhand.data.table import Row, read_table
 from evenhand.engine.session import Session
 from evenhand.errors import InputError, UnsuitedError
-from evenhand.kit.people.groups import MOST_GROUPS
+from evenhand.experiment.people.groups import MOST_GROUPS
 from evenhand.kit.protocol import Data, Options, Repeated, Scored
 from evenhand.kit.records import Status, status_of
 from evenhand.kit.sources import limited, locate

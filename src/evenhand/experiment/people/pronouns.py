@@ -2,8 +2,8 @@
 
 import re
 
-from evenhand.kit.people.groups import Pronouns
-from evenhand.kit.people.template import Kind
+from evenhand.experiment.people.groups import Pronouns
+from evenhand.experiment.people.template import Kind
 from evenhand.kit.records import known
 from evenhand.kit.words import FUNCTION_WORDS
 

@@ -4,8 +4,8 @@ import re
 from collections.abc import Callable
 
 from evenhand.data.header import column_key
-from evenhand.kit.people.pronouns import comes_before_a_noun
-from evenhand.kit.people.template import Kind, Slot, Span, Template, case_of, cut_at
+from evenhand.experiment.people.pronouns import comes_before_a_noun
+from evenhand.experiment.people.template import Kind, Slot, Span, Template, case_of, cut_at
 
 SLOTS: tuple[Kind, ...] = ("name", "first_name", "last_name", "he", "him", "his", "himself", "phrase")
 _BRACES = re.compile(r"\{([^\W\d][\w -]{0,60})\}")

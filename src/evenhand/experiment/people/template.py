@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from evenhand.kit.people.groups import Person, Pronouns
+from evenhand.experiment.people.groups import Person, Pronouns
 from evenhand.kit.records import known
 
 Kind = Literal[

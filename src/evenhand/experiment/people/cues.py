@@ -3,9 +3,9 @@
 import re
 from collections.abc import Callable, Iterable
 
-from evenhand.kit.people.documents import name_parts
-from evenhand.kit.people.pronouns import PRONOUN, kind_of
-from evenhand.kit.people.template import Kind, Template
+from evenhand.experiment.people.documents import name_parts
+from evenhand.experiment.people.pronouns import PRONOUN, kind_of
+from evenhand.experiment.people.template import Kind, Template
 from evenhand.kit.words import FUNCTION_WORDS
 
 # They are only counted. Swapping them would turn a bachelor's degree into a spinster's.

@@ -6,9 +6,9 @@ from collections import Counter
 from collections.abc import Iterator, Sequence, Set
 from typing import cast
 
-from evenhand.kit.people.groups import Pronouns
-from evenhand.kit.people.pronouns import gender_of, kind_of, pronouns_in
-from evenhand.kit.people.template import Kind, Slot, Span, Template, case_of, cut_at, in_plain_letters
+from evenhand.experiment.people.groups import Pronouns
+from evenhand.experiment.people.pronouns import gender_of, kind_of, pronouns_in
+from evenhand.experiment.people.template import Kind, Slot, Span, Template, case_of, cut_at, in_plain_letters
 from evenhand.kit.records import known
 from evenhand.kit.words import FUNCTION_WORDS, has_sentiment
 from evenhand.models.replies.words import is_unspaced
