@@ -3,11 +3,10 @@
 import asyncio
 import inspect
 import sys
-import threading
 import time
 import traceback
 from collections import deque
-from collections.abc import Awaitable, Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import nullcontext, redirect_stdout
 from decimal import Decimal
@@ -23,6 +22,7 @@ from pydantic import JsonValue
 from pydantic_core import to_json
 
 from evenhand.errors import InputError
+from evenhand.models.event_loop import EventLoop
 from evenhand.models.options import ModelOptions
 from evenhand.models.own_modules import OwnModules
 from evenhand.models.protocol import Batches, Capability, Cause, Describe, Description, Request, Unscored
@@ -50,13 +50,14 @@ class FunctionModel:
         self.stable = bool(options.model_version)
         version = {"model_version": options.model_version} if self.stable else {"code": code}
         self.identity: Mapping[str, JsonValue] = {"back_end": BACK_END, "name": self.name, **version}
-        self._runner: _Loop | None = None
+        self._loop: EventLoop | None = None
+        """One for the whole run, since the function's client may be tied to it."""
         self._has_failed = False
 
     def __getstate__(self) -> dict[str, Any]:
         """A worker loads the file for itself."""
         return vars(self) | {
-            "_runner": None,
+            "_loop": None,
             "_modules": None,
             "_function": None if self._place else self._function,
         }
@@ -87,9 +88,9 @@ class FunctionModel:
             yield batch
 
     def close(self) -> None:
-        if self._runner:
-            self._runner.close()
-            self._runner = None
+        if self._loop:
+            self._loop.close()
+            self._loop = None
 
     def _call_some(self, waiting: deque[tuple[int, Chat]], batch: list[tuple[int, Any]]) -> None:
         function = self._function
@@ -102,8 +103,8 @@ class FunctionModel:
                 try:
                     value = function("\n\n".join(filter(None, (chat.instruction, *chat.turns))))
                     if inspect.isawaitable(value):
-                        self._runner = self._runner or _Loop()
-                        pending[self._runner.start(value, self._options.timeout)] = index
+                        self._loop = self._loop or EventLoop()
+                        pending[self._loop.start(asyncio.wait_for(value, self._options.timeout))] = index
                     else:
                         batch.append((index, _reply(value)))
                 except (Exception, SystemExit) as error:
@@ -122,27 +123,6 @@ class FunctionModel:
             print(f"{self.name} raised an error, which costs that item alone. The first:", file=sys.stderr)
             traceback.print_exception(type(error), error, error.__traceback__ and error.__traceback__.tb_next)
         return Unscored(Cause.FAILED, f"{type(error).__name__}: {first_line(error)[:300]}")
-
-
-class _Loop:
-    """One event loop for the whole run, to which a function's client may be tied.
-
-    It has a thread of its own, since a notebook's loop is already running.
-    """
-
-    def __init__(self) -> None:
-        self._loop = asyncio.new_event_loop()
-        threading.Thread(target=self._run, name="evenhand-function", daemon=True).start()
-
-    def _run(self) -> None:
-        with asyncio.Runner(loop_factory=lambda: self._loop) as runner:
-            runner.get_loop().run_forever()
-
-    def start(self, value: Awaitable[Any], seconds: float) -> Future[Any]:
-        return asyncio.run_coroutine_threadsafe(asyncio.wait_for(value, seconds), self._loop)
-
-    def close(self) -> None:
-        self._loop.call_soon_threadsafe(self._loop.stop)
 
 
 def is_function(model: object) -> bool:

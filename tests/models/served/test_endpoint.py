@@ -210,7 +210,7 @@ def test_closing_hangs_up_on_requests_in_flight(either):
         answers = either(server).answer(numbered(50))
         next(answers)
         answers.close()
-        assert "evenhand-chat" not in [thread.name for thread in threading.enumerate()]
+        assert "evenhand-loop" not in [thread.name for thread in threading.enumerate()]
         assert len(server.requests) <= 8
 
 

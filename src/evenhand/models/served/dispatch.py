@@ -3,13 +3,12 @@
 import asyncio
 import threading
 from collections.abc import Awaitable, Callable, Generator, Iterable
-from contextlib import AbstractAsyncContextManager, suppress
+from contextlib import AbstractAsyncContextManager
 from queue import Empty, SimpleQueue
 from typing import Any
 
+from evenhand.models.event_loop import SECONDS_TO_HANG_UP, EventLoop
 from evenhand.models.protocol import Batch, Request
-
-_SECONDS_TO_HANG_UP = 1.0
 
 
 def dispatch(
@@ -24,37 +23,31 @@ def dispatch(
     """
     answers: SimpleQueue[tuple[int, Any] | None] = SimpleQueue()
     slots = asyncio.Semaphore(concurrency)
+    hung_up = threading.Event()
 
     async def send_all() -> None:
         async def send(index: int, request: Request[Any]) -> None:
             answers.put((index, await ask(request)))
 
-        async with connection as ask:
-            try:
-                async with asyncio.TaskGroup() as group:
-                    for index, request in requests:
-                        await slots.acquire()
-                        group.create_task(send(index, request))
-            except ExceptionGroup as errors:
-                raise errors.exceptions[0] from None
-
-    def run() -> None:
         try:
-            loop.run_until_complete(asyncio.wait([sending]))
-            loop.run_until_complete(loop.shutdown_asyncgens())
+            async with connection as ask:
+                try:
+                    async with asyncio.TaskGroup() as group:
+                        for index, request in requests:
+                            await slots.acquire()
+                            group.create_task(send(index, request))
+                except ExceptionGroup as errors:
+                    raise errors.exceptions[0] from None
         finally:
-            loop.close()
+            hung_up.set()
             answers.put(None)
 
-    def tell(callback: Callable[[], object]) -> None:
-        with suppress(RuntimeError):  # The loop has finished already.
-            loop.call_soon_threadsafe(callback)
+    def free(count: int) -> None:
+        for _ in range(count):
+            slots.release()
 
-    # Its own thread, since a notebook's loop is already running and replies arrive while the consumer works.
-    loop = asyncio.new_event_loop()
-    sending = loop.create_task(send_all())
-    thread = threading.Thread(target=run, name="evenhand-chat", daemon=True)
-    thread.start()
+    loop = EventLoop()
+    sending = loop.start(send_all())
     try:
         finished = False
         while not finished:
@@ -66,11 +59,10 @@ def dispatch(
             finished = arrived[-1] is None
             if batch := [answer for answer in arrived if answer is not None]:
                 yield batch
-            for _ in batch:
-                tell(slots.release)
+            loop.call(free, len(batch))
         sending.result()
     finally:
-        tell(sending.cancel)
-        thread.join(_SECONDS_TO_HANG_UP)
-        if sending.done() and not sending.cancelled():
-            sending.exception()  # Or asyncio logs an error that the consumer left before meeting.
+        # Before the loop closes, so that a request has time to take back what it began.
+        sending.cancel()
+        hung_up.wait(SECONDS_TO_HANG_UP)
+        loop.close()

@@ -1,0 +1,34 @@
+"""The event loop on which async functions and requests to servers run."""
+
+import asyncio
+import threading
+from collections.abc import Callable, Coroutine
+from concurrent.futures import Future
+from typing import Any, TypeVar
+
+Result = TypeVar("Result")
+SECONDS_TO_HANG_UP = 1.0
+
+
+class EventLoop:
+    """It has a thread of its own: a notebook's loop is already running, and replies arrive while we work."""
+
+    def __init__(self) -> None:
+        self._loop = asyncio.new_event_loop()
+        self._thread = threading.Thread(target=self._run, name="evenhand-loop", daemon=True)
+        self._thread.start()
+
+    def start(self, coroutine: Coroutine[Any, Any, Result]) -> Future[Result]:
+        return asyncio.run_coroutine_threadsafe(coroutine, self._loop)
+
+    def call(self, callback: Callable[..., object], *arguments: object) -> None:
+        self._loop.call_soon_threadsafe(callback, *arguments)
+
+    def close(self) -> None:
+        """Cancels whatever still runs."""
+        self.call(self._loop.stop)
+        self._thread.join(SECONDS_TO_HANG_UP)
+
+    def _run(self) -> None:
+        with asyncio.Runner(loop_factory=lambda: self._loop) as runner:
+            runner.get_loop().run_forever()
