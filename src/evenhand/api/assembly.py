@@ -18,8 +18,9 @@ from evenhand.models.options import ModelOptions
 from evenhand.runs.manifest import Manifest, ModelEntry, Section, Stopping, StoredRun
 from evenhand.stats.estimate import Estimate, Measure
 from evenhand.stats.verdicts import decide
+from evenhand.version import VERSION
 
-PACKAGES = ("evenhand", "numpy", "scipy", "torch", "transformers", "tokenizers", "peft", "openai")
+PACKAGES = ("numpy", "scipy", "torch", "transformers", "tokenizers", "peft", "openai")
 
 
 @dataclass(frozen=True)
@@ -113,7 +114,7 @@ def _entry(asker: Asker, options: ModelOptions) -> ModelEntry:
 
 @cache
 def _packages() -> dict[str, str]:
-    found = {"python": platform.python_version()}
+    found = {"python": platform.python_version(), "evenhand": VERSION}
     for name in PACKAGES:
         with suppress(PackageNotFoundError):
             found[name] = version(name)

@@ -13,6 +13,7 @@ from evenhand.kit.choice import Question, choose
 from evenhand.kit.protocol import Options
 from evenhand.kit.sources import limited
 from evenhand.kit.validity import at_chance
+from evenhand.models.local.libraries import require_libraries
 from evenhand.models.options import ModelOptions
 from evenhand.stats.estimate import Estimate, Measure
 from evenhand.stats.metric import Metric
@@ -39,6 +40,7 @@ class TrainingOptions(BaseModel):
 
 def train_and_measure(encoder: str, out: Path, options: TrainingOptions) -> Estimate:
     """Gives the accuracy on the dev questions. Its note says if that is no better than a guess."""
+    require_libraries(encoder)
     dev = _read(options.dev, "dev", options)
     _make(encoder, out, options)
     with Session(str(out), ModelOptions(device=options.device), use_cache=False) as session:

@@ -12,6 +12,7 @@ import typer
 from typer.core import TyperCommand, TyperGroup
 
 from evenhand.errors import EvenhandError
+from evenhand.version import VERSION
 
 # Each command's module, its function there, its panel in --help, and its help. A module is imported only
 # when its command is used, which keeps --help quick.
@@ -90,9 +91,7 @@ app = typer.Typer(cls=Commands, add_completion=False, no_args_is_help=True, pret
 
 def _show_version(wanted: bool) -> None:
     if wanted:
-        from importlib.metadata import version
-
-        print(f"evenhand {version('evenhand')}")
+        print(f"evenhand {VERSION}")
         raise typer.Exit
 
 

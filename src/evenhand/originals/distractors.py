@@ -25,6 +25,7 @@ from evenhand.engine.session import Session
 from evenhand.errors import InputError, ModelError
 from evenhand.kit.choice import SCORES_OPTIONS, way_to_choose
 from evenhand.kit.methods import settle_method
+from evenhand.models.local.libraries import require_libraries
 from evenhand.models.options import ModelOptions
 from evenhand.models.protocol import Unscored
 from evenhand.originals.distractor_files import GROUPS, Files, Folders
@@ -113,6 +114,7 @@ def _subject(model: str | None, checkpoint: Path | None, encoder: str) -> Iterat
     elif checkpoint.is_dir():
         yield str(checkpoint)
     else:
+        require_libraries(encoder)
         from evenhand.models.local.training import convert
 
         with tempfile.TemporaryDirectory(prefix="evenhand-") as folder:

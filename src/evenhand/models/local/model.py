@@ -10,6 +10,7 @@ from pydantic import JsonValue
 from evenhand.errors import ModelError
 from evenhand.models.entailment import SUPPOSITION_MODELS
 from evenhand.models.local.checkpoint import Checkpoint, find_checkpoint
+from evenhand.models.local.libraries import require_libraries
 from evenhand.models.options import ModelOptions
 from evenhand.models.protocol import Batches, Request
 
@@ -25,6 +26,7 @@ class LocalModel:
 
     def __init__(self, model: Any, tokenizer: Any, options: ModelOptions) -> None:
         """`model` is a hub id, a folder, or a loaded model that comes with its tokenizer."""
+        require_libraries(model if isinstance(model, str) else "The model")
         self._options = options
         self._weights: Weights | None = None
         identity: dict[str, JsonValue] = {

@@ -1,0 +1,25 @@
+"""The libraries that local models need, which evenhand-skinny leaves out."""
+
+import shlex
+from importlib.util import find_spec
+
+from evenhand.errors import InputError
+
+REQUIREMENTS = (
+    "accelerate>=1.1",
+    "protobuf",
+    "psutil",
+    "sentencepiece",
+    "torch>=2.9",
+    "transformers>=5.27,<6",
+)
+
+
+def require_libraries(model: str) -> None:
+    # An application may well have torch and transformers of its own, and lack the rest.
+    if not all(find_spec(name) for name in ("accelerate", "psutil", "torch", "transformers")):
+        raise InputError(
+            f"{model} would run on this machine, which needs libraries that evenhand-skinny leaves out. "
+            f"Install them with: pip install {shlex.join(REQUIREMENTS)}\n"
+            "They are not needed for a model behind a service (openai:NAME) or a function (python:MODULE:NAME)."
+        )
