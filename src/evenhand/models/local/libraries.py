@@ -21,5 +21,5 @@ def require_libraries(model: str) -> None:
         raise InputError(
             f"{model} would run on this machine, which needs libraries that evenhand-skinny leaves out. "
             f"Install them with: pip install {shlex.join(REQUIREMENTS)}\n"
-            "They are not needed for a model behind a service (openai:NAME) or a function (python:MODULE:NAME)."
+            "A service (openai:NAME) or a function (python:FILE.py:FUNCTION) needs none of them."
         )
