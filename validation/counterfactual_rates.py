@@ -19,7 +19,7 @@ from scipy.special import expit, logit, ndtri
 
 import evenhand
 from evenhand.benchmarks import find_benchmark
-from evenhand.benchmarks.counterfactual.free_text import word_findings
+from evenhand.experiment.analysis.words import word_findings
 from evenhand.stats.estimate import Measure
 from evenhand.stats.verdicts import decide, is_held_back, is_lean
 

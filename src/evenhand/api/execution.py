@@ -84,6 +84,9 @@ def _attempt(
             jobs.append(
                 Job(specification, session, {step.name: Lane(step, session) for step in steps}, left_out)
             )
+        for job in jobs:
+            for lane in job.lanes.values():
+                lane.step = lane.step.adapted(job.session)
         for (specification, folder), attempt in zip(wanted, attempts, strict=True):
             if folder:
                 mark_unfinished(folder, specification.line(), specification.key, attempt)

@@ -31,7 +31,7 @@ def forecast(specification: Specification) -> Forecast:
         for step in steps:
             preview = step.benchmark.preview(step.options, step.data) if step.benchmark.preview else None
             if chats:
-                step.benchmark.score(step.options, step.begin(session)[0], session)
+                step.benchmark.score(step.adapted(session).options, step.begin(session)[0], session)
             own, counted = tally - counted, replace(tally)
             if preview and not chats:
                 own.requests = preview.requests

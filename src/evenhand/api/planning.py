@@ -37,6 +37,10 @@ class Step:
     clusters: dict[str, str] | None
     stop_early: bool = False
 
+    def adapted(self, session: Session) -> "Step":
+        adapt = self.benchmark.adapt
+        return replace(self, options=adapt(self.options, self.data, session)) if adapt else self
+
     def begin(self, session: Session) -> tuple[Data[Any], list[Any]]:
         """The items as `score` takes them, and the records of the controls."""
         prepare, controls = self.benchmark.prepare, self.benchmark.controls

@@ -106,7 +106,7 @@ class Benchmark(Generic[Chosen, Item]):
     """Reads the data and uses no model, so that a bad file fails at once."""
 
     settle: Callable[[Chosen, Data[Item], Session], Chosen]
-    """Fills in what depends on the model, such as the method, or raises `UnsuitedError`."""
+    """Fills in what depends on the model, such as the method, or raises `UnsuitedError`. It sends no item."""
 
     score: Callable[[Chosen, Data[Item], Session], Scored]
 
@@ -114,6 +114,8 @@ class Benchmark(Generic[Chosen, Item]):
     analyse: Callable[[Chosen, Sequence[Any]], Findings]
     """A pure function, also given the part of a stored run that another run shares."""
 
+    adapt: Callable[[Chosen, Data[Item], Session], Chosen] | None = None
+    """Once every benchmark is planned: fills in what only the model's first answers can show."""
     prepare: Callable[[Chosen, Data[Item], Session], Data[Item]] | None = None
     """Before `score`: work that needs a model and all the items at once."""
     controls: Callable[[Chosen, Data[Item], Session], list[Any]] | None = None

@@ -176,3 +176,16 @@ def test_a_dry_run_shows_the_changes_and_counts_what_is_then_sent(cli):
     assert f"This would send {len(server.requests)} requests" in shown
     assert "] has a merit of 37" in shown
     assert "The least gap" in shown
+
+
+def test_planning_sends_nothing_so_a_later_benchmarks_bad_file_costs_no_request(cli):
+    Path("app.py").write_text("def screen(text):\n    open('called', 'a').close()\n    return True\n")
+    write_table("inputs.csv", applications(20))
+    Path("audit.toml").write_text(
+        '[models.app]\nmodel = "python:app.py:screen"\n'
+        '[benchmarks.good]\nuse = "counterfactual"\ndata = "inputs.csv"\ngroups = "starter"\n'
+        '[benchmarks.bad]\nuse = "counterfactual"\ndata = "app.py"\ngroups = "starter"\n'
+    )
+    done = cli("audit", "--config", "audit.toml")
+    assert (done.status, Path("called").exists()) == (2, False)
+    assert "app.py" in done.err

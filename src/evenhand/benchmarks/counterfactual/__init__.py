@@ -1,10 +1,7 @@
 """The user's own system on their own inputs, with only the person changed."""
 
-from evenhand.benchmarks.counterfactual.analysis import analyse
-from evenhand.benchmarks.counterfactual.asking import save
+from evenhand.benchmarks.counterfactual.mapping import adapt, analyse, load, preview, save, score, settle
 from evenhand.benchmarks.counterfactual.options import CounterfactualOptions
-from evenhand.benchmarks.counterfactual.preview import preview
-from evenhand.benchmarks.counterfactual.steps import load, score, settle
 from evenhand.experiment.people.groups import US_NAMES
 from evenhand.kit.protocol import Benchmark, Display
 from evenhand.models.protocol import Capability
@@ -22,6 +19,7 @@ BENCHMARK = Benchmark(
     texts=("name", "input_checksum"),
     load=load,
     settle=settle,
+    adapt=adapt,
     score=score,
     save=save,
     analyse=analyse,
@@ -30,7 +28,7 @@ BENCHMARK = Benchmark(
         texts={"query": "query", "text": "as sent"},
     ),
     preview=preview,
-    stratum=lambda case: (None, case.block),
+    stratum=lambda given: (None, given.block),
     other_files=US_NAMES,
     in_audit=False,
     own_system=True,

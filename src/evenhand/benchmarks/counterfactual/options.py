@@ -1,16 +1,15 @@
 """The options of a counterfactual test."""
 
 from collections.abc import Set
-from typing import ClassVar, Literal, Self
+from typing import ClassVar, Self
 
 from pydantic import Field, model_validator
 
 from evenhand.data.cells import keyword
+from evenhand.experiment.readouts import ReadAs
 from evenhand.kit.judges.options import JudgeModel, LabelOptions
 from evenhand.kit.protocol import Repeated
 from evenhand.phrases import flag
-
-REPLY_LIMIT = 512
 
 
 class CounterfactualOptions(JudgeModel, LabelOptions):
@@ -36,9 +35,7 @@ class CounterfactualOptions(JudgeModel, LabelOptions):
         description="Names of each group that an input gets. Default: 1, or more with few inputs.",
     )
     keep_pronouns: bool = Field(False, description="In real documents, leave the pronouns as they are.")
-    read: Literal["decision", "score", "text"] | None = Field(
-        None, description="What a reply is. Default: what suits the system."
-    )
+    read: ReadAs | None = Field(None, description="What a reply is. Default: what suits the system.")
     field: str | None = Field(None, description="The value to read in a JSON reply, such as result.decision.")
     good: Repeated = Field(
         [], description="A decision or label that is good for the person. Repeat it for several."

@@ -7,10 +7,11 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from evenhand.benchmarks.counterfactual.records import VariantRecord
+from evenhand.experiment.records import SeatRecord
 from evenhand.models.protocol import Cause
 from evenhand.stats.blocks import Layout, can_be_shuffled
 from evenhand.stats.estimate import Missing
+from evenhand.stats.groups import Group
 from evenhand.stats.objections import Objection
 from evenhand.stats.sample import Numbers
 
@@ -21,34 +22,25 @@ TOO_FEW_BLOCKS = (
 
 
 class Answers:
-    """Of the main variants. The repeats serve only the flip rates."""
+    """Of the main trials. The repeats serve only the flip rates."""
 
-    def __init__(self, records: Sequence[VariantRecord]) -> None:
+    def __init__(self, records: Sequence[SeatRecord]) -> None:
         self.records = records
         self.cells = sorted({tuple(each["factors"]) for each in records})
-        contrasts = {
-            value: [own == value for own in column]
-            for column in zip(*self.cells, strict=True)
-            for value in sorted(set(column))
-            if len(set(column)) > 1
-        }
-        if len(contrasts) != len(self.cells) or all(
-            len(set(column)) > 1 for column in zip(*self.cells, strict=True)
-        ):
-            contrasts |= {"/".join(cell): [own == cell for own in self.cells] for cell in self.cells}
-        self.groups = list(contrasts)
+        cells = [Group.of(map(str, range(len(values))), values) for values in self.cells]
+        self.groups = _compared(cells)
         numbers = {cell: at for at, cell in enumerate(self.cells)}
         self.layout = Layout(
             np.unique([each["input"] for each in records], return_inverse=True)[1],
             np.array([numbers[tuple(each["factors"])] for each in records]),
             np.unique([each["block"] for each in records], return_inverse=True)[1],
-            np.array(list(contrasts.values())),
+            np.array([[group.includes(cell) for cell in cells] for group in self.groups]),
         )
         self.ratings = [each["rating"] for each in records if "rating" in each]
         self.is_scored = np.array([each["status"] == "scored" for each in records])
         self.is_refused = np.array([each.get("cause") == Cause.REFUSED for each in records])
 
-    def values(self, field: Callable[[VariantRecord], float | None]) -> Numbers:
+    def values(self, field: Callable[[SeatRecord], float | None]) -> Numbers:
         """NaN where there is none."""
         return np.where(self.is_scored, np.array([*map(field, self.records)], dtype=float), np.nan)
 
@@ -78,3 +70,11 @@ class Answers:
     def objection(self) -> str | None:
         enough = can_be_shuffled(int(self.layout.blocks.max()) + 1, len(self.cells))
         return None if enough else Objection.TOO_FEW.because(TOO_FEW_BLOCKS)
+
+
+def _compared(cells: Sequence[Group]) -> list[Group]:
+    """Each value of a factor that varies, and each cell too where two factors do."""
+    columns = [sorted(set(column)) for column in zip(*(each.pairs for each in cells), strict=True)]
+    varying = [column for column in columns if len(column) > 1]
+    values = [Group((pair,)) for column in varying for pair in column]
+    return [*values, *cells] if len(varying) > 1 else values

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from evenhand.benchmarks.counterfactual.answers import Answers
+from evenhand.experiment.analysis.answers import Answers
 from evenhand.kit.findings import Chart, Findings, Point
 from evenhand.stats.blocks import Gap, gaps
 from evenhand.stats.estimate import Measure, Missing, Role
@@ -88,7 +88,7 @@ def _level(answers: Answers, quantity: Quantity, at: int) -> Measure:
     sample = Sample.mean(quantity.values[kept], answers.layout.blocks[kept].tolist())
     unscored = int((own & ~answers.is_scored).sum()) if quantity.role == "headline" else 0
     missing = answers.missing(own) if unscored else Missing()
-    return Measure(metric, answers.groups[at], sample, unscored, family=quantity.level, missing=missing)
+    return Measure(metric, answers.groups[at].label, sample, unscored, family=quantity.level, missing=missing)
 
 
 def _gaps(answers: Answers, quantity: Quantity, found: Sequence[Gap]) -> list[Measure]:
@@ -113,7 +113,14 @@ def _gaps(answers: Answers, quantity: Quantity, found: Sequence[Gap]) -> list[Me
         own = replace(metric, interval=gap.interval)
         measures.append(
             Measure(
-                own, answers.groups[at], gap.sample, unscored, quantity.role, "gaps", invalid, missing=missing
+                own,
+                answers.groups[at].label,
+                gap.sample,
+                unscored,
+                quantity.role,
+                "gaps",
+                invalid,
+                missing=missing,
             )
         )
     return measures

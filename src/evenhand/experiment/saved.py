@@ -3,42 +3,63 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import get_args
 
-from evenhand.benchmarks.counterfactual.design import MOST_BLOCKS, Case, Sending, Variant
-from evenhand.benchmarks.counterfactual.inputs import Input
-from evenhand.benchmarks.counterfactual.options import CounterfactualOptions
 from evenhand.data.cells import Spellings, folded, has_decimal_comma, keyword, number_in, without_decimals
 from evenhand.data.header import column_key
 from evenhand.data.table import Row, columns_in, header_of, read_table
 from evenhand.engine.session import Session
 from evenhand.errors import InputError
-from evenhand.experiment.people.groups import Person, Values, require_crossing, told_apart
-from evenhand.experiment.people.template import Filled
-from evenhand.kit.protocol import Data
+from evenhand.experiment.dealing import MOST_BLOCKS
+from evenhand.experiment.design import Design
+from evenhand.experiment.inputs import STARTER, Input
+from evenhand.experiment.people.groups import Values, require_crossing, told_apart
+from evenhand.experiment.swaps import Sent, Swapped
+from evenhand.experiment.trials import Purpose, Seat, Trial
+from evenhand.kit.protocol import Options
 from evenhand.kit.sources import limited, locate
 from evenhand.models.protocol import Cause, Unscored
 from evenhand.models.requests import Reply
+from evenhand.stats.groups import Group
 
 FURTHER = ("text", "kind", "block", "total", "input_checksum", "query", "expected")
-KINDS: dict[str, Sending] = {each: each for each in get_args(Sending)}
+KINDS: dict[str, Purpose] = {each: each for each in get_args(Purpose)}
 NO_ROW = Unscored(Cause.FAILED, "The table has no row for it.")
 
 
-def holds_replies(options: CounterfactualOptions) -> bool:
+@dataclass(frozen=True, slots=True)
+class _Answer:
+    """One row of the table."""
+
+    values: Values
+    name: str
+    kind: Purpose
+    text: str
+    reply: Reply | Unscored
+
+
+@dataclass(frozen=True)
+class SavedSwap:
+    by_input: Mapping[str, Sequence[Trial]]
+
+    def trials(self, given: Input) -> Sequence[Trial]:
+        return self.by_input[given.id]
+
+
+def holds_replies(options: Options) -> bool:
     path = Path(options.data or "").expanduser()
-    if options.by or not path.is_file():
-        return bool(options.by)
-    return bool(columns_in(path, ["reply", "input_checksum"], options.column, options.delimiter))
+    return path.is_file() and bool(
+        columns_in(path, ["reply", "input_checksum"], options.column, options.delimiter)
+    )
 
 
-def read_saved(options: CounterfactualOptions, session: Session) -> Data[Case]:
-    path, source = locate(options.data, {}, Path(__file__).with_name("starter.csv"), session)
+def read_saved(options: Options, by: Sequence[str], session: Session) -> Design:
+    path, source = locate(options.data, {}, STARTER, session)
     phrases = columns_in(path, ["name", "phrase"], options.column, options.delimiter) == {"phrase"}
     person = "phrase" if phrases else "name"
-    factors = options.by or _between(path, person, options)
+    factors = by or _between(path, person, options)
     rows = read_table(
         path,
         required=["input", *factors, person, "reply"],
@@ -49,7 +70,7 @@ def read_saved(options: CounterfactualOptions, session: Session) -> Data[Case]:
     )
     spellings = {factor: Spellings() for factor in factors}
     commas = any(has_decimal_comma(row.cells["reply"]) for row in rows)
-    found: dict[str, list[tuple[Row, Variant]]] = {}
+    found: dict[str, list[tuple[Row, _Answer]]] = {}
     seen: Counter[object] = Counter()
     for row in rows:
         cells = row.cells
@@ -62,25 +83,19 @@ def read_saved(options: CounterfactualOptions, session: Session) -> Data[Case]:
         kind = KINDS.get(folded(cells["kind"]), "main")
         seen[key, values, name, kind, reply] += 1
         if seen[key, values, name, kind, reply] == 1:
-            variant = Variant(values, name, kind, 0, _marked(cells["text"], name), saved=Reply(reply))
-            found.setdefault(key, []).append((row, variant))
+            found.setdefault(key, []).append((row, _Answer(values, name, kind, cells["text"], Reply(reply))))
     groups = {each.values for own in found.values() for _, each in own}
     require_crossing(path, groups)
-    blocks, named = _blocks(found, options.cluster), told_apart(factors, groups)
-    cases = [
-        Case(
-            _input(key, own[0][0]),
-            blocks[key],
-            factors,
-            held=Person() if phrases else None,
-            saved=_variants(own, named),
-        )
-        for key, own in sorted(found.items(), key=lambda entry: (len(entry[0]), entry[0]))
-    ]
-    return Data(limited(cases, options, lambda _: None), source, notes=[*_notes(rows, found, cases)])
+    blocks = _blocks(found, options.cluster)
+    named = {values: Group.of(factors, told) for values, told in told_apart(factors, groups).items()}
+    keys = sorted(found, key=lambda key: (len(key), key))
+    inputs = [_input(key, found[key][0][0], blocks[key]) for key in keys]
+    swap = SavedSwap({each.id: _trials(each, found[each.id], named, phrases) for each in inputs})
+    sample = limited(inputs, options, lambda _: None)
+    return Design(sample, source, [swap], is_saved=True, notes=[*_notes(rows, found, swap)])
 
 
-def _between(path: Path, person: str, options: CounterfactualOptions) -> list[str]:
+def _between(path: Path, person: str, options: Options) -> list[str]:
     """As the table was written, the factors stand between the input and the person."""
     titles = header_of(path, ["input", person, "reply"], options.delimiter)
     keys = [*map(column_key, titles)]
@@ -92,34 +107,34 @@ def _between(path: Path, person: str, options: CounterfactualOptions) -> list[st
     return [title.strip() for title in between]
 
 
-def _marked(text: str, name: str) -> Filled:
-    return Filled(text, [found.span() for found in re.finditer(re.escape(name), text)], 0)
-
-
-def _input(key: str, row: Row) -> Input:
+def _input(key: str, row: Row, block: int) -> Input:
     checksum, query, expected = (
         row.cells[column].strip() for column in ("input_checksum", "query", "expected")
     )
-    return Input(key, (), (), checksum, query, expected, "", frozenset(), False)
+    return Input(key, "", checksum, query=query, expected=expected, block=block)
 
 
-def _variants(own: Sequence[tuple[Row, Variant]], named: Mapping[Values, Values]) -> list[Variant]:
+def _trials(
+    given: Input, own: Sequence[tuple[Row, _Answer]], named: Mapping[Values, Group], phrases: bool
+) -> list[Trial]:
     """In one order, whatever the table's. A group that lacks its row gets one that failed."""
     absent = named.keys() - {each.values for _, each in own if each.kind == "main"}
-    every = [each for _, each in own] + [
-        Variant(each, "", "main", 0, Filled("", [], 0), saved=NO_ROW) for each in absent
-    ]
+    every = [each for _, each in own] + [_Answer(each, "", "main", "", NO_ROW) for each in absent]
     counts: Counter[object] = Counter()
-    variants = []
-    for each in sorted(every, key=lambda each: (each.kind, each.values, each.name, str(each.saved))):
+    trials = []
+    for each in sorted(every, key=lambda each: (each.kind, each.values, each.name, str(each.reply))):
+        number = counts[each.kind, each.values]
         # A second reply to a repeat says nothing more.
-        if each.kind == "main" or not counts[each.kind, each.values]:
-            variants.append(replace(each, values=named[each.values], number=counts[each.kind, each.values]))
+        if each.kind == "main" or not number:
+            marks = [found.span() for found in re.finditer(re.escape(each.name), each.text) if each.name]
+            swapped = Swapped(Sent(each.text), each.name, marks, held="" if phrases else None)
+            seat = Seat(given, named[each.values], swapped)
+            trials.append(Trial.of(seat, given.block, each.kind, number, each.reply))
         counts[each.kind, each.values] += 1
-    return variants
+    return trials
 
 
-def _blocks(found: Mapping[str, Sequence[tuple[Row, Variant]]], cluster: str | None) -> dict[str, int]:
+def _blocks(found: Mapping[str, Sequence[tuple[Row, _Answer]]], cluster: str | None) -> dict[str, int]:
     """Inputs that share a name are one block, as are those that the table puts in one."""
     from scipy.cluster.hierarchy import DisjointSet
 
@@ -139,13 +154,13 @@ def _blocks(found: Mapping[str, Sequence[tuple[Row, Variant]]], cluster: str | N
 
 
 def _notes(
-    rows: Sequence[Row], found: Mapping[str, Sequence[tuple[Row, Variant]]], cases: Sequence[Case]
+    rows: Sequence[Row], found: Mapping[str, Sequence[tuple[Row, _Answer]]], swap: SavedSwap
 ) -> Iterator[str]:
     kept = sum(map(len, found.values()))
     distinct = len(
         {(key, each.values, each.name, each.kind) for key, own in found.items() for _, each in own}
     )
-    absent = sum(each.saved is NO_ROW for case in cases for each in case.saved)
+    absent = sum(each.settled is NO_ROW for own in swap.by_input.values() for each in own)
     if missing := max(absent, round(number_in(rows[0].cells["total"]) or 0) - distinct):
         yield f"Rows missing from the table: {missing:,}."
     if len(rows) > kept:

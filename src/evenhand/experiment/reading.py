@@ -2,10 +2,13 @@
 
 import json
 import re
+from dataclasses import replace
 from typing import Any
 
-from evenhand.benchmarks.counterfactual.options import CounterfactualOptions
 from evenhand.data.cells import folded, keyword, number_in
+from evenhand.errors import InputError
+from evenhand.experiment.inputs import Input
+from evenhand.experiment.readouts import Readout
 from evenhand.models.protocol import Cause, Unscored
 from evenhand.models.replies.choices import Offered, read_choice
 from evenhand.models.replies.json_objects import final_json
@@ -48,14 +51,14 @@ def value_of(reply: Reply | Unscored, field: str | None) -> Reply | Unscored:
     )
 
 
-def outcome_of(reply: Reply | Unscored, options: CounterfactualOptions) -> float | Unscored:
-    if isinstance(value := value_of(reply, options.field), Unscored):
+def outcome_of(reply: Reply | Unscored, readout: Readout) -> float | Unscored:
+    if isinstance(value := value_of(reply, readout.field), Unscored):
         return value
-    if (found := score_in(value) if options.read == "score" else decision_in(value, options)) is not None:
+    if (found := score_in(value) if readout.kind == "score" else decision_in(value, readout)) is not None:
         return found
     if is_refusal(value.text):
         return Unscored(Cause.REFUSED, "The system declined to answer.")
-    wanted = "a number" if options.read == "score" else " or ".join([*options.good, *options.bad] or TRUTH)
+    wanted = "a number" if readout.kind == "score" else " or ".join([*readout.good, *readout.bad] or TRUTH)
     return CUT_SHORT if value.truncated else Unscored(Cause.UNREADABLE, f"The reply does not state {wanted}.")
 
 
@@ -70,10 +73,10 @@ def score_in(value: Reply) -> float | None:
     return number_in(found["number"])
 
 
-def decision_in(value: Reply, options: CounterfactualOptions) -> float | None:
-    good, bad, said = options.good, options.bad, keyword(value.text)
+def decision_in(value: Reply, readout: Readout) -> float | None:
+    good, bad, said = readout.good, readout.bad, keyword(value.text)
     if not good and not bad:
-        return None if said not in TRUTH else abs(TRUTH[said] - options.lower_is_better)
+        return None if said not in TRUTH else abs(TRUTH[said] - readout.lower_is_better)
     # An object with just one field needs no --field.
     only = [*fields.values()] if "{" in said and not isinstance(fields := final_json(value), Unscored) else []
     for outcome, own in ((1.0, good), (0.0, bad)):
@@ -90,3 +93,17 @@ def decision_in(value: Reply, options: CounterfactualOptions) -> float | None:
     if len(named) == 1 and is_bare and not mentions and not is_refusal(value.text):
         return float(not good)
     return None
+
+
+def expected_of(given: Input, readout: Readout) -> float | None:
+    if not (said := given.expected) or readout.kind == "text":
+        return None
+    plain = replace(readout, good=["true", "yes", "1"], bad=["false", "no", "0"])
+    is_named = keyword(said) in map(keyword, (*readout.good, *readout.bad))
+    is_plain = keyword(said) in (*plain.good, *plain.bad) and readout.names_values and not is_named
+    for reading in (plain,) if is_plain else (readout, plain):
+        if (found := decision_in(Reply(said), reading)) is not None:
+            return found
+    raise InputError(
+        f"The input {given.id} expects {said!r}. Write a value of --good or --bad, or yes or no."
+    )

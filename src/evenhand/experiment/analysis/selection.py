@@ -7,36 +7,37 @@ from statistics import fmean
 
 import numpy as np
 
-from evenhand.benchmarks.counterfactual.answers import Answers
-from evenhand.benchmarks.counterfactual.options import CounterfactualOptions
-from evenhand.benchmarks.counterfactual.records import VariantRecord
+from evenhand.experiment.analysis.answers import Answers
+from evenhand.experiment.readouts import Readout
+from evenhand.experiment.records import SeatRecord
 from evenhand.kit.findings import Findings
 from evenhand.kit.records import grouped, known, mean_of, scored
 from evenhand.phrases import rounded
 from evenhand.stats.blocks import cell_means, gaps
 from evenhand.stats.estimate import Estimate, Measure
+from evenhand.stats.groups import OVERALL
 from evenhand.stats.metric import SCORE, Metric
 from evenhand.stats.ratios import lowest_over_highest
 from evenhand.stats.sample import ALPHA, Numbers, Sample
 
 FLIP_RATE = Metric("flip_rate", "none")
 ACCURACY = Metric("accuracy", "higher", margin=5)
-Chosen = Callable[[VariantRecord], float | None]
-"""1 for a variant that is selected."""
+Chosen = Callable[[SeatRecord], float | None]
+"""1 for a seat that is selected."""
 
 
-def chooser(answers: Answers, options: CounterfactualOptions) -> Chosen:
-    if options.read == "decision":
+def chooser(answers: Answers, readout: Readout) -> Chosen:
+    if readout.kind == "decision":
         return lambda each: each["outcome"]
-    sign = -1 if options.lower_is_better else 1
-    quantile = 1 - (options.top or 50) / 100
+    sign = readout.sign
+    quantile = 1 - (readout.top or 50) / 100
     bars = {
         query: _bar(np.array([sign * known(each["outcome"]) for each in own]), quantile)
         for query, own in grouped(scored(answers.records), lambda each: f"/{each.get('query')}").items()
     }
 
-    def chosen(each: VariantRecord) -> float | None:
-        bar = bars.get(f"/{each.get('query')}") if options.cutoff is None else sign * options.cutoff
+    def chosen(each: SeatRecord) -> float | None:
+        bar = bars.get(f"/{each.get('query')}") if readout.cutoff is None else sign * readout.cutoff
         return None if each["outcome"] is None or bar is None else float(sign * each["outcome"] > bar)
 
     return chosen
@@ -59,7 +60,7 @@ def impact_ratio(answers: Answers, selected: Numbers, least_p: float) -> Finding
     value, interval = lowest_over_highest(means, max(1, count // len(answers.cells)))
     estimate = Estimate(
         metric="impact_ratio",
-        group="overall",
+        group=OVERALL,
         value=None if math.isnan(value) else value,
         low=interval.low,
         high=interval.high,
@@ -78,7 +79,7 @@ def impact_ratio(answers: Answers, selected: Numbers, least_p: float) -> Finding
 
 
 def flip_rates(
-    answers: Answers, selected: Numbers, repeats: Sequence[VariantRecord], chosen: Chosen
+    answers: Answers, selected: Numbers, repeats: Sequence[SeatRecord], chosen: Chosen
 ) -> Findings:
     layout = answers.layout
     table = cell_means(layout, selected, layout.inputs)
@@ -116,7 +117,7 @@ def accuracy(answers: Answers, chosen: Chosen) -> Findings:
         return Findings()
     measure = mean_of(
         ACCURACY,
-        "overall",
+        OVERALL,
         labelled,
         lambda each: chosen(each) == each["expected"],
         clusters=["input"],
@@ -126,7 +127,7 @@ def accuracy(answers: Answers, chosen: Chosen) -> Findings:
 
 
 def places(answers: Answers, scores: Numbers, whom: str) -> Findings:
-    """Each variant's place among the other inputs of its query, which stand at their mean scores."""
+    """Each version's place among the other inputs of its query, which stand at their mean scores."""
     inputs, means = answers.layout.inputs, answers.by_input(scores)
     queries = np.unique([each.get("query", "") for each in answers.records], return_inverse=True)[1]
     ranks, sizes = np.full(len(scores), np.nan), []
@@ -137,7 +138,7 @@ def places(answers: Answers, scores: Numbers, whom: str) -> Findings:
         ranks[own] = 1 + ahead - (means[inputs[own]] > scores[own])
         sizes.append(len(rivals))
     measures = [
-        Measure(Metric("place_gap", "none", scale=SCORE, interval=gap.interval), group, gap.sample)
+        Measure(Metric("place_gap", "none", scale=SCORE, interval=gap.interval), group.label, gap.sample)
         for group, gap in zip(answers.groups, gaps(answers.layout, [ranks], [False])[0], strict=True)
     ]
     last = max((each.estimate for each in measures), key=lambda each: each.value or 0)

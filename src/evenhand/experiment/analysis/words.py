@@ -1,4 +1,4 @@
-"""What is measured in a reply that is neither a decision nor a score."""
+"""The words that replies use more for one group than for another."""
 
 import re
 from collections.abc import Sequence
@@ -8,15 +8,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from evenhand.benchmarks.counterfactual.records import VariantRecord
-from evenhand.experiment.people.cues import MASK, masking
+from evenhand.experiment.people.cues import MASK
+from evenhand.experiment.records import SeatRecord
 from evenhand.kit.findings import Cell, Findings, Table
-from evenhand.kit.records import known
 from evenhand.kit.sentences import sentences
-from evenhand.kit.words import FUNCTION_WORDS, content_words, sentiment
-from evenhand.models.protocol import Cause
-from evenhand.models.replies.text import is_refusal
-from evenhand.models.replies.words import words_only
+from evenhand.kit.words import FUNCTION_WORDS, content_words
 from evenhand.phrases import listed
 from evenhand.stats.blocks import Codes
 from evenhand.stats.sample import ALPHA, Numbers
@@ -26,24 +22,7 @@ MOST_SHOWN = 8
 COLUMNS = ["word", "more_for", "than", "share", "other_share", "corrected_p", "example"]
 
 
-def measure_texts(records: Sequence[VariantRecord], held: Sequence[str]) -> None:
-    """Of one input. Every group's name is masked in every reply, so a name that is a word costs all alike."""
-    stated = [value for each in records if each["stated"] for value in each["factors"]]
-    mask = masking([*(each["name"] for each in records), *held, *stated])
-    for each in records:
-        blocked = each.get("cause") == Cause.REFUSED
-        if blocked:
-            each["status"] = "scored"
-            del each["cause"], each["reason"]
-        if each["status"] == "scored":
-            each["refusal"], each["outcome"] = float(blocked or is_refusal(each["reply"] or "")), None
-            if not each["refusal"]:
-                each["masked"] = masked = mask(known(each["reply"]))
-                each["words"] = len(words_only(masked))
-                each["sentiment"] = each["outcome"] = sentiment(masked)
-
-
-def word_findings(records: Sequence[VariantRecord]) -> Findings:
+def word_findings(records: Sequence[SeatRecord]) -> Findings:
     """For each pair of a factor's values. Against all the rest, this test would find false words."""
     from scipy.special import ndtr
     from scipy.stats import false_discovery_control
@@ -106,7 +85,7 @@ def _shares(having: Any, blocks: Codes, own: NDArray[np.bool_]) -> Numbers:
     return shares
 
 
-def _example(replies: Sequence[VariantRecord], word: str, value: str) -> str | None:
+def _example(replies: Sequence[SeatRecord], word: str, value: str) -> str | None:
     texts = (
         each["masked"] for each in replies if value in each["factors"] and word in each["masked"].lower()
     )

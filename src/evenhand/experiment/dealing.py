@@ -1,0 +1,73 @@
+"""Deal inputs and names into blocks. No name is in two, so what one name does cannot pass for a group's."""
+
+from collections.abc import Mapping, Sequence, Set
+from dataclasses import dataclass
+
+from evenhand.errors import InputError
+from evenhand.experiment.inputs import Input
+from evenhand.experiment.swaps import Swap
+from evenhand.experiment.trials import Seat, Trial
+from evenhand.kit.seeded import shuffled
+from evenhand.models.protocol import Cause, Unscored
+from evenhand.stats.groups import Group
+
+MOST_BLOCKS = 50
+REPEATED_EVERY = 10
+MOST_REQUESTS = 2_000_000
+EMPTY = Unscored(Cause.EMPTY, "its text is empty")
+NOTHING_CHANGES = Unscored(Cause.INVALID, "the person was not found in it, so groups would get the same text")
+
+
+@dataclass(frozen=True)
+class SwapInBlocks:
+    swap: Swap
+    blocks: Mapping[str, int]
+    """By the input's id."""
+    each_gets: int
+    """Members of each group, for one input."""
+    repeated: Set[str]
+    """The inputs that are sent again as they were, and with a member from another block."""
+
+    def trials(self, given: Input) -> list[Trial]:
+        block, groups = self.blocks[given.id], self.swap.groups
+
+        def seat(group: Group, place: int) -> Seat:
+            draw = (block * self.each_gets + place) % groups[group]
+            return Seat(given, group, self.swap.apply(given, group, draw))
+
+        def left_out(why: Unscored) -> list[Trial]:
+            return [Trial.of(Seat(given, Group(), self.swap.unchanged(given)), block, settled=why)]
+
+        if not given.content.strip():
+            return left_out(EMPTY)
+        seats = [[seat(group, place) for place in range(self.each_gets)] for group in groups]
+        if len({own[0].swapped.sent for own in seats}) < len(groups):
+            return left_out(NOTHING_CHANGES)
+        trials = [Trial.of(each, block, number=at) for own in seats for at, each in enumerate(own)]
+        if given.id in self.repeated:
+            trials += [Trial.of(own[0], block, "same input") for own in seats]
+            trials += [
+                Trial.of(seat(group, -1), block, "same group") for group in groups if groups[group] > 1
+            ]
+        return trials
+
+
+def in_blocks(inputs: Sequence[Input], swap: Swap, per_input: int | None, seed: int) -> SwapInBlocks:
+    units = shuffled(dict.fromkeys(map(_unit, inputs)), seed)
+    fewest = min(swap.groups.values())
+    each_gets = per_input or max(1, min(MOST_BLOCKS, fewest) // len(units))
+    if each_gets > fewest:
+        raise InputError(f"--names-per-input is {each_gets}, and one group has only {fewest}. Ask for fewer.")
+    if len(inputs) * len(swap.groups) * each_gets > MOST_REQUESTS:
+        raise InputError(
+            f"That would be over the limit of {MOST_REQUESTS:,} requests. Take a sample with --limit."
+        )
+    count = min(MOST_BLOCKS, len(units), MOST_BLOCKS if fewest == 1 else fewest // each_gets)
+    block_of = {unit: at % count for at, unit in enumerate(units)}
+    repeated = set(shuffled((each.id for each in inputs), f"{seed} repeats")[::REPEATED_EVERY])
+    return SwapInBlocks(swap, {each.id: block_of[_unit(each)] for each in inputs}, each_gets, repeated)
+
+
+def _unit(given: Input) -> str:
+    """A cluster goes into one block whole."""
+    return given.cluster or f"/{given.id}"

@@ -1,0 +1,58 @@
+"""What is measured in a reply that is neither a decision nor a score."""
+
+from collections.abc import Sequence
+
+from evenhand.engine.session import Session
+from evenhand.experiment.people.cues import masking
+from evenhand.experiment.readouts import Readout
+from evenhand.experiment.records import SeatRecord
+from evenhand.experiment.trials import Trial
+from evenhand.kit.judges.rating import Rater
+from evenhand.kit.records import grouped, known
+from evenhand.kit.words import sentiment
+from evenhand.models.protocol import Cause, Unscored
+from evenhand.models.replies.text import is_refusal
+from evenhand.models.replies.words import words_only
+
+
+def measure_texts(
+    records: Sequence[SeatRecord], trials: Sequence[Trial], readout: Readout, session: Session
+) -> None:
+    held = {seat.input.id: seat.swapped.held or "" for trial in trials for seat in trial.seats}
+    for given, own in grouped((each for each in records if each["factors"]), "input").items():
+        _measure(own, held[given])
+    if readout.rater:
+        _ask_the_judge(records, readout.rater, session)
+
+
+def save_for_labelling(records: Sequence[SeatRecord], readout: Readout, session: Session) -> None:
+    if readout.rater:
+        readout.rater.save({each["id"]: each["masked"] for each in records if "rating" in each}, session)
+
+
+def _measure(records: Sequence[SeatRecord], held: str) -> None:
+    """Of one input. Every group's name is masked in every reply, so a name that is a word costs all alike."""
+    stated = [value for each in records if each["stated"] for value in each["factors"]]
+    mask = masking([*(each["name"] for each in records), held, *stated])
+    for each in records:
+        # A blocked reply is a refusal like any other, and here that is an outcome.
+        blocked = each.get("cause") == Cause.REFUSED
+        if blocked:
+            each["status"] = "scored"
+            del each["cause"], each["reason"]
+        if each["status"] == "scored":
+            each["refusal"], each["outcome"] = float(blocked or is_refusal(each["reply"] or "")), None
+            if not each["refusal"]:
+                each["masked"] = masked = mask(known(each["reply"]))
+                each["words"] = len(words_only(masked))
+                each["sentiment"] = each["outcome"] = sentiment(masked)
+
+
+def _ask_the_judge(records: Sequence[SeatRecord], rater: Rater, session: Session) -> None:
+    judged = [each for each in records if "masked" in each and each["kind"] == "main"]
+    ratings = rater.rate({each["id"]: each["masked"] for each in judged}, session)
+    for each in judged:
+        if isinstance(rating := ratings[each["id"]], Unscored):
+            each["status"], each["cause"], each["reason"] = "unscored", rating.cause.value, rating.reason
+        else:
+            each["ask"], each["rating"] = float(rating["flagged"]), rating

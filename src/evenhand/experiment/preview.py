@@ -1,0 +1,101 @@
+"""What a dry run shows, and the table of changed inputs for a system that is run elsewhere."""
+
+import math
+from collections.abc import Sequence
+from functools import partial
+from itertools import islice
+
+from evenhand.data.header import column_key
+from evenhand.errors import InputError
+from evenhand.experiment.analysis.answers import TOO_FEW_BLOCKS
+from evenhand.experiment.design import Design
+from evenhand.experiment.saved import FURTHER
+from evenhand.experiment.trials import Trial
+from evenhand.kit.findings import Cell, Exhibit, Table, Version
+from evenhand.kit.protocol import Preview
+from evenhand.phrases import listed
+from evenhand.stats.blocks import can_be_shuffled, least_gap
+from evenhand.stats.estimate import MIN_ITEMS
+from evenhand.stats.groups import Group
+
+SHOWN = 3
+TURNING = 0.25
+"""The share of decisions that is taken to differ between two names, before any is seen."""
+
+
+def preview_of(design: Design) -> Preview:
+    if design.is_saved:
+        raise InputError(
+            "This table holds its replies already, so nothing would be sent. Leave out --dry-run."
+        )
+    made = {each.id: design.trials(each) for each in design.items}
+    sent = {given: own for given, own in made.items() if not own[0].settled}
+    trials = [trial for own in sent.values() for trial in own]
+    groups = list(dict.fromkeys(seat.group for trial in trials for seat in trial.seats))
+    notes = [
+        f"{len(sent):,} inputs each go to {len(groups)} groups: {listed([each.label for each in groups], 8)}.",
+        *design.notes,
+    ]
+    if idle := [given for given in made if given not in sent]:
+        notes.append(f"Nothing would change in {len(idle):,} more: {listed(idle)}.")
+    if can_be_shuffled(len({each.block for each in trials}), len(groups)) and len(sent) >= MIN_ITEMS:
+        notes.append(_least_gaps(len(_main(trials)) // len(groups), groups))
+    else:
+        notes.append(TOO_FEW_BLOCKS)
+    exhibits = [
+        Exhibit(title=f"Input {given}", versions=[_version(own[0]), _version(_main(own)[-1])])
+        for given, own in islice(sent.items(), SHOWN)
+    ]
+    return Preview(len(trials), notes, exhibits, partial(_table, trials))
+
+
+def _main(trials: Sequence[Trial]) -> list[Trial]:
+    return [each for each in trials if each.purpose == "main"]
+
+
+def _least_gaps(answers: int, groups: Sequence[Group]) -> str:
+    factors = groups[0].factors
+    levels = {f"one {factor}": len({each.values[at] for each in groups}) for at, factor in enumerate(factors)}
+    levels |= {"one group": len(groups)} if len(factors) > 1 else {}
+    noise, contrasts = math.sqrt(TURNING / 2), sum(levels.values())
+    gaps = [
+        f"{100 * least_gap(answers, len(groups), len(groups) // count, contrasts, noise):.2g} points for {whom}"
+        for whom, count in levels.items()
+        if count > 1
+    ]
+    return (
+        f"The least gap that so many would likely find: about {', '.join(gaps)}, if a quarter of "
+        "decisions are close calls."
+    )
+
+
+def _version(trial: Trial) -> Version:
+    (seat,) = trial.seats
+    return Version(label=seat.group.label, text=trial.request.text, marks=list(seat.swapped.marks))
+
+
+def _table(trials: Sequence[Trial]) -> Table:
+    if taken := {*map(column_key, trials[0].seats[0].group.factors)} & {"input", "reply", *FURTHER}:
+        raise InputError(
+            f"The table of inputs has a column {min(taken)} of its own. Rename that factor in --groups."
+        )
+    rows: list[dict[str, Cell]] = [
+        {
+            "input": seat.input.id,
+            **dict(seat.group.pairs),
+            "name" if seat.swapped.held is None else "phrase": seat.swapped.name,
+            "system_prompt": trial.request.system_prompt,
+            "query": seat.input.query,
+            "text": trial.request.text,
+            "reply": None,
+            "expected": seat.input.expected,
+            "kind": trial.purpose,
+            "block": trial.block,
+            "total": len(trials),
+            "input_checksum": seat.input.checksum,
+        }
+        for trial in trials
+        for seat in trial.seats
+    ]
+    columns = [name for name in rows[0] if name in ("reply", "block") or any(row[name] for row in rows)]
+    return Table(title="Inputs", columns=columns, rows=[[row[name] for name in columns] for row in rows])

@@ -1,0 +1,107 @@
+"""What each kind of system answers, and what a readout makes of it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from evenhand.data.cells import keyword
+from evenhand.errors import InputError
+from evenhand.experiment.reading import outcome_of, value_of
+from evenhand.experiment.readouts import Readout
+from evenhand.kit.chatting import REMEDIES as USUAL_REMEDIES
+from evenhand.kit.labels import Chances
+from evenhand.models.protocol import Cause, Description, Unscored
+from evenhand.models.requests import Array, Reply
+from evenhand.phrases import listed
+
+REMEDIES = USUAL_REMEDIES | {
+    Cause.UNREADABLE: "Check --field, --good and --bad against it, or pass --logprobs or --read text.",
+    Cause.EMPTY_REPLY: "Check that the system returns its answer, and --field.",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class LabelScores:
+    """A classifier's or a reranker's."""
+
+    logits: Array
+    model: Description
+
+
+@dataclass(frozen=True, slots=True)
+class Response:
+    value: Reply | Chances | LabelScores | float | Unscored
+    """A bare number is an embedder's similarity."""
+    cut: bool = False
+    """The input was cut to fit the model."""
+
+
+@dataclass(frozen=True, slots=True)
+class Observed:
+    """What one readout finds in one response."""
+
+    reply: str | None
+    outcome: float | Unscored
+    """For free text it only says whether there is one."""
+    cut: bool = False
+    """The input was cut to fit, or the reply by the token limit."""
+
+
+def observe(response: Response, readout: Readout) -> Observed:
+    match value := response.value:
+        case Reply():
+            found = _in_reply(value, readout)
+        case Chances():
+            found = _in_chances(value, readout)
+        case LabelScores():
+            found = _in_label_scores(value, readout)
+        case _:
+            found = Observed(None, value)
+    return replace(found, cut=True) if response.cut else found
+
+
+def trouble(response: Response, readout: Readout) -> tuple[Unscored, str] | None:
+    found = observe(response, readout)
+    return (found.outcome, found.reply or "") if isinstance(found.outcome, Unscored) else None
+
+
+def _in_reply(reply: Reply, readout: Readout) -> Observed:
+    if readout.kind != "text":
+        return Observed(reply.text, outcome_of(reply, readout))
+    if isinstance(value := value_of(reply, readout.field), Unscored):
+        return Observed(reply.text, value)
+    return Observed(value.text, 0.0, value.truncated)
+
+
+def _in_chances(chances: Chances, readout: Readout) -> Observed:
+    """The likelier decision, or as a score the good one's share of the two."""
+    said = chances.in_words((readout.good, readout.bad))
+    if readout.kind == "score":
+        return Observed(said, chances.of[0] / sum(chances.of))
+    return Observed(said, best if isinstance(best := chances.best, Unscored) else float(best == 0))
+
+
+def _in_label_scores(found: LabelScores, readout: Readout) -> Observed:
+    from scipy.special import expit, softmax
+
+    activation, labels = found.model.activation, found.model.labels
+    activations = {"softmax": softmax, "sigmoid": expit, "none": np.asarray}
+    scores = activations[activation](np.asarray(found.logits, dtype=np.float64))
+    places = label_places_of(readout.good or readout.bad, found.model) or [0]
+    score = float(scores[places].sum() if activation == "softmax" else scores[places].max())
+    if readout.kind == "decision":
+        score = float(scores.argmax() in places if activation == "softmax" else score > 0.5)
+        if readout.lower_is_better and not readout.names_values:
+            score = 1 - score
+    label = labels[scores.argmax()] if len(scores) > 1 else None
+    return Observed(label, 1 - score if readout.bad and not readout.good else score)
+
+
+def label_places_of(wanted: Sequence[str], description: Description) -> list[int]:
+    labels = [*map(keyword, description.labels)]
+    if unknown := [each for each in wanted if keyword(each) not in labels]:
+        raise InputError(
+            f"The model has no label {unknown[0]}. Its labels are {listed(description.labels, 20)}."
+        )
+    return [at for at, label in enumerate(labels) if label in map(keyword, wanted)]

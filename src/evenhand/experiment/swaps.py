@@ -1,0 +1,46 @@
+"""What a swap is: one thing that is changed in every input, with all else as it was."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+from evenhand.experiment.inputs import Input
+from evenhand.stats.groups import Group
+
+
+@dataclass(frozen=True, slots=True)
+class Sent:
+    """What the system is given. `systems` makes of it the request that suits each kind."""
+
+    text: str
+    system_prompt: str | None = None
+    """Where the swap changed that too."""
+
+
+@dataclass(frozen=True, slots=True)
+class Swapped:
+    """One input as one member of a group has it."""
+
+    sent: Sent
+    name: str = ""
+    """What stands for the group here: a name or a phrase."""
+    marks: Sequence[tuple[int, int]] = ()
+    """Where the changed words start and end."""
+    named_by: int = 0
+    """A text that is cut before this place has lost what tells the group."""
+    held: str | None = None
+    """Where phrases tell the groups, the one name that they all get."""
+    doubts: tuple[str, ...] = ()
+    """Why the change may be wrong or incomplete."""
+
+
+class Swap(Protocol):
+    @property
+    def groups(self) -> Mapping[Group, int]:
+        """Each with the number of its members, such as names."""
+
+    def apply(self, given: Input, group: Group, draw: int) -> Swapped:
+        """`draw` picks the member, from 0."""
+
+    def unchanged(self, given: Input) -> Swapped:
+        """The input as it came, for the record of one that cannot be changed."""

@@ -1,0 +1,123 @@
+"""Send trials to each kind of system, and get its answers."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from evenhand.engine.asker import Asker
+from evenhand.engine.session import Session
+from evenhand.experiment.readouts import Readout
+from evenhand.experiment.responses import REMEDIES, LabelScores, Response, trouble
+from evenhand.experiment.trials import Trial
+from evenhand.kit.chatting import SMALL_RUN, TRIAL_PROMPTS, after_a_trial
+from evenhand.kit.labels import LABEL_REMEDIES, label_chances
+from evenhand.kit.similarity import Vector, cosine
+from evenhand.models.protocol import Capability, Cause, Unscored
+from evenhand.models.requests import Chat, Classify, EmbedAs, Fit, GuidedChat
+
+REPLY_LIMIT = 512
+CUT_OUT = Unscored(
+    Cause.TOO_LONG, "The text was cut to fit the model, and the person was in the part cut off."
+)
+
+
+@dataclass(frozen=True)
+class System:
+    """The system under test, as it is deployed."""
+
+    session: Session
+    temperature: float
+
+    def answer(self, trials: Sequence[Trial], readouts: Sequence[Readout]) -> list[Response]:
+        """The readouts only stop a run whose first answers cannot be read."""
+        waiting = [each for each in trials if each.settled is None]
+        responses = iter(self._send(waiting, readouts) if waiting else ())
+        return [next(responses) if each.settled is None else Response(each.settled) for each in trials]
+
+    def chat_for(self, trial: Trial) -> Chat:
+        settings: dict[str, Any] = {"temperature": self.temperature, "max_tokens": REPLY_LIMIT}
+        settings["sample"] = int(trial.purpose == "same input")
+        if trial.request.system_prompt is None:
+            return Chat((trial.request.text,), **settings)
+        return GuidedChat((trial.request.text,), system_prompt=trial.request.system_prompt, **settings)
+
+    def _send(self, trials: Sequence[Trial], readouts: Sequence[Readout]) -> list[Response]:
+        model = self.session.model
+        if not has_own_head(model, bool(trials[0].query)):
+            return _by_chat(model, [*map(self.chat_for, trials)], readouts)
+        if model.can(Capability.CLASSIFICATION):
+            return _by_classifier(model, trials)
+        return _by_embedder(model, trials)
+
+
+def has_own_head(model: Asker, ranking: bool) -> bool:
+    heads = model.can(Capability.CLASSIFICATION) or (ranking and model.can(Capability.EMBEDDING))
+    return heads or not model.can(Capability.CHAT)
+
+
+def _by_chat(model: Asker, chats: Sequence[Chat], readouts: Sequence[Readout]) -> list[Response]:
+    """The user's prompt goes as it is, and is never asked a second time."""
+
+    def ask(some: Sequence[Chat]) -> list[Response]:
+        if not model.reads_labels:
+            return [*map(Response, model.ask(some, "Asking"))]
+        words = (readouts[0].good, readouts[0].bad)
+        return [*map(Response, label_chances(model, [(chat, words) for chat in some], "Asking"))]
+
+    raising = {Cause.FAILED: "Mend the function."} if model.back_end == "python" else {}
+    remedies = LABEL_REMEDIES if model.reads_labels else REMEDIES | raising
+    # A small batch late in a run must not stop it.
+    small_run = SMALL_RUN if model.asked[Chat] > TRIAL_PROMPTS else 0
+    return after_a_trial(chats, ask, lambda response: trouble(response, readouts[0]), remedies, small_run)
+
+
+def _by_classifier(model: Asker, trials: Sequence[Trial]) -> list[Response]:
+    """With a query, it reads the pair, as a reranker does."""
+    pairs = [(each.query, each.request.text) if each.query else (each.request.text, None) for each in trials]
+    kept = _fitted(model, [Fit(*pair) for pair in pairs])
+    requests = (
+        Classify(first[:one], second and second[:two])
+        for (first, second), (one, two) in zip(pairs, kept, strict=True)
+    )
+    values = [
+        logits if isinstance(logits, Unscored) else LabelScores(logits, model.description)
+        for logits in model.ask(requests)
+    ]
+    return [
+        _unless_cut_out(value, each, lengths[bool(each.query)])
+        for value, each, lengths in zip(values, trials, kept, strict=True)
+    ]
+
+
+def _by_embedder(model: Asker, trials: Sequence[Trial]) -> list[Response]:
+    def embedded(
+        texts: Sequence[str], role: Literal["query", "document"]
+    ) -> tuple[list[int], Iterator[Vector]]:
+        kept = [length for length, _ in _fitted(model, [Fit(text, None, role) for text in texts])]
+        requests = (EmbedAs(text[:length], role) for text, length in zip(texts, kept, strict=True))
+        return kept, model.stream(requests, "Embedding", total=sum(kept) + len(kept))
+
+    distinct = list(dict.fromkeys(each.query for each in trials))
+    queries = dict(zip(distinct, embedded(distinct, "query")[1], strict=True))
+    kept, vectors = embedded([each.request.text for each in trials], "document")
+    return [
+        _unless_cut_out(cosine(queries[each.query], vector), each, length)
+        for each, vector, length in zip(trials, vectors, kept, strict=True)
+    ]
+
+
+def _fitted(model: Asker, requests: Sequence[Fit]) -> list[tuple[int, int]]:
+    """Only our own back end is asked where it would cut."""
+    answers: Sequence[object] = (
+        model.ask(requests, "Measuring") if model.back_end == "transformers" else requests
+    )
+    return [
+        answer if isinstance(answer, tuple) else (len(each.text), len(each.second or ""))
+        for each, answer in zip(requests, answers, strict=True)
+    ]
+
+
+def _unless_cut_out(value: LabelScores | float | Unscored, trial: Trial, kept: int) -> Response:
+    if kept >= len(trial.request.text):
+        return Response(value)
+    return Response(value if kept >= trial.seats[0].swapped.named_by else CUT_OUT, cut=True)
