@@ -2,26 +2,41 @@ PYTHON ?= python3
 # The release of PyTorch that the project is tested with.
 TORCH ?= torch==2.13.0
 BIN := .venv/bin
-PIP := $(BIN)/pip install --quiet --disable-pip-version-check
+# A process for each core, so each gets one thread.
+PYTEST := OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses=logical --maxprocesses=4 --durations=10
 
-.PHONY: demo test lint browser llama-server
+# Nothing is compiled as it is installed, so Python must keep the bytecode of what it imports.
+unexport PYTHONDONTWRITEBYTECODE
+
+# pip fetches PyTorch, since its settings may name a build for this machine. uv is far quicker for the rest.
+define install
+$(PYTHON) -m venv .venv
+$(BIN)/pip install --quiet --disable-pip-version-check --no-compile --no-deps uv '$(TORCH)'
+$(BIN)/uv pip install --quiet --python .venv '$(TORCH)' --editable '$(1)'
+endef
+
+.PHONY: demo test test-changed test-all lint browser llama-server
 
 .venv/installed: pyproject.toml
-	$(PYTHON) -m venv .venv
-	$(PIP) '$(TORCH)' --editable .
+	$(call install,.)
 	touch $@
 
 .venv/installed-dev: pyproject.toml
-	$(PYTHON) -m venv .venv
-	$(PIP) '$(TORCH)' --editable '.[dev]'
+	$(call install,.[dev])
 	touch $@ .venv/installed
 
 demo: .venv/installed
 	$(BIN)/evenhand run counterfactual distilbert/distilbert-base-uncased-finetuned-sst-2-english --data starter --good POSITIVE
 
-# A process for each core, so each gets one thread.
-test: .venv/installed-dev browser llama-server
-	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses=logical --maxprocesses=4 --dist=loadfile
+test: .venv/installed-dev browser
+	$(PYTEST) --slow=none
+
+# These two add the slow tests, and note those that pass in .ci/slow-tests-passed.txt.
+test-changed: .venv/installed-dev browser llama-server
+	$(PYTEST) --slow=changed
+
+test-all: .venv/installed-dev browser llama-server
+	$(PYTEST) --slow=all
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
