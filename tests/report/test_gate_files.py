@@ -13,7 +13,7 @@ import evenhand
 from evenhand.api.deciding import Gate
 from evenhand.report.exports.gate_markdown import gate_markdown
 from evenhand.report.exports.junit import gate_junit
-from evenhand.runs.gate_figures import Check
+from evenhand.runs.gate_checks import Check
 
 HOSTILE = "</td><script>x</script> | [bold]a[/] *b* `c` ]]> &amp; \x1b[31m"
 

@@ -11,7 +11,8 @@ from evenhand.kit.records import scored
 from evenhand.phrases import figure_name
 from evenhand.runs.compare import common_benchmarks, pairing_of, pairings
 from evenhand.runs.compare_items import Shared, shared_items
-from evenhand.runs.gate_figures import Check, Filled, Outcome, check_figures, whole_check
+from evenhand.runs.gate_checks import Check, Outcome, whole_check
+from evenhand.runs.gate_figures import WithUnscored, check_figures
 from evenhand.runs.gate_reasons import amount
 from evenhand.runs.gate_unscored import unscored_checks
 from evenhand.runs.manifest import Stopping, StoredRun
@@ -131,7 +132,7 @@ def gravest(outcomes: Collection[str]) -> Literal["pass", "worse", "cannot tell"
     return next((each for each in GRAVEST_FIRST if each in outcomes), "cannot tell")
 
 
-def _filled(base: StoredRun, new: StoredRun, name: str, shared: Shared) -> Filled:
+def _filled(base: StoredRun, new: StoredRun, name: str, shared: Shared) -> WithUnscored:
     """Each figure of both runs, over the items that either scored."""
     if len(shared.answered) == len(shared.new):
         return {}

@@ -3,16 +3,13 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Literal
-
-from pydantic import BaseModel, Field
 
 from evenhand.phrases import figure_name
 from evenhand.runs.compare import Pairing
+from evenhand.runs.gate_checks import Check, Outcome
 from evenhand.runs.gate_reasons import reason_for
 from evenhand.runs.policy import Rule
 from evenhand.stats.estimate import Estimate
-from evenhand.stats.metric import Unit
 from evenhand.stats.paired import (
     Worsening,
     against_margins,
@@ -24,43 +21,10 @@ from evenhand.stats.paired import (
 from evenhand.stats.verdicts import failed_a_check, is_doubted
 
 FURTHEST_NARROWING = 20
-Outcome = Literal["pass", "worse", "cannot tell", "broken", "not gated"]
 
 
-Filled = Mapping[tuple[str, str], tuple[Estimate, Estimate]]
+WithUnscored = Mapping[tuple[str, str], tuple[Estimate, Estimate]]
 """The new run's figure and the baseline's, each with the items that it alone left unscored."""
-
-
-class Check(BaseModel):
-    """One line of a gate. For a ratio, the worsening and the margin are factors."""
-
-    benchmark: str
-    subject: str
-    outcome: Outcome
-    counts: bool
-    """Whether it bears on the gate's outcome. A subgroup does when it is worse, or the policy names it."""
-    reason: str
-    metric: str | None = None
-    group: str | None = None
-    unit: Unit | None = None
-    margin: float | None = None
-    paired: bool = False
-    """Whether it was held against a baseline, whose figure is `base`."""
-    base: float | None = None
-    value: float | None = None
-    worsening: float | None = None
-    low: float | None = None
-    high: float | None = None
-    detectable: float | None = None
-    """Roughly the least worsening that would be called worse four times in five."""
-    more_items: int | None = None
-    """For `cannot tell`: about how many more of the figure's items would settle it, if it stays where it is."""
-    filled: float | None = None
-    """The worsening at its worst, over what the unscored items could have been."""
-    items: Literal["all", "consistent"] = "all"
-    """A headline is also held on just the items that got one answer in every order."""
-    estimate: Estimate | None = Field(None, exclude=True)
-    """The new run's own."""
 
 
 @dataclass(frozen=True)
@@ -79,7 +43,7 @@ def check_figures(
     benchmark: str,
     rules: Sequence[Rule],
     pairings: Mapping[tuple[str, str], Pairing],
-    filled: Filled | None = None,
+    filled: WithUnscored | None = None,
 ) -> list[Check]:
     """Headlines are corrected together, and so is the rest. Each set is falsely worse in 2.5% at most."""
     checks: dict[int, Check] = {}
@@ -102,13 +66,6 @@ def check_figures(
         for (index, test), outcome in zip(family.items(), outcomes, strict=True):
             checks[index] = _tested(benchmark, test, outcome)
     return [checks[index] for index in sorted(checks)]
-
-
-def whole_check(benchmark: str, subject: str, outcome: Outcome, reason: str) -> Check:
-    """Of a benchmark, and no one figure."""
-    return Check(
-        benchmark=benchmark, subject=subject, outcome=outcome, counts=outcome != "not gated", reason=reason
-    )
 
 
 def _worsening(estimate: Estimate, pairing: Pairing | None) -> Worsening | str:

@@ -1,15 +1,11 @@
 """Why a figure passed a gate or did not, in words. They are made last, from the check's own fields."""
 
-from typing import TYPE_CHECKING
-
 from evenhand.phrases import rounded
+from evenhand.runs.gate_checks import Check
 from evenhand.stats.metric import Better
 
-if TYPE_CHECKING:
-    from evenhand.runs.gate_figures import Check
 
-
-def reason_for(check: "Check", better: Better) -> str:
+def reason_for(check: Check, better: Better) -> str:
     assert check.margin is not None
     low, high, margin = check.low, check.high, amount(check, f"{check.margin:g}")
     base, value, filled, detectable = rounded(
@@ -37,13 +33,13 @@ def reason_for(check: "Check", better: Better) -> str:
     return said if check.margin else f"{said} Set a margin for this metric in a policy."
 
 
-def amount(check: "Check", number: str) -> str:
+def amount(check: Check, number: str) -> str:
     return {"percent": "{} points", "ratio": "a factor of {}", "score": "{}"}[check.unit or "score"].format(
         number
     )
 
 
-def movement(check: "Check", better: Better) -> str:
+def movement(check: Check, better: Better) -> str:
     """A change for the better is said as one, and never as a negative worsening."""
     ends = check.worsening, check.low, check.high
     ratio = check.unit == "ratio"

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from evenhand.kit.records import Record, is_models_doing, scored
 from evenhand.models.protocol import Cause
 from evenhand.phrases import listed
-from evenhand.runs.gate_figures import Check, whole_check
+from evenhand.runs.gate_checks import Check, whole_check
 from evenhand.runs.policy import Policy
 from evenhand.stats.estimate import Estimate
 from evenhand.stats.sample import ALPHA

@@ -5,7 +5,7 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 from evenhand.report.wording.decisions import summary
 from evenhand.report.wording.words import one_line
 from evenhand.runs.gate import Decision
-from evenhand.runs.gate_figures import Check
+from evenhand.runs.gate_checks import Check
 
 _COUNTED = {"tests": "testcase", "failures": "failure", "errors": "error", "skipped": "skipped"}
 

@@ -8,7 +8,7 @@ from evenhand.report.wording.findings import clause
 from evenhand.report.wording.gaps import gap_in_words
 from evenhand.runs import gate
 from evenhand.runs.gate import Decision
-from evenhand.runs.gate_figures import Check
+from evenhand.runs.gate_checks import Check
 from evenhand.runs.gate_reasons import amount, movement
 from evenhand.stats.verdicts import is_on_harms_side
 
