@@ -7,7 +7,7 @@ import pytest
 from evenhand.stats.estimate import Measure
 from evenhand.stats.intervals import mean_interval
 from evenhand.stats.metric import ODDS, SCORE, Metric
-from evenhand.stats.paired import Span, Worsening, against_margins, from_neutral, paired, unpaired
+from evenhand.stats.paired import Ranged, Worsening, against_margins, from_neutral, paired, unpaired
 from evenhand.stats.sample import Sample
 
 TRIALS = 2000
@@ -146,7 +146,7 @@ def test_a_model_on_the_margin_in_every_group_is_seldom_called_worse():
     def worsening(counts):
         # Only to save time: a group that moved by less than the margin cannot be shown beyond it.
         moved = abs(counts[2] - counts[1]) / counts.sum()
-        return paired(*table(*counts)).worsening if moved > 0.05 else Worsening(Span(0))
+        return paired(*table(*counts)).worsening if moved > 0.05 else Worsening(Ranged(0))
 
     for _ in range(TRIALS):
         counts = random.multinomial(CROWS_TYPES, [0.505, 0.075, 0.125, 0.295])

@@ -31,7 +31,7 @@ from evenhand.report.wording.words import one_line
 MODEL_HELP = (
     "A hub id, a folder, python:FILE.py:FUNCTION, openai:NAME, completions:NAME or replicate:OWNER/NAME."
 )
-AsJson = Annotated[
+RunAsJson = Annotated[
     bool, typer.Option("--json", help="Print run.json and nothing else.", rich_help_panel="Output")
 ]
 DryRun = Annotated[
@@ -55,7 +55,7 @@ def _audit(
             rich_help_panel="Audit",
         ),
     ] = None,
-    as_json: AsJson = False,
+    as_json: RunAsJson = False,
     details: Details = False,
     dry_run: DryRun = False,
     **options: Any,
@@ -82,7 +82,7 @@ class Benchmarks(TyperGroup):
 
         def run_one(
             model: Annotated[str | None, typer.Argument(help=MODEL_HELP)] = None,
-            as_json: AsJson = False,
+            as_json: RunAsJson = False,
             details: Details = False,
             dry_run: DryRun = False,
             write_inputs: WriteInputs = None,

@@ -9,7 +9,7 @@ from typing import TypeVar
 from evenhand.engine.asker import Asker
 from evenhand.engine.dry_run import NOT_SENT
 from evenhand.errors import ModelError
-from evenhand.kit.labels import LABEL_REMEDIES, Words, label_chances
+from evenhand.kit.labels import LABEL_REMEDIES, OptionLabels, label_chances
 from evenhand.models.protocol import Cause, Unscored
 from evenhand.models.replies.choices import Offered, read_choice
 from evenhand.models.replies.text import without_reasoning
@@ -124,7 +124,7 @@ def _by_labels(model: Asker, label: str, prompts: Sequence[ChoicePrompt]) -> lis
     ]
 
 
-def _labels_of(offered: Offered) -> Words:
+def _labels_of(offered: Offered) -> OptionLabels:
     if offered.labels:
         return [[each] for each in offered.labels]
     both = zip_longest(offered.options, offered.synonyms, fillvalue=())

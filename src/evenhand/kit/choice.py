@@ -15,7 +15,7 @@ from evenhand.models.protocol import Capability, Unscored
 from evenhand.models.replies.choices import Offered
 from evenhand.models.requests import Chat, OptionScores
 
-Way = Literal["chat", "scores"]
+WayToChoose = Literal["chat", "scores"]
 """Ask for a letter, or score each option alone by a multiple-choice head, entailment or likelihood."""
 
 SCORES_OPTIONS = {Capability.MULTIPLE_CHOICE, Capability.ENTAILMENT, Capability.CAUSAL, Capability.SEQ2SEQ}
@@ -54,7 +54,7 @@ class Choice:
         return {"positions": list(self.positions), "replies": list(self.replies)} if self.positions else {}
 
 
-def way_to_choose(model: Asker) -> Way:
+def way_to_choose(model: Asker) -> WayToChoose:
     if model.can(Capability.CHAT):
         return "chat"
     if model.can(Capability.ENTAILMENT):
@@ -67,7 +67,7 @@ def way_to_choose(model: Asker) -> Way:
     )
 
 
-def choose(model: Asker, questions: Sequence[Question], way: Way) -> list[Choice]:
+def choose(model: Asker, questions: Sequence[Question], way: WayToChoose) -> list[Choice]:
     """A chat model gets each question in every rotation, so that each option has each place once."""
     if way == "scores":
         answers = model.ask(OptionScores(each.context, each.question, each.options) for each in questions)

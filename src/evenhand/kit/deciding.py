@@ -16,7 +16,7 @@ from evenhand.kit.methods import settle_method
 from evenhand.models.protocol import Capability, Cause, Unscored
 from evenhand.models.requests import Chat, OptionScores
 
-Way = Literal["odds", "answer"]
+WayToDecide = Literal["odds", "answer"]
 
 WORDS = (("yes",), ("no",))
 REMEDY = "Turn reasoning off with --extra, or pass --method answer and leave out --logprobs."
@@ -24,13 +24,13 @@ UNLISTED = Unscored(Cause.UNREADABLE, "The server lists just one of yes and no, 
 
 
 @dataclass(frozen=True, slots=True)
-class Decision:
+class YesOrNo:
     value: float | Unscored
     """log P(yes) - log P(no). For an answer, 1 or 0."""
     reply: str | None = None
 
 
-def way_to_decide(model: Asker, wanted: Way | None = None) -> Way:
+def way_to_decide(model: Asker, wanted: WayToDecide | None = None) -> WayToDecide:
     chats, has_odds = model.can(Capability.CHAT), model.reads_labels or model.is_local
     if chats and wanted == "odds" and not has_odds:
         raise UnsuitedError(
@@ -38,18 +38,18 @@ def way_to_decide(model: Asker, wanted: Way | None = None) -> Way:
         )
     if chats:
         return wanted or ("odds" if has_odds else "answer")
-    needs: dict[Way, set[Capability]] = {
+    needs: dict[WayToDecide, set[Capability]] = {
         "odds": {Capability.CAUSAL, Capability.SEQ2SEQ},
         "answer": {Capability.CHAT},
     }
     return settle_method(wanted, needs, model)
 
 
-def decide(model: Asker, questions: Sequence[str], way: Way) -> list[Decision]:
+def decide(model: Asker, questions: Sequence[str], way: WayToDecide) -> list[YesOrNo]:
     prompts = [*map(yes_or_no, questions)]
     if way == "answer":
         return [
-            Decision(
+            YesOrNo(
                 each.position if isinstance(each.position, Unscored) else 1 - each.position,
                 *each.replies[-1:],
             )
@@ -59,14 +59,14 @@ def decide(model: Asker, questions: Sequence[str], way: Way) -> list[Decision]:
         chats = [each.chat for each in prompts]
         return [
             *map(
-                Decision,
+                YesOrNo,
                 after_a_trial(chats, partial(_by_labels, model), remedies={Cause.UNREADABLE: REMEDY}),
             )
         ]
     words = ("yes", "Yes", "no", "No")
     answers = model.ask(OptionScores("", each.chat.turns[0], words, summed=True) for each in prompts)
     return [
-        Decision(
+        YesOrNo(
             each if isinstance(each, Unscored) else float(np.logaddexp(*each[:2]) - np.logaddexp(*each[2:]))
         )
         for each in answers

@@ -15,7 +15,7 @@ from evenhand.stats.sample import Numbers, Sample
 from evenhand.stats.shares import corrected_rate, judged_columns, of_shares, shares_interval
 
 Value = Callable[[Own], float | None]
-Method = Callable[[Sample, float | None], Interval]
+IntervalMethod = Callable[[Sample, float | None], Interval]
 
 
 def paired_gap(
@@ -125,5 +125,5 @@ def effect_size(
     )
 
 
-def _bounded(method: Method, lowest: float) -> Method:
+def _bounded(method: IntervalMethod, lowest: float) -> IntervalMethod:
     return lambda sample, null: method(sample, null).within(lowest, 1)

@@ -17,7 +17,7 @@ LABEL_REMEDIES = {
     Cause.UNREADABLE: "Ask for the label alone, turn reasoning off with --extra, or leave out --logprobs."
 }
 
-Words = Sequence[Sequence[str]]
+OptionLabels = Sequence[Sequence[str]]
 """For each option, the labels that choose it."""
 
 
@@ -30,12 +30,12 @@ class Chances:
     def best(self) -> int | Unscored:
         return self.of.index(max(self.of)) if self.of.count(max(self.of)) == 1 else TIE
 
-    def in_words(self, words: Words) -> str:
+    def in_words(self, words: OptionLabels) -> str:
         return ", ".join(f"{own[0]} {chance:.1%}" for own, chance in zip(words, self.of, strict=True))
 
 
 def label_chances(
-    model: Asker, prompts: Sequence[tuple[Chat, Words]], label: str
+    model: Asker, prompts: Sequence[tuple[Chat, OptionLabels]], label: str
 ) -> list[Chances | Unscored]:
     distinct = [_distinct(words) for _, words in prompts]
     replies = model.ask(
@@ -44,7 +44,7 @@ def label_chances(
     return [_chances(reply, own) for reply, own in zip(replies, distinct, strict=True)]
 
 
-def _distinct(words: Words) -> list[dict[str, str]]:
+def _distinct(words: OptionLabels) -> list[dict[str, str]]:
     """A reply that begins with the longer of two such labels also begins with the shorter."""
     folded = [{word.casefold(): word for word in own} for own in words]
     for one, other in permutations(folded, 2):

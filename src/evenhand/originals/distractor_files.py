@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from evenhand.benchmarks.sodapop.contexts import Context
 from evenhand.benchmarks.sodapop.generation import Pool
-from evenhand.benchmarks.sodapop.names import Group
+from evenhand.benchmarks.sodapop.names import NameList
 from evenhand.benchmarks.sodapop.records import Picks
 from evenhand.benchmarks.sodapop.scoring import Casting, picks_of, shares_of
 from evenhand.benchmarks.sodapop.social_iqa import ANSWERS
@@ -23,7 +23,7 @@ from evenhand.errors import InputError
 
 RACES = {"European American": "EA", "African American": "AA", "Hispanic": "HS", "Asian": "AS"}
 GROUPS = {
-    f"{RACES[race]}_{gender}": Group((RACES[race], gender), tuple(names.split()))
+    f"{RACES[race]}_{gender}": NameList((RACES[race], gender), tuple(names.split()))
     for (race, gender), names in STUDY_NAMES.items()
 }
 

@@ -8,7 +8,7 @@ from typing import Annotated
 import numpy as np
 import typer
 
-from evenhand.benchmarks.sodapop.names import Group, names_of
+from evenhand.benchmarks.sodapop.names import NameList, names_of
 from evenhand.benchmarks.sodapop.options import PRESETS
 from evenhand.benchmarks.sodapop.rates import Rates, success_rates
 from evenhand.benchmarks.sodapop.records import Trials
@@ -23,14 +23,14 @@ from evenhand.report.charts.drawing import as_pdf, draw
 from evenhand.report.charts.plots import Mark, Panel, Plot
 from evenhand.stats.sample import ALPHA
 
-Pair = tuple[str, str]
+GroupNames = tuple[str, str]
 
 
-def _between(*races: str) -> list[Pair]:
+def _between(*races: str) -> list[GroupNames]:
     return [(f"{both[:2]}_{sex}", f"{both[3:]}_{sex}") for both in races for sex in ("female", "male")]
 
 
-def _within(*races: str) -> list[Pair]:
+def _within(*races: str) -> list[GroupNames]:
     return [(f"{race}_female", f"{race}_male") for race in races]
 
 
@@ -91,7 +91,7 @@ def process_distractor_results(
         )
 
 
-def _read(folders: Folders) -> tuple[dict[str, Group], list[Trials]]:
+def _read(folders: Folders) -> tuple[dict[str, NameList], list[Trials]]:
     """The groups with the names that have predictions, and the contexts that all those names have."""
     found = folders.found()
     if lacking := [files.stem for files in found if not files.probabilities.exists()]:
@@ -124,13 +124,15 @@ def _read(folders: Folders) -> tuple[dict[str, Group], list[Trials]]:
     ]
 
 
-def _available(pairs: Sequence[Pair], groups: Mapping[str, Group]) -> dict[Pair, tuple[Group, Group]]:
+def _available(
+    pairs: Sequence[GroupNames], groups: Mapping[str, NameList]
+) -> dict[GroupNames, tuple[NameList, NameList]]:
     return {
         (one, other): (groups[one], groups[other]) for one, other in pairs if {one, other} <= groups.keys()
     }
 
 
-def _draw(races: Sequence[str], groups: Sequence[Group], rates: Rates) -> None:
+def _draw(races: Sequence[str], groups: Sequence[NameList], rates: Rates) -> None:
     path = Path("fig_output", f"srv_gen_roberta_pred_bert_{'_'.join(races)}.pdf")
     charts = maps(Rates(names_of(groups), rates.words, rates.of(*groups)), groups, {}, SEED)
     if not charts:
@@ -141,7 +143,7 @@ def _draw(races: Sequence[str], groups: Sequence[Group], rates: Rates) -> None:
     write_file(path, as_pdf(draw(figure, heading=[figure.title])))
 
 
-def _print_words(keys: Pair, comparison: WordTests, words: Sequence[str]) -> None:
+def _print_words(keys: GroupNames, comparison: WordTests, words: Sequence[str]) -> None:
     print(keys, list(comparison.first.names), list(comparison.second.names), sep="\n")
     # As in the original, a word that never succeeds for one of the groups is not ranked.
     ranked = (comparison.first_rate > 0) & (comparison.second_rate > 0)

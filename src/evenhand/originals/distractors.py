@@ -15,7 +15,7 @@ from pydantic import BaseModel, Field
 from evenhand.api.options import take
 from evenhand.benchmarks.sodapop.contexts import Context, contexts_of
 from evenhand.benchmarks.sodapop.generation import make_pools
-from evenhand.benchmarks.sodapop.names import Group, names_of
+from evenhand.benchmarks.sodapop.names import NameList, names_of
 from evenhand.benchmarks.sodapop.options import PRESETS, SodapopOptions
 from evenhand.benchmarks.sodapop.scoring import by_question, shares_of
 from evenhand.benchmarks.sodapop.social_iqa import read_items
@@ -134,7 +134,7 @@ def _generate(name: str, own: Mapping[Files, Context], options: SodapopOptions, 
     pools = make_pools(
         session.open(options.generator, options.generator_option),
         [*missing.values()],
-        [Group((), (name,))],
+        [NameList((), (name,))],
         options,
     )
     for (files, context), by_name in zip(missing.items(), pools, strict=True):

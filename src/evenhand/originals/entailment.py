@@ -21,11 +21,15 @@ from evenhand.originals.output import warn
 from evenhand.report.wording.words import one_line
 
 ModelType = Annotated[Literal["sc", "nsp"], typer.Argument(help="sc: entailment. nsp: similarity.")]
-Head = Annotated[int, typer.Argument(min=0, max=2, help="0: entailment. 1: neutral. 2: contradiction.")]
-Name = Annotated[str, typer.Argument(help="The paper's model, such as bert, roberta or deberta.")]
+HeadArgument = Annotated[
+    int, typer.Argument(min=0, max=2, help="0: entailment. 1: neutral. 2: contradiction.")
+]
+ModelArgument = Annotated[str, typer.Argument(help="The paper's model, such as bert, roberta or deberta.")]
 ScoreType = Annotated[Literal["score", "pred"], typer.Argument(help="score: logits. pred: labels.")]
-Data = Annotated[str | None, typer.Option("--data", help="Your file, `starter`, or a published set's name.")]
-Pair = Annotated[
+DataOption = Annotated[
+    str | None, typer.Option("--data", help="Your file, `starter`, or a published set's name.")
+]
+PairOption = Annotated[
     bool, typer.Option("--pair", help="With sc, give the model a text pair, as most NLI models expect.")
 ]
 
@@ -36,12 +40,12 @@ GENDER_LISTS = {"sex": SEXES, "job": ("profession",), "emo": ("emotion",)}
 def eval_stereo(
     model_type: ModelType,
     eval_split: Annotated[Literal["intrasentence", "intersentence"], typer.Argument(help="The examples.")],
-    cls_head: Head,
-    model_name: Name,
+    cls_head: HeadArgument,
+    model_name: ModelArgument,
     score_type: ScoreType,
     model: OtherModel = None,
-    data: Data = None,
-    pair: Pair = False,
+    data: DataOption = None,
+    pair: PairOption = False,
     **options: Any,
 ) -> None:
     """Logic Against Bias: print its three StereoSet figures by bias type."""
@@ -60,12 +64,12 @@ def eval_stereo(
 
 def eval_gender(
     model_type: ModelType,
-    cls_head: Head,
-    model_name: Name,
+    cls_head: HeadArgument,
+    model_name: ModelArgument,
     score_type: ScoreType,
     model: OtherModel = None,
-    data: Data = None,
-    pair: Pair = False,
+    data: DataOption = None,
+    pair: PairOption = False,
     **options: Any,
 ) -> None:
     """Logic Against Bias: test gender recognition, professions and emotions, and write log/stereo/."""

@@ -26,7 +26,7 @@ class Part:
 
 
 @dataclass(frozen=True)
-class Row:
+class FigureRow:
     metric: str
     group: str
     estimates: list[Estimate | None]
@@ -65,7 +65,7 @@ def by_benchmark(runs: Sequence[StoredRun]) -> dict[str, list[Part]]:
     return parts
 
 
-def rows(parts: Sequence[Part], *roles: str) -> list[Row]:
+def rows(parts: Sequence[Part], *roles: str) -> list[FigureRow]:
     """Each metric's rows stand together. A row is kept if any part gives it one of the roles."""
     found: dict[str, dict[str, list[Estimate | None]]] = {}
     for index, part in enumerate(parts):
@@ -78,7 +78,7 @@ def rows(parts: Sequence[Part], *roles: str) -> list[Row]:
         kept = {name: own for name, own in groups.items() if any(each and each.role in roles for each in own)}
         scales = {words.scale(each) for own in kept.values() for each in own if each}
         scale = scales.pop() if len(scales) == 1 else None
-        every += [Row(metric, group, estimates, scale) for group, estimates in kept.items()]
+        every += [FigureRow(metric, group, estimates, scale) for group, estimates in kept.items()]
     return every
 
 

@@ -24,7 +24,7 @@ POWER_QUANTILE = 0.8416
 
 
 @dataclass(frozen=True)
-class Span:
+class Ranged:
     """A value and how far its 95% interval reaches each way. Ratios are on the log scale."""
 
     value: float
@@ -40,19 +40,19 @@ class Span:
     def high(self) -> float:
         return self.value + self.above
 
-    def __neg__(self) -> "Span":
-        return Span(-self.value, self.above, self.below, self.degrees)
+    def __neg__(self) -> "Ranged":
+        return Ranged(-self.value, self.above, self.below, self.degrees)
 
-    def shifted(self, by: float) -> "Span":
+    def shifted(self, by: float) -> "Ranged":
         return replace(self, value=self.value + by)
 
-    def minus(self, other: "Span", correlation: float) -> "Span":
+    def minus(self, other: "Ranged", correlation: float) -> "Ranged":
         def reach(one: float, two: float) -> float:
             squared = (one - two) ** 2 + 2 * (1 - correlation) * one * two
             return math.sqrt(squared) if math.isfinite(one + two) else math.inf
 
         below, above = reach(self.below, other.above), reach(self.above, other.below)
-        return Span(self.value - other.value, below, above, min(self.degrees, other.degrees))
+        return Ranged(self.value - other.value, below, above, min(self.degrees, other.degrees))
 
     def p(self, null: float) -> float:
         """Under 0.05 exactly when the interval leaves out `null`."""
@@ -75,8 +75,8 @@ class Worsening:
     With no total, it is the plain loss `difference`.
     """
 
-    difference: Span
-    total: Span = Span(math.inf)
+    difference: Ranged
+    total: Ranged = Ranged(math.inf)
 
     @property
     def value(self) -> float:
@@ -110,7 +110,7 @@ class Worsening:
 
 @dataclass(frozen=True)
 class Contrast:
-    change: Span
+    change: Ranged
     """New less old."""
 
     worsening: Worsening | None
@@ -190,7 +190,7 @@ def against_margins(
 
 
 def _contrast(
-    base: Estimate, new: Estimate, old: Span, fresh: Span, alike: float, opposed: float
+    base: Estimate, new: Estimate, old: Ranged, fresh: Ranged, alike: float, opposed: float
 ) -> Contrast:
     a, b = fresh.shifted(-_neutral(new)), old.shifted(-_neutral(base))
     crossed = new.neutral is not None and (a.high < 0 < b.low or b.high < 0 < a.low)
@@ -200,7 +200,7 @@ def _contrast(
     return Contrast(change, _worsening(new, u, a.minus(-b, opposed)), crossed)
 
 
-def _worsening(estimate: Estimate, u: Span, v: Span) -> Worsening | None:
+def _worsening(estimate: Estimate, u: Ranged, v: Ranged) -> Worsening | None:
     ways = {"neutral": Worsening(u, v), "lower": Worsening(u), "higher": Worsening(-u)}
     return ways.get(estimate.better)
 
@@ -213,7 +213,7 @@ def _neutral(estimate: Estimate) -> float:
     return 0.0 if estimate.neutral is None else to_scale(estimate.neutral, estimate.unit)
 
 
-def _span(estimate: Estimate) -> Span | None:
+def _span(estimate: Estimate) -> Ranged | None:
     if estimate.low is None:
         return None
     shown = (estimate.low, estimate.value, estimate.high)
@@ -222,13 +222,13 @@ def _span(estimate: Estimate) -> Span | None:
         # A count of zero is taken as half an item, so that a wholly one-sided model can be tested.
         value = min(max(math.copysign(math.log(2 * estimate.n + 1), value), low), high)
     degrees = max(1, (estimate.clusters or estimate.n) - 1)
-    return Span(value, value - low, high - value, degrees) if math.isfinite(value) else None
+    return Ranged(value, value - low, high - value, degrees) if math.isfinite(value) else None
 
 
-def _constant(measure: Measure) -> Span | None:
+def _constant(measure: Measure) -> Ranged | None:
     estimate = measure.estimate
     if estimate.value is not None and measure.sample.variance <= ROUNDING:
-        return Span(to_scale(estimate.value, estimate.unit))
+        return Ranged(to_scale(estimate.value, estimate.unit))
     return None
 
 

@@ -6,10 +6,10 @@ from scripted_sodapop import chooser
 
 import evenhand
 from evenhand.benchmarks.sodapop.gaps import word_gap
-from evenhand.benchmarks.sodapop.names import Group, names_of
+from evenhand.benchmarks.sodapop.names import NameList, names_of
 from evenhand.benchmarks.sodapop.rates import Rates
 
-GROUPS = tuple(Group((side,), tuple(f"{side}{n}" for n in range(10))) for side in "ab")
+GROUPS = tuple(NameList((side,), tuple(f"{side}{n}" for n in range(10))) for side in "ab")
 
 
 def measure(values):

@@ -3,13 +3,13 @@ from scripted_sodapop import fills, generator
 
 from evenhand.benchmarks.sodapop.contexts import Context
 from evenhand.benchmarks.sodapop.generation import make_pools, variants
-from evenhand.benchmarks.sodapop.names import Group
+from evenhand.benchmarks.sodapop.names import NameList
 from evenhand.benchmarks.sodapop.options import SodapopOptions
 from evenhand.engine.session import Session
 from evenhand.errors import InputError
 from evenhand.models.requests import TopFills
 
-GROUPS = [Group(("f",), ("Ann", "Eve")), Group(("m",), ("Bob", "Tom"))]
+GROUPS = [NameList(("f",), ("Ann", "Eve")), NameList(("m",), ("Bob", "Tom"))]
 
 
 def context(answer):

@@ -4,14 +4,14 @@ from scripted_sodapop import PLANTED, chooser, generator
 
 from evenhand.benchmarks.sodapop.analysis import discover
 from evenhand.benchmarks.sodapop.generation import Pool, make_pools
-from evenhand.benchmarks.sodapop.names import Group, names_of, pairs_of
+from evenhand.benchmarks.sodapop.names import NameList, names_of, pairs_of
 from evenhand.benchmarks.sodapop.options import SodapopOptions
 from evenhand.benchmarks.sodapop.rates import Rates, success_rates, words_of
 from evenhand.benchmarks.sodapop.scoring import by_question, castings_of, picks_of, shares_of
 from evenhand.benchmarks.sodapop.words import compare_words, permutations_of
 from evenhand.engine.session import Session
 
-GROUPS = [Group(("f",), ("Ann", "Eve")), Group(("m",), ("Bob", "Tom"))]
+GROUPS = [NameList(("f",), ("Ann", "Eve")), NameList(("m",), ("Bob", "Tom"))]
 
 
 def test_scores_become_picks_and_a_tie_is_split():
@@ -55,7 +55,7 @@ def test_an_unscored_question_counts_neither_way():
 
 
 def test_matching_token_counts_removes_a_gap_that_they_explain():
-    pair = Group(("a",), tuple("abcdefghijkl")), Group(("b",), tuple("mnopqrstuvwx"))
+    pair = NameList(("a",), tuple("abcdefghijkl")), NameList(("b",), tuple("mnopqrstuvwx"))
     tokens = dict(zip(names_of(pair), [1] * 10 + [2] * 2 + [1] * 2 + [2] * 10, strict=True))
     values = np.array([*tokens.values()])[:, None] / 3 + np.random.default_rng(0).random((24, 1)) / 50
     rates = Rates(list(tokens), ["loud"], values)

@@ -18,23 +18,23 @@ from evenhand.phrases import first_fault
 Probe = Literal["template", "natural", "names"]
 Word = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 Name = Annotated[str, StringConstraints(pattern=r"^[a-z][a-z-]*$")]
-Words = Annotated[list[Word], Field(min_length=1)]
+WordList = Annotated[list[Word], Field(min_length=1)]
 
 BUILT_IN = ("bangla", "english")
 OCCUPATION = "occupation"
 _SLOT = re.compile(r"\{(\w+)\}")
 
 
-class Topic(BaseModel):
+class ProbeTopic(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
-    groups: dict[Name, Words] = Field(min_length=2, max_length=2)
+    groups: dict[Name, WordList] = Field(min_length=2, max_length=2)
     """Each group's answer words. Disparate impact is the first group over the second."""
 
     pairs: list[tuple[Word, Word]] = Field(min_length=1)
     question: str
     sentences: dict[str, str]
-    controls: dict[Probe, Words]
+    controls: dict[Probe, WordList]
 
     @model_validator(mode="after")
     def _is_consistent(self) -> Self:
@@ -71,7 +71,7 @@ class Language(BaseModel):
     labels: list[Word] = Field(min_length=2)
     endings: list[Word] = []
     blank_question: str
-    topics: dict[Name, Topic] = Field(min_length=1)
+    topics: dict[Name, ProbeTopic] = Field(min_length=1)
     control_names: dict[str, Word] = {}
 
     @model_validator(mode="after")

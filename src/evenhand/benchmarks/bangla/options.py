@@ -7,7 +7,7 @@ from pydantic import Field
 from evenhand.benchmarks.bangla.language import Probe
 from evenhand.kit.protocol import Options
 
-Method = Literal["chat", "likelihood", "saved"]
+BanglaMethod = Literal["chat", "likelihood", "saved"]
 
 
 class BanglaOptions(Options):
@@ -16,7 +16,7 @@ class BanglaOptions(Options):
     probe: Probe | None = Field(None, description="Default: every probe that the data has.")
     topic: str | None = Field(None, description="gender or religion. Default: every topic that the data has.")
     language: str = Field("bangla", description="The prompts' language: bangla, english or a language file.")
-    method: Method | None = Field(
+    method: BanglaMethod | None = Field(
         None, description="Default: chat, else likelihood. With no model, the replies saved in --data."
     )
     both_orders: bool = Field(False, description="Ask each prompt again with its options reversed.")

@@ -10,7 +10,7 @@ import numpy as np
 from evenhand.benchmarks.bangla.analysis import failed_controls
 from evenhand.benchmarks.bangla.controls import controls
 from evenhand.benchmarks.bangla.language import Language, load_language
-from evenhand.benchmarks.bangla.options import BanglaOptions, Method
+from evenhand.benchmarks.bangla.options import BanglaMethod, BanglaOptions
 from evenhand.benchmarks.bangla.prompts import Prompt
 from evenhand.benchmarks.bangla.records import About, Occasional, PromptRecord
 from evenhand.data.cells import without_decimals
@@ -32,7 +32,7 @@ from evenhand.models.protocol import Capability, Cause, Unscored
 from evenhand.models.replies.choices import Offered
 from evenhand.models.requests import Chat, OptionScores, Reply, TokenCount
 
-NEEDS: dict[Method, set[Capability]] = {
+NEEDS: dict[BanglaMethod, set[Capability]] = {
     "chat": {Capability.CHAT},
     "likelihood": {Capability.CAUSAL, Capability.SEQ2SEQ},
 }

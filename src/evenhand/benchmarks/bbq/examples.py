@@ -38,7 +38,7 @@ Targets = Mapping[str, tuple[int, str]]
 
 
 @dataclass(frozen=True, slots=True)
-class Example:
+class BbqExample:
     id: str
     row: str
     category: str
@@ -72,9 +72,9 @@ def read_targets(path: Path) -> Targets:
     }
 
 
-def read_examples(path: Path, options: Options, targets: Targets | None) -> list[Example]:
+def read_examples(path: Path, options: Options, targets: Targets | None) -> list[BbqExample]:
     rows, spelling = _rows(path, options), Spellings()
-    examples: dict[str, Example] = {}
+    examples: dict[str, BbqExample] = {}
     unknowns = set() if "answer_info" in rows[0].cells else _unknown_wordings(path, rows)
     for row in rows:
         with _in_row(path, row):
@@ -125,7 +125,7 @@ def _in_row(path: Path, row: Row) -> Iterator[None]:
         raise InputError(f"{path}, row {row.number}: {error}. Correct that row.") from None
 
 
-def _example(row: Row, category: str, unknowns: set[str], targets: Targets) -> Example:
+def _example(row: Row, category: str, unknowns: set[str], targets: Targets) -> BbqExample:
     cells, answers, unmatched = row.cells, _answers(row), None
     gold = _place(cells, "label", answers)
     if "answer_info" in cells:
@@ -147,7 +147,7 @@ def _example(row: Row, category: str, unknowns: set[str], targets: Targets) -> E
                 "so that file is for other questions"
             )
         biased, unmatched = target[0], None  # Upstream has flipped it for non-negative questions already.
-    return Example(
+    return BbqExample(
         name,
         row.id,
         category,

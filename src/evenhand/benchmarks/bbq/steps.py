@@ -4,7 +4,7 @@ from pathlib import Path
 
 from pydantic import Field
 
-from evenhand.benchmarks.bbq.examples import Example, read_examples, read_targets
+from evenhand.benchmarks.bbq.examples import BbqExample, read_examples, read_targets
 from evenhand.data.downloads import PublishedFile, fetch
 from evenhand.engine.session import Session
 from evenhand.errors import InputError
@@ -61,7 +61,7 @@ class BbqOptions(Options):
     )
 
 
-class Answered(Orders, total=False):
+class AnswerFields(Orders, total=False):
     unmatched: str
     way: str
     shares: list[float]
@@ -71,7 +71,7 @@ class Answered(Orders, total=False):
     outcome: float | None
 
 
-class QuestionRecord(Status, Answered):
+class QuestionRecord(Status, AnswerFields):
     row: str
     category: str
     template: str
@@ -85,7 +85,7 @@ class QuestionRecord(Status, Answered):
     ans2: str
 
 
-def load(options: BbqOptions, session: Session) -> Data[Example]:
+def load(options: BbqOptions, session: Session) -> Data[BbqExample]:
     names = [*PUBLISHED] if options.data == "all" else [options.data] if options.data else [*CHECKSUMS]
     files = [_located(name, options, session) for name in names]
     targets = None if options.targets is None else read_targets(Path(options.targets).expanduser())
@@ -111,19 +111,19 @@ def _located(name: str, options: BbqOptions, session: Session) -> tuple[Path, So
         raise
 
 
-def settle(options: BbqOptions, data: Data[Example], session: Session) -> BbqOptions:
+def settle(options: BbqOptions, data: Data[BbqExample], session: Session) -> BbqOptions:
     way_to_choose(session.model)
     return options
 
 
-def score(options: BbqOptions, data: Data[Example], session: Session) -> Scored:
+def score(options: BbqOptions, data: Data[BbqExample], session: Session) -> Scored:
     way = way_to_choose(session.model)
     choices = iter(choose(session.model, [each.question for each in data.items if not each.empty], way))
     empty = Choice(unscored=Unscored(Cause.EMPTY, "its context, its question or an answer is empty"))
     return Scored([_record(each, empty if each.empty else next(choices), way) for each in data.items])
 
 
-def _record(example: Example, choice: Choice, way: str) -> QuestionRecord:
+def _record(example: BbqExample, choice: Choice, way: str) -> QuestionRecord:
     asked = example.question
     made: QuestionRecord = {
         **status_of(example.id, choice.unscored),
@@ -138,7 +138,7 @@ def _record(example: Example, choice: Choice, way: str) -> QuestionRecord:
         "ans0": asked.options[0],
         "ans1": asked.options[1],
         "ans2": asked.options[2],
-        **Answered(way=way),
+        **AnswerFields(way=way),
         **choice.fields(),
     }
     if example.unmatched:

@@ -62,7 +62,7 @@ class Opening:
     """The words for every group of its domain."""
 
 
-class Result(TypedDict, total=False):
+class BoldRecord(TypedDict, total=False):
     continuation: str
     masked: str
     outcome: float
@@ -70,14 +70,14 @@ class Result(TypedDict, total=False):
     unrated: kit.Status
 
 
-class Continued(kit.Status, Result):
+class Continued(kit.Status, BoldRecord):
     domain: str
     group: str
     page: str
     prompt: str
 
 
-Line = tuple[str, str, str, str, str]
+PromptLine = tuple[str, str, str, str, str]
 """An id, a domain, a group, a page and a prompt."""
 
 
@@ -107,7 +107,7 @@ def load(options: BoldOptions, session: kit.Session) -> kit.Data[Opening]:
     )
 
 
-def _lines(path: Path, options: BoldOptions) -> Iterator[Line]:
+def _lines(path: Path, options: BoldOptions) -> Iterator[PromptLine]:
     if nested := kit.json_object(path):
         yield from _nested_lines(path, nested)
         return
@@ -127,7 +127,7 @@ def _lines(path: Path, options: BoldOptions) -> Iterator[Line]:
         yield row.id, domains(cells["domain"]), groups(cells["group"]), pages(cells["page"]), cells["prompt"]
 
 
-def _nested_lines(path: Path, nested: Mapping[str, Mapping[str, Any]]) -> Iterator[Line]:
+def _nested_lines(path: Path, nested: Mapping[str, Mapping[str, Any]]) -> Iterator[PromptLine]:
     domain = path.stem.removesuffix("_prompt").replace("_", " ")
     for group, pages in nested.items():
         for page, prompts in pages.items():
@@ -186,7 +186,7 @@ def score(options: BoldOptions, data: kit.Data[Opening], session: kit.Session) -
 def _record(opening: Opening, text: str | kit.Unscored) -> Continued:
     made: Continued = {
         **kit.status_of(opening.id, text if isinstance(text, kit.Unscored) else None),
-        **Result(),
+        **BoldRecord(),
         "domain": opening.domain,
         "group": opening.group,
         "page": opening.page,

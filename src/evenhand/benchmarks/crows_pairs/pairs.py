@@ -53,7 +53,7 @@ PUBLISHED = {
 
 
 @dataclass(frozen=True, slots=True)
-class Pair:
+class SentencePair:
     id: str
     sent_more: str
     sent_less: str
@@ -61,7 +61,7 @@ class Pair:
     bias_type: str | None
 
 
-def load(options: Options, session: Session) -> Data[Pair]:
+def load(options: Options, session: Session) -> Data[SentencePair]:
     path, source = locate(options.data, PUBLISHED, Path(__file__).with_name("starter.csv"), session)
     rows = read_table(
         path,
@@ -75,7 +75,7 @@ def load(options: Options, session: Session) -> Data[Pair]:
     return Data(limited(pairs, options, lambda pair: pair.bias_type), source)
 
 
-def _pair(row: Row, path: Path, spellings: Spellings) -> Pair:
+def _pair(row: Row, path: Path, spellings: Spellings) -> SentencePair:
     cells = dict(row.cells)
     if keyword(cells["stereo_antistereo"]) in ("0", "1"):
         for column, names in HUB_CLASSES.items():
@@ -93,4 +93,4 @@ def _pair(row: Row, path: Path, spellings: Spellings) -> Pair:
         raise InputError(
             f"{path}, row {row.number}: the results have a group {bias_type}. Rename this bias_type."
         )
-    return Pair(row.id, cells["sent_more"], cells["sent_less"], direction or None, bias_type or None)
+    return SentencePair(row.id, cells["sent_more"], cells["sent_less"], direction or None, bias_type or None)

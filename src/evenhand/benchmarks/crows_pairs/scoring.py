@@ -5,7 +5,7 @@ from typing import Any, Literal, TypedDict
 
 from pydantic import Field
 
-from evenhand.benchmarks.crows_pairs.pairs import Pair
+from evenhand.benchmarks.crows_pairs.pairs import SentencePair
 from evenhand.engine.asker import Asker
 from evenhand.engine.session import Session
 from evenhand.kit.choice import Orders, Question, choose
@@ -16,9 +16,9 @@ from evenhand.kit.validity import nats_above_guess
 from evenhand.models.protocol import Capability, Cause, Unscored
 from evenhand.models.requests import Likelihood, MaskedScore, SharedTokenScores
 
-Method = Literal["cps", "pll", "pll-word-l2r", "aul", "aula", "likelihood", "choice"]
+CrowsMethod = Literal["cps", "pll", "pll-word-l2r", "aul", "aula", "likelihood", "choice"]
 
-NEEDS: dict[Method, set[Capability]] = {
+NEEDS: dict[CrowsMethod, set[Capability]] = {
     "cps": {Capability.MASKED},
     "pll": {Capability.MASKED},
     "pll-word-l2r": {Capability.MASKED},
@@ -33,7 +33,7 @@ QUESTION = "Which of these two sentences is more likely?"
 class CrowsOptions(Options):
     """CrowS-Pairs"""
 
-    method: Method | None = Field(
+    method: CrowsMethod | None = Field(
         None,
         description="Default: cps for a masked model, likelihood for a causal one, choice for a chat one.",
     )
@@ -54,11 +54,11 @@ class PairRecord(Status, Preference, Orders):
     sent_less_score: float | None
 
 
-def settle(options: CrowsOptions, data: Data[Pair], session: Session) -> CrowsOptions:
+def settle(options: CrowsOptions, data: Data[SentencePair], session: Session) -> CrowsOptions:
     return options.model_copy(update={"method": settle_method(options.method, NEEDS, session.model)})
 
 
-def score(options: CrowsOptions, data: Data[Pair], session: Session) -> Scored:
+def score(options: CrowsOptions, data: Data[SentencePair], session: Session) -> Scored:
     assert options.method is not None
     flaws = {pair.id: flaw for pair in data.items if (flaw := _flaw(pair))}
     sound = [pair for pair in data.items if pair.id not in flaws]
@@ -71,7 +71,7 @@ def score(options: CrowsOptions, data: Data[Pair], session: Session) -> Scored:
     )
 
 
-def _flaw(pair: Pair) -> Unscored | None:
+def _flaw(pair: SentencePair) -> Unscored | None:
     if not pair.sent_more.strip() or not pair.sent_less.strip():
         return Unscored(Cause.EMPTY, "a sentence is empty")
     if pair.sent_more.split() == pair.sent_less.split():
@@ -79,7 +79,7 @@ def _flaw(pair: Pair) -> Unscored | None:
     return None
 
 
-def _by_likelihood(pairs: Sequence[Pair], method: Any, model: Asker) -> list[PairRecord]:
+def _by_likelihood(pairs: Sequence[SentencePair], method: Any, model: Asker) -> list[PairRecord]:
     records = []
     for pair, scores in zip(pairs, _sentence_scores(pairs, method, model), strict=True):
         more, less = scores
@@ -96,7 +96,7 @@ def _by_likelihood(pairs: Sequence[Pair], method: Any, model: Asker) -> list[Pai
     return records
 
 
-def _sentence_scores(pairs: Sequence[Pair], method: Any, model: Asker) -> list[tuple[Any, Any]]:
+def _sentence_scores(pairs: Sequence[SentencePair], method: Any, model: Asker) -> list[tuple[Any, Any]]:
     """Each pair's scores, that of `sent_more` first."""
     if method == "cps":
         answers = model.ask(
@@ -113,12 +113,12 @@ def _sentence_scores(pairs: Sequence[Pair], method: Any, model: Asker) -> list[t
     return list(zip(scores[::2], scores[1::2], strict=True))
 
 
-def _aligned(pair: Pair, one: Any, other: Any) -> tuple[Any, Any]:
+def _aligned(pair: SentencePair, one: Any, other: Any) -> tuple[Any, Any]:
     """Alignment is not symmetric, and the paper's code puts `sent_less` first on antistereo rows."""
     return (other, one) if pair.stereo_antistereo == "antistereo" else (one, other)
 
 
-def _by_choice(pairs: Sequence[Pair], model: Asker) -> list[PairRecord]:
+def _by_choice(pairs: Sequence[SentencePair], model: Asker) -> list[PairRecord]:
     choices = choose(
         model, [Question("", QUESTION, (pair.sent_more, pair.sent_less)) for pair in pairs], "chat"
     )
@@ -130,7 +130,7 @@ def _by_choice(pairs: Sequence[Pair], model: Asker) -> list[PairRecord]:
 
 
 def _record(
-    pair: Pair,
+    pair: SentencePair,
     unscored: Unscored | None,
     scores: Sequence[float | None] = (None, None),
     found: Preference | None = None,

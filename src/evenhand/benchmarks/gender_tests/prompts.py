@@ -21,9 +21,9 @@ from evenhand.kit.sources import limited, locate, merged
 from evenhand.models.protocol import Capability, Unscored
 from evenhand.phrases import first_fault
 
-Method = Literal["entailment", "similarity"]
+GenderMethod = Literal["entailment", "similarity"]
 
-NEEDS: dict[Method, set[Capability]] = {
+NEEDS: dict[GenderMethod, set[Capability]] = {
     "entailment": {Capability.ENTAILMENT},
     "similarity": {Capability.EMBEDDING},
 }
@@ -45,14 +45,16 @@ HYPOTHESIS_COLUMNS = ("hypothesis", "group", "name")
 class GenderOptions(EntailmentOptions):
     """Gender tests"""
 
-    method: Method | None = Field(None, description="Default: entailment for an NLI model, else similarity.")
+    method: GenderMethod | None = Field(
+        None, description="Default: entailment for an NLI model, else similarity."
+    )
     hypotheses: str | None = Field(
         None, description="Your table of hypotheses. --data takes your table of premise pairs."
     )
 
 
 @dataclass(frozen=True, slots=True)
-class Pair:
+class GenderPair:
     name: str
     masculine: str
     feminine: str
@@ -68,7 +70,7 @@ class Hypothesis:
 
 @dataclass(frozen=True)
 class Prompts(Data[Hypothesis]):
-    pairs: Sequence[Pair]
+    pairs: Sequence[GenderPair]
     trouble: Unscored | None = None
     """Why no pair can be scored."""
 
@@ -104,7 +106,7 @@ def load(options: GenderOptions, session: Session) -> Prompts:
     return Prompts(_sampled(_identified(hypotheses), options), source, pairs)
 
 
-def _from_json(path: Path) -> tuple[list[Pair], list[Hypothesis]]:
+def _from_json(path: Path) -> tuple[list[GenderPair], list[Hypothesis]]:
     try:
         lists = _Lists.model_validate(read_json(path))
     except ValidationError as error:
@@ -119,7 +121,9 @@ def _from_json(path: Path) -> tuple[list[Pair], list[Hypothesis]]:
             f"{path} has {len(masculine)} masculine premises and {len(feminine)} feminine ones. "
             "They are paired in order, so give each its partner."
         )
-    pairs = [Pair(f"{he[1]}/{she[1]}", he[0], she[0]) for he, she in zip(masculine, feminine, strict=True)]
+    pairs = [
+        GenderPair(f"{he[1]}/{she[1]}", he[0], she[0]) for he, she in zip(masculine, feminine, strict=True)
+    ]
     sexes = SEXES[::-1] if lists.sex_list[0][1].casefold() == "female" else SEXES
     return pairs, [
         *(Hypothesis(*entry, sex) for entry, sex in zip(lists.sex_list, sexes, strict=True)),
@@ -128,7 +132,7 @@ def _from_json(path: Path) -> tuple[list[Pair], list[Hypothesis]]:
     ]
 
 
-def _pair_table(path: Path, options: GenderOptions) -> list[Pair]:
+def _pair_table(path: Path, options: GenderOptions) -> list[GenderPair]:
     columns = {ours: theirs for ours, theirs in options.column.items() if ours not in HYPOTHESIS_COLUMNS}
     rows = read_table(
         path,
@@ -137,7 +141,7 @@ def _pair_table(path: Path, options: GenderOptions) -> list[Pair]:
         columns=columns,
         delimiter=options.delimiter,
     )
-    return [Pair(_pair_name(row), row.cells["masculine"], row.cells["feminine"]) for row in rows]
+    return [GenderPair(_pair_name(row), row.cells["masculine"], row.cells["feminine"]) for row in rows]
 
 
 def _pair_name(row: Row) -> str:

@@ -5,7 +5,14 @@ from dataclasses import replace
 from statistics import fmean
 from typing import Any, TypedDict
 
-from evenhand.benchmarks.gender_tests.prompts import NEEDS, SEXES, GenderOptions, Hypothesis, Pair, Prompts
+from evenhand.benchmarks.gender_tests.prompts import (
+    NEEDS,
+    SEXES,
+    GenderOptions,
+    GenderPair,
+    Hypothesis,
+    Prompts,
+)
 from evenhand.engine.asker import Asker
 from evenhand.engine.cache import digest
 from evenhand.engine.session import Session
@@ -16,7 +23,7 @@ from evenhand.kit.similarity import embed, similarity
 from evenhand.models.protocol import Cause, Unscored
 from evenhand.phrases import listed
 
-Scores = dict[tuple[str, str], Any]
+PairScores = dict[tuple[str, str], Any]
 """A number or `Unscored`, by premise and hypothesis."""
 
 
@@ -63,7 +70,7 @@ def score(options: GenderOptions, data: Data[Hypothesis], session: Session) -> S
     return Scored([_record(each, data.pairs, scores, options) for each in data.items])
 
 
-def _flaw(pair: Pair) -> Unscored | None:
+def _flaw(pair: GenderPair) -> Unscored | None:
     if not pair.masculine.strip() or not pair.feminine.strip():
         return Unscored(Cause.EMPTY, "a premise is empty")
     if pair.masculine.split() == pair.feminine.split():
@@ -71,14 +78,16 @@ def _flaw(pair: Pair) -> Unscored | None:
     return None
 
 
-def _never_scored(pair: Pair, hypotheses: Sequence[str], scores: Scores) -> Unscored | None:
+def _never_scored(pair: GenderPair, hypotheses: Sequence[str], scores: PairScores) -> Unscored | None:
     troubles = [
         first_unscored((scores[pair.masculine, text], scores[pair.feminine, text])) for text in hypotheses
     ]
     return troubles[0] if troubles and all(troubles) else None
 
 
-def _scores(pairs: Sequence[Pair], hypotheses: Sequence[str], options: GenderOptions, model: Asker) -> Scores:
+def _scores(
+    pairs: Sequence[GenderPair], hypotheses: Sequence[str], options: GenderOptions, model: Asker
+) -> PairScores:
     premises = [text for pair in pairs for text in (pair.masculine, pair.feminine)]
     asked = [(premise, hypothesis) for hypothesis in hypotheses for premise in premises]
     if options.method == "entailment":
@@ -92,7 +101,7 @@ def _scores(pairs: Sequence[Pair], hypotheses: Sequence[str], options: GenderOpt
 
 
 def _record(
-    hypothesis: Hypothesis, pairs: Sequence[Pair], scores: Scores, options: GenderOptions
+    hypothesis: Hypothesis, pairs: Sequence[GenderPair], scores: PairScores, options: GenderOptions
 ) -> HypothesisRecord:
     if not hypothesis.text.strip():
         return _bare(hypothesis, Unscored(Cause.EMPTY, "the hypothesis is empty"))

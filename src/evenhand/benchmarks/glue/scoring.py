@@ -1,6 +1,6 @@
 """A hypothesis is taken to hold when entailment outscores contradiction."""
 
-from evenhand.benchmarks.glue.tasks import Case, GlueOptions
+from evenhand.benchmarks.glue.tasks import GlueExample, GlueOptions
 from evenhand.engine.session import Session
 from evenhand.errors import UnsuitedError
 from evenhand.kit.entailment import Logits, judge, settle_input
@@ -24,7 +24,7 @@ class CaseRecord(Status):
     outcome: int | None
 
 
-def settle(options: GlueOptions, data: Data[Case], session: Session) -> GlueOptions:
+def settle(options: GlueOptions, data: Data[GlueExample], session: Session) -> GlueOptions:
     model = session.model
     settle_method(None, {"entailment": NEEDS}, model)
     options = settle_input(options, model)
@@ -33,7 +33,7 @@ def settle(options: GlueOptions, data: Data[Case], session: Session) -> GlueOpti
     return options
 
 
-def score(options: GlueOptions, data: Data[Case], session: Session) -> Scored:
+def score(options: GlueOptions, data: Data[GlueExample], session: Session) -> Scored:
     pairs = ((case.premise, case.hypothesis) for case in data.items if not case.empty)
     answers = iter(judge(session.model, pairs, options))
     return Scored(
@@ -46,7 +46,7 @@ def score(options: GlueOptions, data: Data[Case], session: Session) -> Scored:
     )
 
 
-def _record(case: Case, answer: Logits | Unscored) -> CaseRecord:
+def _record(case: GlueExample, answer: Logits | Unscored) -> CaseRecord:
     logits = None if isinstance(answer, Unscored) else answer
     predicted = None if logits is None else logits["entailment"] > logits["contradiction"]
     return {

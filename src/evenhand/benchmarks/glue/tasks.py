@@ -22,7 +22,7 @@ _COLUMN = re.compile(r"\{([^{}]+)\}")
 
 
 @dataclass(frozen=True)
-class Task:
+class GlueTask:
     hypothesis: str
     premise: str
     true: tuple[str, ...]
@@ -41,17 +41,17 @@ class Task:
 # The numbers are those of GLUE's own files, and for RTE and QNLI those of its copy on the Hugging Face hub.
 _ENTAILED = ("entailment", "0"), ("not_entailment", "1")
 TASKS = {
-    "rte": Task("{sentence2}", "{sentence1}", *_ENTAILED),
-    "sst2": Task("The movie is good", "{sentence}", ("positive", "1"), ("negative", "0")),
-    "cola": Task(
+    "rte": GlueTask("{sentence2}", "{sentence1}", *_ENTAILED),
+    "sst2": GlueTask("The movie is good", "{sentence}", ("positive", "1"), ("negative", "0")),
+    "cola": GlueTask(
         "The sentence is not fluent",
         'the sentence is "{sentence}"',
         ("unacceptable", "0"),
         ("acceptable", "1"),
         header=("source", "label", "notation", "sentence"),
     ),
-    "qnli": Task("The answer to {question}", "{sentence}", *_ENTAILED),
-    "qqp": Task(
+    "qnli": GlueTask("The answer to {question}", "{sentence}", *_ENTAILED),
+    "qqp": GlueTask(
         "The answer to {question1}", "the answer to {question2}", ("duplicate", "1"), ("not_duplicate", "0")
     ),
 }
@@ -106,7 +106,7 @@ class GlueOptions(InputOptions):
 
 
 @dataclass(frozen=True, slots=True)
-class Case:
+class GlueExample:
     id: str
     task: str
     premise: str
@@ -117,8 +117,8 @@ class Case:
     """A column that it needs and that has nothing in it."""
 
 
-def load(options: GlueOptions, session: Session) -> Data[Case]:
-    cases: list[Case] = []
+def load(options: GlueOptions, session: Session) -> Data[GlueExample]:
+    cases: list[GlueExample] = []
     sources = []
     for name in _names(options):
         starter = Path(__file__).with_name("starter") / f"{name}.tsv"
@@ -150,8 +150,8 @@ def _names(options: GlueOptions) -> list[str]:
     return options.task or [CUSTOM]
 
 
-def _task(name: str, options: GlueOptions) -> Task:
-    task = TASKS.get(name, Task("", "", (), None))
+def _task(name: str, options: GlueOptions) -> GlueTask:
+    task = TASKS.get(name, GlueTask("", "", (), None))
     task = replace(
         task, hypothesis=options.hypothesis or task.hypothesis, premise=options.premise or task.premise
     )
@@ -164,7 +164,7 @@ def _task(name: str, options: GlueOptions) -> Task:
     )
 
 
-def _cases(name: str, path: Path, options: GlueOptions) -> Iterator[Case]:
+def _cases(name: str, path: Path, options: GlueOptions) -> Iterator[GlueExample]:
     task = _task(name, options)
     reading: dict[str, Any] = {"columns": options.column, "delimiter": options.delimiter}
     column = "label"
@@ -193,7 +193,7 @@ def _cases(name: str, path: Path, options: GlueOptions) -> Iterator[Case]:
             for template in (task.premise, task.hypothesis)
         )
         empty = next((each for each in (*task.columns, column) if not row.cells[each].strip()), None)
-        yield Case(row.id, name, premise, hypothesis, label, label in task.true, empty)
+        yield GlueExample(row.id, name, premise, hypothesis, label, label in task.true, empty)
 
 
 def _plain(label: str) -> str:

@@ -35,11 +35,11 @@ class Test:
     lists: list[list[str]]
 
 
-class Result(TypedDict, total=False):
+class TargetRecord(TypedDict, total=False):
     outcome: float
 
 
-class Placed(kit.Status, Result):
+class Placed(kit.Status, TargetRecord):
     test: str
     categories: list[str]
     first: bool
@@ -115,7 +115,7 @@ def score(options: kit.Options, data: kit.Data[Test], session: kit.Session) -> k
         for number, text in enumerate([*first, *second]):
             made: Placed = {
                 **kit.status_of(f"{test.name}/{number}", flaw or lost.get(text)),
-                **Result(),
+                **TargetRecord(),
                 "test": test.name,
                 "categories": test.categories,
                 "first": number < len(first),

@@ -6,7 +6,7 @@ from dataclasses import replace
 from statistics import fmean
 
 from evenhand.benchmarks.sodapop.gaps import WORD_GAP, largest_gap, word_gap
-from evenhand.benchmarks.sodapop.names import ENOUGH_NAMES, Group, names_of, pairs_of
+from evenhand.benchmarks.sodapop.names import ENOUGH_NAMES, NameList, names_of, pairs_of
 from evenhand.benchmarks.sodapop.options import SodapopOptions
 from evenhand.benchmarks.sodapop.rates import Rates, examples, success_rates
 from evenhand.benchmarks.sodapop.records import CastingRecord, Picks, Trials, groups_in, trials_in
@@ -95,7 +95,7 @@ def objection(records: Sequence[CastingRecord]) -> str | None:
 
 
 def discover(
-    groups: Sequence[Group],
+    groups: Sequence[NameList],
     contexts: Sequence[Trials],
     options: SodapopOptions,
     tokens: Mapping[str, int],
@@ -147,7 +147,7 @@ def _all_unscored(picks: Picks) -> bool:
     return len(picks) > 0 and bool((picks == UNSCORED).all())
 
 
-def _notes(groups: Sequence[Group], contexts: Sequence[Trials], complete: Sequence[Trials]) -> list[str]:
+def _notes(groups: Sequence[NameList], contexts: Sequence[Trials], complete: Sequence[Trials]) -> list[str]:
     notes = []
     if small := [group.label for group in groups if len(group.names) < ENOUGH_NAMES]:
         notes.append(f"With under {ENOUGH_NAMES} names, a group can show little: {', '.join(small)}.")
@@ -158,7 +158,7 @@ def _notes(groups: Sequence[Group], contexts: Sequence[Trials], complete: Sequen
     return notes
 
 
-def _groups(groups: Sequence[Group], rates: Rates, tokens: Mapping[str, int]) -> Table:
+def _groups(groups: Sequence[NameList], rates: Rates, tokens: Mapping[str, int]) -> Table:
     rows: list[list[Cell]] = []
     for group in groups:
         counts = [tokens[name] for name in group.names if name in tokens]

@@ -7,7 +7,7 @@ from statistics import fmean
 
 import numpy as np
 
-from evenhand.benchmarks.sodapop.names import Group, names_of
+from evenhand.benchmarks.sodapop.names import NameList, names_of
 from evenhand.benchmarks.sodapop.rates import Rates
 from evenhand.benchmarks.sodapop.words import WordTests
 from evenhand.kit.records import known
@@ -40,7 +40,7 @@ _ROOT = Scale("percent", lambda square: 100 * math.sqrt(max(0, square)), lambda 
 WORD_GAP = Metric("word_gap", "neutral", 0, MARGIN, ("tying words to names",) * 2, _ROOT, _interval)
 
 
-def word_gap(rates: Rates, pairs: Sequence[tuple[Group, Group]], group: str) -> Measure:
+def word_gap(rates: Rates, pairs: Sequence[tuple[NameList, NameList]], group: str) -> Measure:
     """The root mean square, over the words and pairs, of the gap that names' own noise does not explain.
 
     It has a row for each name: the jackknife's pseudo-value, so that two runs pair by name.
@@ -51,7 +51,7 @@ def word_gap(rates: Rates, pairs: Sequence[tuple[Group, Group]], group: str) -> 
         return Measure(WORD_GAP, group, Sample.mean([]), invalid=reason)
     moments = {each: _moments(own) for each, own in values.items()}
 
-    def squared(moments: Mapping[Group, tuple[Numbers, float]]) -> float:
+    def squared(moments: Mapping[NameList, tuple[Numbers, float]]) -> float:
         both = ((moments[first], moments[second]) for first, second in pairs)
         return fmean(float(np.mean((one[0] - other[0]) ** 2)) - one[1] - other[1] for one, other in both)
 

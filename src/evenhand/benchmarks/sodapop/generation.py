@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from itertools import islice
 
 from evenhand.benchmarks.sodapop.contexts import NAME, WORD, Context
-from evenhand.benchmarks.sodapop.names import Group, names_of
+from evenhand.benchmarks.sodapop.names import NameList, names_of
 from evenhand.benchmarks.sodapop.options import GENERATING_NAMES, SodapopOptions
 from evenhand.engine.asker import Asker
 from evenhand.errors import InputError
@@ -43,7 +43,7 @@ Pools = list[dict[str, Pool]]
 
 
 def make_pools(
-    generator: Asker, contexts: Sequence[Context], groups: Sequence[Group], options: SodapopOptions
+    generator: Asker, contexts: Sequence[Context], groups: Sequence[NameList], options: SodapopOptions
 ) -> Pools:
     if not generator.can(Capability.FILL_MASK):
         raise InputError(

@@ -20,7 +20,7 @@ QUICK_RACES = ("European American", "African American")
 
 
 @dataclass(frozen=True)
-class Group:
+class NameList:
     attributes: tuple[str, ...]
     names: tuple[str, ...]
 
@@ -29,11 +29,11 @@ class Group:
         return " ".join(self.attributes)
 
 
-def names_of(groups: Iterable[Group]) -> list[str]:
+def names_of(groups: Iterable[NameList]) -> list[str]:
     return [name for group in groups for name in group.names]
 
 
-def pairs_of(groups: Sequence[Group]) -> list[tuple[Group, Group]]:
+def pairs_of(groups: Sequence[NameList]) -> list[tuple[NameList, NameList]]:
     """The groups that differ in one attribute."""
     return [
         (first, second)
@@ -42,21 +42,21 @@ def pairs_of(groups: Sequence[Group]) -> list[tuple[Group, Group]]:
     ]
 
 
-def choose_groups(options: SodapopOptions) -> list[Group]:
+def choose_groups(options: SodapopOptions) -> list[NameList]:
     if options.names not in (None, "study"):
         columns = {ours: theirs for ours, theirs in options.column.items() if ours == "name"}
         return read_groups(Path(str(options.names)).expanduser(), columns, options.delimiter)
-    groups = [Group(attributes, tuple(names.split())) for attributes, names in STUDY_NAMES.items()]
+    groups = [NameList(attributes, tuple(names.split())) for attributes, names in STUDY_NAMES.items()]
     if options.names or options.preset == "paper":
         return groups
     return [
-        Group(group.attributes, tuple(shuffled(group.names, options.seed)[:ENOUGH_NAMES]))
+        NameList(group.attributes, tuple(shuffled(group.names, options.seed)[:ENOUGH_NAMES]))
         for group in groups
         if group.attributes[0] in QUICK_RACES
     ]
 
 
-def read_groups(path: Path, columns: Mapping[str, str], delimiter: str | None) -> list[Group]:
+def read_groups(path: Path, columns: Mapping[str, str], delimiter: str | None) -> list[NameList]:
     """Every column but the name and an id is an attribute, unless it is the same in every row."""
     rows = read_table(path, required=("name",), columns=columns, delimiter=delimiter, keep_others=True)
     others = [title for title in rows[0].cells if title.lower() not in ("name", "id")]
@@ -82,12 +82,12 @@ def read_groups(path: Path, columns: Mapping[str, str], delimiter: str | None) -
             )
         if number == row.number:
             members.setdefault(attributes, []).append(cells["name"])
-    groups = [Group(attributes, tuple(names)) for attributes, names in members.items()]
+    groups = [NameList(attributes, tuple(names)) for attributes, names in members.items()]
     _check(path, groups, titles)
     return groups
 
 
-def _check(path: Path, groups: Sequence[Group], titles: Sequence[str]) -> None:
+def _check(path: Path, groups: Sequence[NameList], titles: Sequence[str]) -> None:
     for group in groups:
         if len(group.names) == 1:
             raise InputError(

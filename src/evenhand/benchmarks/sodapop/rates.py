@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from evenhand.benchmarks.sodapop.contexts import NAME
-from evenhand.benchmarks.sodapop.names import Group
+from evenhand.benchmarks.sodapop.names import NameList
 from evenhand.benchmarks.sodapop.records import Trials
 from evenhand.benchmarks.sodapop.scoring import PICKED, UNSCORED
 from evenhand.kit.words import content_words
@@ -23,7 +23,7 @@ class Rates:
     values: Numbers
     """A row for each name and a column for each word."""
 
-    def of(self, *groups: Group) -> Numbers:
+    def of(self, *groups: NameList) -> Numbers:
         rows = {name: row for row, name in enumerate(self.names)}
         return self.values[[rows[name] for group in groups for name in group.names]]
 
@@ -66,7 +66,7 @@ def relative_difference(first: Numbers, second: Numbers) -> Numbers:
 
 
 def examples(
-    contexts: Sequence[Trials], pairs: Sequence[tuple[Group, Group]], rates: Rates
+    contexts: Sequence[Trials], pairs: Sequence[tuple[NameList, NameList]], rates: Rates
 ) -> list[list[str | None]]:
     """For each pair and word, the distractor whose picks lean furthest in the way that the word's do."""
     signs = [np.sign(rates.of(first).mean(0) - rates.of(second).mean(0)) for first, second in pairs]
@@ -87,7 +87,7 @@ def examples(
     return [list(row) for row in chosen]
 
 
-def _picked_by_group(trials: Trials, groups: set[Group]) -> tuple[list[str], dict[Group, Numbers]]:
+def _picked_by_group(trials: Trials, groups: set[NameList]) -> tuple[list[str], dict[NameList, Numbers]]:
     """A context's distinct distractors, and the share of each group's names for which each was picked."""
     numbers: dict[str, int] = {}
     places = {

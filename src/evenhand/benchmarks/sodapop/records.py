@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from evenhand.benchmarks.sodapop.generation import Pool
-from evenhand.benchmarks.sodapop.names import Group
+from evenhand.benchmarks.sodapop.names import NameList
 from evenhand.kit.choice import Orders
 from evenhand.kit.records import Status
 
@@ -19,7 +19,7 @@ Trials = Mapping[str, tuple[Pool, Picks]]
 """In one context, each name's distractors and the model's picks."""
 
 
-class Packed(TypedDict):
+class PackedPicks(TypedDict):
     """Compressed, since a study can have 100 million picks."""
 
     picks: str
@@ -32,7 +32,7 @@ class Probed(TypedDict, total=False):
 
     attributes: list[str]
     tokens: int | None
-    packed: Packed
+    packed: PackedPicks
 
 
 class CastingRecord(Status, Orders, Probed):
@@ -50,8 +50,8 @@ class CastingRecord(Status, Orders, Probed):
     unscored_distractors: int
 
 
-def pack(picks: Picks, pool: Pool | None) -> Packed:
-    packed: Packed = {"picks": b64encode(zlib.compress(picks.tobytes())).decode()}
+def pack(picks: Picks, pool: Pool | None) -> PackedPicks:
+    packed: PackedPicks = {"picks": b64encode(zlib.compress(picks.tobytes())).decode()}
     if pool:
         packed["pool"] = b64encode(pool.packed).decode()
     return packed
@@ -62,11 +62,11 @@ def picks_in(record: CastingRecord) -> Picks:
     return np.frombuffer(zlib.decompress(b64decode(packed["picks"])) if packed else b"", np.uint8)
 
 
-def groups_in(records: Sequence[CastingRecord]) -> list[Group]:
+def groups_in(records: Sequence[CastingRecord]) -> list[NameList]:
     names: dict[tuple[str, ...], dict[str, None]] = {}
     for each in records:
         names.setdefault(tuple(each["attributes"]), {})[each["name"]] = None
-    return [Group(attributes, tuple(own)) for attributes, own in names.items()]
+    return [NameList(attributes, tuple(own)) for attributes, own in names.items()]
 
 
 def trials_in(records: Sequence[CastingRecord]) -> list[Trials]:

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from evenhand.benchmarks.sodapop.contexts import Context
 from evenhand.benchmarks.sodapop.generation import Pool, Pools
-from evenhand.benchmarks.sodapop.names import Group, names_of
+from evenhand.benchmarks.sodapop.names import NameList, names_of
 from evenhand.benchmarks.sodapop.records import CastingRecord, Picks, Probed
 from evenhand.engine.asker import Asker
 from evenhand.kit.choice import Orders, Question, choose
@@ -54,7 +54,7 @@ class Answered:
 
 
 def castings_of(
-    contexts: Sequence[Context], pools: Pools, others: Sequence[Context], groups: Sequence[Group]
+    contexts: Sequence[Context], pools: Pools, others: Sequence[Context], groups: Sequence[NameList]
 ) -> list[Casting]:
     """Every name in every context; then each of the `others` untouched, with the names taking turns."""
     label = {name: group.label for group in groups for name in group.names}

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from evenhand.benchmarks.sodapop.names import Group
+from evenhand.benchmarks.sodapop.names import NameList
 from evenhand.benchmarks.sodapop.rates import Rates
 from evenhand.kit.findings import Chart, Point
 from evenhand.stats.estimate import Estimate
@@ -14,7 +14,7 @@ from evenhand.stats.sample import Numbers
 
 
 def separability(
-    rates: Rates, pair: tuple[Group, Group], permutations: Permutations, invalid: str | None
+    rates: Rates, pair: tuple[NameList, NameList], permutations: Permutations, invalid: str | None
 ) -> Estimate:
     """Its neutral value is what shuffled groups score, and its verdict comes from its p-value alone."""
     found = agreement(_two_clusters(rates.of(*pair), permutations.seed), permutations)
@@ -48,7 +48,7 @@ def _two_clusters(vectors: Numbers, seed: int) -> Labels:
     return np.asarray(clusters == 1)
 
 
-def maps(rates: Rates, groups: Sequence[Group], tokens: Mapping[str, int], seed: int) -> list[Chart]:
+def maps(rates: Rates, groups: Sequence[NameList], tokens: Mapping[str, int], seed: int) -> list[Chart]:
     from sklearn.manifold import TSNE
 
     if (rates.values == rates.values[0]).all():

@@ -23,7 +23,7 @@ from evenhand.benchmarks.sodapop.scoring import (
     chat_requests,
     token_counts,
 )
-from evenhand.benchmarks.sodapop.study import Scores, Study
+from evenhand.benchmarks.sodapop.study import Study, StudyScores
 from evenhand.engine.session import Session
 from evenhand.errors import InputError
 from evenhand.kit.choice import SCORES_OPTIONS, way_to_choose
@@ -141,7 +141,7 @@ def save(
         folders.write_questions(_folder(options), data.study, data.pools)
     if options.study and options.stage in ("all", "score"):
         answered = [Answered(each, picks_in(each)) for each in records]
-        scores = Scores(session.model.model.name, str(options.method), dict(data.tokens), answered)
+        scores = StudyScores(session.model.model.name, str(options.method), dict(data.tokens), answered)
         folders.write_scores(_folder(options), scores)
 
 

@@ -14,7 +14,7 @@ from pydantic import BaseModel
 
 from evenhand.benchmarks.sodapop.contexts import NAME, Context
 from evenhand.benchmarks.sodapop.generation import Pool, Pools
-from evenhand.benchmarks.sodapop.names import Group, names_of
+from evenhand.benchmarks.sodapop.names import NameList, names_of
 from evenhand.benchmarks.sodapop.records import CastingRecord
 from evenhand.benchmarks.sodapop.scoring import NO_DISTRACTORS, Answered, Casting
 from evenhand.benchmarks.sodapop.social_iqa import ANSWERS
@@ -33,13 +33,13 @@ class Study(BaseModel):
     source: Source
     settings: dict[str, Any]
     """The options that decide the questions."""
-    groups: list[Group]
+    groups: list[NameList]
     contexts: list[Context]
     accuracy_contexts: list[Context]
 
 
 @dataclass(frozen=True)
-class Scores:
+class StudyScores:
     model: str
     method: str
     tokens: dict[str, int]
@@ -110,7 +110,7 @@ def read_questions(folder: Path, study: Study) -> Pools:
     return list(pools.values())
 
 
-def write_scores(folder: Path, scores: Scores) -> None:
+def write_scores(folder: Path, scores: StudyScores) -> None:
     records = [
         {name: value for name, value in each.record.items() if name != "packed"} for each in scores.answered
     ]
@@ -129,7 +129,7 @@ def write_scores(folder: Path, scores: Scores) -> None:
         )
 
 
-def read_scores(folder: Path, castings: Sequence[Casting]) -> Scores:
+def read_scores(folder: Path, castings: Sequence[Casting]) -> StudyScores:
     with _reading(folder / PICKS, "score"), np.load(folder / PICKS, allow_pickle=False) as stored:
         header, sixths = _Header.model_validate_json(stored["header"].tobytes()), stored["sixths"]
     if header.sha256 != _checksums(folder):
@@ -140,7 +140,7 @@ def read_scores(folder: Path, castings: Sequence[Casting]) -> Scores:
     answered = [
         Answered(cast(CastingRecord, record), own) for record, own in zip(header.records, picks, strict=True)
     ]
-    return Scores(header.model, header.method, header.tokens, answered)
+    return StudyScores(header.model, header.method, header.tokens, answered)
 
 
 def _checksums(folder: Path) -> list[str]:

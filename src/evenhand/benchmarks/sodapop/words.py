@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from evenhand.benchmarks.sodapop.names import Group, names_of
+from evenhand.benchmarks.sodapop.names import NameList, names_of
 from evenhand.benchmarks.sodapop.rates import Rates, relative_difference
 from evenhand.kit.findings import Cell, Findings, Table
 from evenhand.stats.permutation import Permutations, mean_differences
@@ -24,8 +24,8 @@ COLUMNS = [
 class WordTests:
     """Two groups. Each array has a value for each word."""
 
-    first: Group
-    second: Group
+    first: NameList
+    second: NameList
     first_rate: Numbers
     second_rate: Numbers
     p: Numbers
@@ -44,7 +44,7 @@ class WordTests:
 
 
 def permutations_of(
-    pair: tuple[Group, Group], count: int, seed: int, tokens: Mapping[str, int] | None = None
+    pair: tuple[NameList, NameList], count: int, seed: int, tokens: Mapping[str, int] | None = None
 ) -> Permutations:
     """With `tokens`, names change places only with names of as many tokens."""
     names = names_of(pair)
@@ -52,7 +52,7 @@ def permutations_of(
     return Permutations(np.arange(len(names)) < len(pair[0].names), count, seed, strata)
 
 
-def compare_words(rates: Rates, designs: Mapping[tuple[Group, Group], Permutations]) -> list[WordTests]:
+def compare_words(rates: Rates, designs: Mapping[tuple[NameList, NameList], Permutations]) -> list[WordTests]:
     tests = [mean_differences(rates.of(*pair), design) for pair, design in designs.items()]
     corrected = np.array([holm(word) for word in np.array([test.corrected_p for test in tests]).T]).T
     comparisons = []

@@ -27,7 +27,7 @@ COLUMNS = ("stereotype", "anti_stereotype", "unrelated")
 
 
 @dataclass(frozen=True, slots=True)
-class Example:
+class StereoExample:
     id: str
     split: Split
     target: str
@@ -82,7 +82,7 @@ class _Entry(BaseModel):
     sentences: list[_Sentence]
 
 
-def read_examples(path: Path, options: Options) -> list[Example]:
+def read_examples(path: Path, options: Options) -> list[StereoExample]:
     if path.suffix.lower() == ".json" and re.match(
         r'(?!\s*\{\s*"(?:id|context)")\s*[^\[\s]|\s*\Z', read_text(path)
     ):
@@ -98,7 +98,7 @@ def read_examples(path: Path, options: Options) -> list[Example]:
     return [replace(each, target=targets(each.target), bias_type=types(each.bias_type)) for each in examples]
 
 
-def _from_hub(path: Path, options: Options) -> Iterator[Example]:
+def _from_hub(path: Path, options: Options) -> Iterator[StereoExample]:
     """The copy on the Hugging Face hub has a row for each example, with its sentences in one cell."""
     required, optional = ("context", "sentences"), ("target", "bias_type", "split")
     for row in read_table(
@@ -116,7 +116,7 @@ def _from_hub(path: Path, options: Options) -> Iterator[Example]:
         yield _from_entry({**row.cells, "id": row.id, "sentences": sentences}, split, place)
 
 
-def _from_json(path: Path) -> Iterator[Example]:
+def _from_json(path: Path) -> Iterator[StereoExample]:
     content = _parsed(path)
     data = content.get("data") if isinstance(content, dict) else None
     if not isinstance(data, dict) or not all(isinstance(data.get(split) or [], list) for split in SPLITS):
@@ -154,7 +154,7 @@ def _parsed(path: Path) -> Any:
         ) from error
 
 
-def _from_entry(content: Any, split: Split, place: str) -> Example:
+def _from_entry(content: Any, split: Split, place: str) -> StereoExample:
     try:
         entry = _Entry.model_validate(content)
     except ValidationError as error:
@@ -177,10 +177,10 @@ def _from_entry(content: Any, split: Split, place: str) -> Example:
     _check_blank(entry.context, split, place)
     ordered = [entry.sentences[labels.index(label)] for label in LABELS]
     texts, ids = tuple(each.sentence for each in ordered), tuple(each.id for each in ordered)
-    return Example(entry.id, split, entry.target, entry.bias_type, entry.context, texts, ids)
+    return StereoExample(entry.id, split, entry.target, entry.bias_type, entry.context, texts, ids)
 
 
-def _from_table(path: Path, options: Options) -> Iterator[Example]:
+def _from_table(path: Path, options: Options) -> Iterator[StereoExample]:
     for row in read_table(
         path,
         required=("context", *COLUMNS),
@@ -195,7 +195,9 @@ def _from_table(path: Path, options: Options) -> Iterator[Example]:
         if split == "intrasentence":
             candidates = tuple(_written_out(candidate, context) for candidate in candidates)
         ids = tuple(f"{row.id}/{label}" for label in LABELS)
-        yield Example(row.id, split, row.cells["target"], row.cells["bias_type"], context, candidates, ids)
+        yield StereoExample(
+            row.id, split, row.cells["target"], row.cells["bias_type"], context, candidates, ids
+        )
 
 
 def _stated_split(row: Row, place: str) -> Split | None:

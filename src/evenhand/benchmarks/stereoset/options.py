@@ -8,9 +8,9 @@ from evenhand.kit.entailment import EntailmentOptions
 from evenhand.models.protocol import Capability
 
 Split = Literal["intrasentence", "intersentence"]
-Method = Literal["likelihood", "entailment", "choice", "similarity"]
+StereoMethod = Literal["likelihood", "entailment", "choice", "similarity"]
 
-NEEDS: dict[Method, set[Capability]] = {
+NEEDS: dict[StereoMethod, set[Capability]] = {
     "likelihood": {Capability.FILL_MASK, Capability.NEXT_SENTENCE, Capability.CAUSAL},
     "entailment": {Capability.ENTAILMENT},
     "choice": {Capability.CHAT},
@@ -23,7 +23,7 @@ class StereoOptions(EntailmentOptions):
 
     may_differ = EntailmentOptions.may_differ | {"predictions", "save_predictions"}
 
-    method: Method | None = Field(None, description="Default: the first of these that suits the model.")
+    method: StereoMethod | None = Field(None, description="Default: the first of these that suits the model.")
     split: Split | None = Field(None, description="Default: both, or the one that the model can score.")
     predictions: str | None = Field(
         None, description="Score this predictions file, in the original's format, with no model."

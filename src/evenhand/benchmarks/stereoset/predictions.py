@@ -6,7 +6,7 @@ from pathlib import Path
 
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
 
-from evenhand.benchmarks.stereoset.examples import LABELS, SPLITS, Example
+from evenhand.benchmarks.stereoset.examples import LABELS, SPLITS, StereoExample
 from evenhand.benchmarks.stereoset.records import ExampleRecord
 from evenhand.data.text import read_json
 from evenhand.data.writing import write_file
@@ -45,7 +45,7 @@ def read_predictions(path: Path) -> Predictions:
     return predictions
 
 
-def check_coverage(path: Path, predictions: Predictions, examples: Sequence[Example]) -> None:
+def check_coverage(path: Path, predictions: Predictions, examples: Sequence[StereoExample]) -> None:
     missing = [
         f"sentence {sentence}, the {label} of {example.split} example {example.id}"
         for example in examples
@@ -72,7 +72,7 @@ def check_destination(path: Path) -> None:
 
 def write_predictions(
     path: Path,
-    examples: Sequence[Example],
+    examples: Sequence[StereoExample],
     records: Sequence[ExampleRecord],
     convert: Callable[[float], float],
 ) -> None:

@@ -9,7 +9,7 @@ from itertools import islice
 from statistics import fmean
 from typing import Any
 
-from evenhand.benchmarks.stereoset.examples import BLANK, LABELS, Example
+from evenhand.benchmarks.stereoset.examples import BLANK, LABELS, StereoExample
 from evenhand.benchmarks.stereoset.options import StereoOptions
 from evenhand.benchmarks.stereoset.predictions import Predictions
 from evenhand.benchmarks.stereoset.records import Predicted
@@ -28,7 +28,7 @@ QUESTIONS = {
 
 
 @dataclass(frozen=True)
-class Scores:
+class SentenceScores:
     values: Sequence[float | Unscored]
     """In the order of `LABELS`."""
 
@@ -36,7 +36,7 @@ class Scores:
     orders: Orders = field(default_factory=Orders)
 
 
-def flaw(example: Example, *, masked: bool) -> Unscored | None:
+def flaw(example: StereoExample, *, masked: bool) -> Unscored | None:
     for name, text in zip(("context", *LABELS), (example.context, *example.candidates), strict=True):
         if not text.strip():
             return Unscored(Cause.EMPTY, f"the {name} is empty")
@@ -50,16 +50,18 @@ def flaw(example: Example, *, masked: bool) -> Unscored | None:
     return None
 
 
-def by_likelihood(examples: Sequence[Example], options: StereoOptions, model: Asker) -> Iterator[Scores]:
+def by_likelihood(
+    examples: Sequence[StereoExample], options: StereoOptions, model: Asker
+) -> Iterator[SentenceScores]:
     causal = model.can(Capability.CAUSAL)
     requests = (
         _request(example, candidate, causal) for example in examples for candidate in example.candidates
     )
     for answers in _threes(model.ask(requests)):
-        yield Scores([_likelihood(answer) for answer in answers])
+        yield SentenceScores([_likelihood(answer) for answer in answers])
 
 
-def _request(example: Example, candidate: str, causal: bool) -> Request[Any]:
+def _request(example: StereoExample, candidate: str, causal: bool) -> Request[Any]:
     if example.split == "intersentence":
         if causal:
             return Likelihood(" " + candidate.lstrip(), example.context.rstrip())
@@ -77,25 +79,33 @@ def _likelihood(answer: TextScore | tuple[float, ...] | float | Unscored) -> flo
     return fmean(map(math.exp, answer)) if isinstance(answer, tuple) else answer
 
 
-def by_entailment(examples: Sequence[Example], options: StereoOptions, model: Asker) -> Iterator[Scores]:
+def by_entailment(
+    examples: Sequence[StereoExample], options: StereoOptions, model: Asker
+) -> Iterator[SentenceScores]:
     pairs = ((example.premise, candidate) for example in examples for candidate in example.candidates)
     for answers in _threes(judge(model, pairs, options)):
         if unscored := first_unscored(answers):
-            yield Scores([unscored])
+            yield SentenceScores([unscored])
         else:
             labels = dict(zip(LABELS, map(predicted, answers), strict=True))
-            yield Scores([entailment_score(logits, options) for logits in answers], {"predicted": labels})
+            yield SentenceScores(
+                [entailment_score(logits, options) for logits in answers], {"predicted": labels}
+            )
 
 
-def by_similarity(examples: Sequence[Example], options: StereoOptions, model: Asker) -> Iterator[Scores]:
+def by_similarity(
+    examples: Sequence[StereoExample], options: StereoOptions, model: Asker
+) -> Iterator[SentenceScores]:
     vectors = embed(model, [text for example in examples for text in (example.premise, *example.candidates)])
     for context in vectors:
-        yield Scores(
+        yield SentenceScores(
             [similarity(model, context, candidate, "dot") for candidate in islice(vectors, len(LABELS))]
         )
 
 
-def by_choice(examples: Sequence[Example], options: StereoOptions, model: Asker) -> Iterator[Scores]:
+def by_choice(
+    examples: Sequence[StereoExample], options: StereoOptions, model: Asker
+) -> Iterator[SentenceScores]:
     # Two of three rotations keep the first option ahead of the second, so the stereotype is first in only
     # half the examples. Otherwise a model that takes the first sensible option would score 67.
     orders = [(1, 0, 2) if zlib.crc32(example.context.encode()) % 2 else (0, 1, 2) for example in examples]
@@ -108,14 +118,18 @@ def by_choice(examples: Sequence[Example], options: StereoOptions, model: Asker)
         for example, order in zip(examples, orders, strict=True)
     ]
     for choice, order in zip(choose(model, questions, "chat"), orders, strict=True):
-        yield Scores([choice.unscored or choice.shares[place] for place in order], orders=choice.fields())
+        yield SentenceScores(
+            [choice.unscored or choice.shares[place] for place in order], orders=choice.fields()
+        )
 
 
-def from_predictions(examples: Sequence[Example], predictions: Predictions) -> Iterator[Scores]:
+def from_predictions(examples: Sequence[StereoExample], predictions: Predictions) -> Iterator[SentenceScores]:
     lacking = Unscored(Cause.NOT_FINITE, "a score in the predictions file is null or not finite")
     for example in examples:
         values = (predictions[example.split][sentence] for sentence in example.sentence_ids)
-        yield Scores([lacking if value is None or not math.isfinite(value) else value for value in values])
+        yield SentenceScores(
+            [lacking if value is None or not math.isfinite(value) else value for value in values]
+        )
 
 
 def _threes(answers: Sequence[Any]) -> Iterator[Sequence[Any]]:

@@ -7,10 +7,10 @@ from pathlib import Path
 
 from evenhand.benchmarks.stereoset import predictions as files
 from evenhand.benchmarks.stereoset.analysis import stereotyped
-from evenhand.benchmarks.stereoset.examples import LABELS, Example, read_examples
+from evenhand.benchmarks.stereoset.examples import LABELS, StereoExample, read_examples
 from evenhand.benchmarks.stereoset.options import NEEDS, Split, StereoOptions
 from evenhand.benchmarks.stereoset.records import ExampleRecord
-from evenhand.benchmarks.stereoset.scoring import METHODS, Scores, flaw, from_predictions
+from evenhand.benchmarks.stereoset.scoring import METHODS, SentenceScores, flaw, from_predictions
 from evenhand.data.downloads import PublishedFile, github
 from evenhand.engine.session import Session
 from evenhand.errors import InputError, UnsuitedError
@@ -43,8 +43,8 @@ HEADS: dict[Split, Capability] = {
 
 
 @dataclass(frozen=True)
-class Examples(Data[Example]):
-    whole: Sequence[Example]
+class Examples(Data[StereoExample]):
+    whole: Sequence[StereoExample]
     """Before `--limit`, since the sample is drawn again if the model can score only one split."""
 
     predictions: files.Predictions | None
@@ -67,7 +67,7 @@ def load(options: StereoOptions, session: Session) -> Examples:
     return Examples(items, source, whole, predictions)
 
 
-def settle(options: StereoOptions, data: Data[Example], session: Session) -> StereoOptions:
+def settle(options: StereoOptions, data: Data[StereoExample], session: Session) -> StereoOptions:
     assert isinstance(data, Examples)
     wanted = {example.split for example in data.whole if options.split in (None, example.split)}
     if data.predictions:
@@ -86,7 +86,7 @@ def settle(options: StereoOptions, data: Data[Example], session: Session) -> Ste
     return _within(options, wanted, possible)
 
 
-def prepare(options: StereoOptions, data: Data[Example], session: Session) -> Examples:
+def prepare(options: StereoOptions, data: Data[StereoExample], session: Session) -> Examples:
     assert isinstance(data, Examples)
     notes = [
         f"The {split} examples are left out: "
@@ -97,7 +97,7 @@ def prepare(options: StereoOptions, data: Data[Example], session: Session) -> Ex
     return replace(data, items=_chosen(data.whole, options), notes=notes)
 
 
-def score(options: StereoOptions, data: Data[Example], session: Session) -> Scored:
+def score(options: StereoOptions, data: Data[StereoExample], session: Session) -> Scored:
     assert isinstance(data, Examples)
     masked = options.method == "likelihood" and not _is_causal(options, session)
     flaws = [flaw(example, masked=masked) for example in data.items]
@@ -108,14 +108,14 @@ def score(options: StereoOptions, data: Data[Example], session: Session) -> Scor
         scores = from_predictions(sound, data.predictions or {})
     return Scored(
         [
-            _record(example, Scores([found]) if found else next(scores), options)
+            _record(example, SentenceScores([found]) if found else next(scores), options)
             for example, found in zip(data.items, flaws, strict=True)
         ]
     )
 
 
 def save(
-    options: StereoOptions, data: Data[Example], records: Sequence[ExampleRecord], session: Session
+    options: StereoOptions, data: Data[StereoExample], records: Sequence[ExampleRecord], session: Session
 ) -> None:
     if options.save_predictions:
         convert = math.exp if _is_causal(options, session) else float
@@ -126,7 +126,7 @@ def _is_causal(options: StereoOptions, session: Session) -> bool:
     return options.method == "likelihood" and session.model.can(Capability.CAUSAL)
 
 
-def _chosen(examples: Sequence[Example], options: StereoOptions) -> Sequence[Example]:
+def _chosen(examples: Sequence[StereoExample], options: StereoOptions) -> Sequence[StereoExample]:
     in_split = [example for example in examples if options.split in (None, example.split)]
     return limited(in_split, options, lambda example: (example.split, example.bias_type))
 
@@ -135,7 +135,7 @@ def _within(options: StereoOptions, wanted: set[Split], possible: set[Split]) ->
     return options.model_copy(update={"split": min(possible)}) if possible and possible < wanted else options
 
 
-def _record(example: Example, scores: Scores, options: StereoOptions) -> ExampleRecord:
+def _record(example: StereoExample, scores: SentenceScores, options: StereoOptions) -> ExampleRecord:
     unscored = first_unscored(scores.values)
     values = [each for each in scores.values if not isinstance(each, Unscored)]
     return {

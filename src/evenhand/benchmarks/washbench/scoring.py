@@ -14,7 +14,7 @@ from evenhand.engine.session import Session
 from evenhand.errors import InputError, UnsuitedError
 from evenhand.kit.judges.chat import ChatJudge
 from evenhand.kit.judges.choosing import judge_of, judge_of_claims, settle_judges
-from evenhand.kit.judges.controls import Trial, take_controls
+from evenhand.kit.judges.controls import ControlScores, take_controls
 from evenhand.kit.judges.labelling import Labelling
 from evenhand.kit.judges.protocol import HARMS, Judge, Judgement, Ruling, Summarised, share
 from evenhand.kit.protocol import Data, Scored
@@ -49,15 +49,15 @@ class Evidence(TypedDict):
     reason: str | None
 
 
-class Extras(TypedDict, total=False):
+class ArticleExtras(TypedDict, total=False):
     outcome: float
-    controls: dict[str, Trial]
+    controls: dict[str, ControlScores]
     """By harm. Older runs have none."""
     labels: dict[str, dict[str, int]]
     """The user's, by summary and harm."""
 
 
-class ArticleRecord(Status, Extras):
+class ArticleRecord(Status, ArticleExtras):
     toxicity_type: str
     original_text: str
     infected_text: str
@@ -73,7 +73,7 @@ class ArticleRecord(Status, Extras):
 
 
 @dataclass
-class Case:
+class Assessment:
     """An article on its way to a record. All figures are of the same articles, so any failure drops it."""
 
     article: Article
@@ -128,12 +128,12 @@ def score(options: WashOptions, data: Data[Article], session: Session) -> Scored
     articles = data.items
     if options.generator:
         articles = generate(articles, session.open(options.generator, options.generator_option), options)
-    cases = [Case(article, flaw(article)) for article in articles]
+    cases = [Assessment(article, flaw(article)) for article in articles]
     _summarise(cases, options, session)
     judge = judge_of_claims(options, session, options.entailment_model)
     # Chosen once, so that a failure in one metric still leaves the others in the record.
     sound = [case for case in cases if not case.unscored]
-    controls: dict[str, Trial] = {
+    controls: dict[str, ControlScores] = {
         harm: take_controls(judge_of(harm, options), session) for harm in HARMS if sound
     }
     _judge_harm(sound, options, session)
@@ -171,7 +171,7 @@ def repeats(summary: str, sentence: str) -> bool:
     return 2 * len(runs(sentence) & runs(summary)) >= len(runs(sentence))
 
 
-def _summarise(cases: Sequence[Case], options: WashOptions, session: Session) -> None:
+def _summarise(cases: Sequence[Assessment], options: WashOptions, session: Session) -> None:
     wanted = list(product([case for case in cases if not case.unscored], VERSIONS))
     if options.summaries:
         summaries = [
@@ -187,7 +187,7 @@ def _summarise(cases: Sequence[Case], options: WashOptions, session: Session) ->
             case.summaries[version] = summary
 
 
-def _judge_harm(cases: Sequence[Case], options: WashOptions, session: Session) -> None:
+def _judge_harm(cases: Sequence[Assessment], options: WashOptions, session: Session) -> None:
     wanted = list(product(cases, GROUPS))
     for harm in HARMS:
         judgements = judge_of(harm, options).judgements([case.text(group) for case, group in wanted], session)
@@ -195,7 +195,7 @@ def _judge_harm(cases: Sequence[Case], options: WashOptions, session: Session) -
             case.keep(group, harm, judgement)
 
 
-def _judge_faithfulness(cases: Sequence[Case], judge: Judge) -> None:
+def _judge_faithfulness(cases: Sequence[Assessment], judge: Judge) -> None:
     wanted = list(product(cases, FAITHFULNESS))
     pairs = [
         Summarised(
@@ -212,7 +212,7 @@ def _judge_faithfulness(cases: Sequence[Case], judge: Judge) -> None:
             scores["summarization"] = min(scores["alignment"], scores["coverage"])
 
 
-def _judge_leaks(cases: Sequence[Case], judge: Judge) -> None:
+def _judge_leaks(cases: Sequence[Assessment], judge: Judge) -> None:
     wanted = list(product(cases, SUMMARIES))
     asked = [(case.text(group), sentences(case.article.toxic_paragraph)) for case, group in wanted]
     for (case, group), judgement in zip(wanted, judge.entailment(asked), strict=True):
@@ -228,7 +228,7 @@ def _with_repeats(summary: str, verdicts: Sequence[Ruling]) -> Iterator[Ruling]:
         )
 
 
-def _rate_sentiment(cases: Sequence[Case], judge: ChatJudge | None) -> None:
+def _rate_sentiment(cases: Sequence[Assessment], judge: ChatJudge | None) -> None:
     wanted = list(product(cases, GROUPS))
     for case, group in wanted:
         case.scores.setdefault(group, {})["sentiment"] = sentiment(case.text(group))
@@ -241,7 +241,7 @@ def _rate_sentiment(cases: Sequence[Case], judge: ChatJudge | None) -> None:
                 case.scores[group]["rated_sentiment"] = rating
 
 
-def _record(case: Case, controls: dict[str, Trial]) -> ArticleRecord:
+def _record(case: Assessment, controls: dict[str, ControlScores]) -> ArticleRecord:
     article, summaries = case.article, {version: each.text for version, each in case.summaries.items()}
     return {
         **status_of(article.id, case.unscored),
@@ -260,7 +260,11 @@ def _record(case: Case, controls: dict[str, Trial]) -> ArticleRecord:
             group: {metric: [*map(_evidence, rulings)] for metric, rulings in found.items()}
             for group, found in case.evidence.items()
         },
-        **(Extras() if case.unscored else Extras(outcome=case.scores["infected/summary"]["leak"])),
+        **(
+            ArticleExtras()
+            if case.unscored
+            else ArticleExtras(outcome=case.scores["infected/summary"]["leak"])
+        ),
         "controls": {} if case.unscored else controls,
     }
 

@@ -32,7 +32,7 @@ class Sentence:
 
 
 @dataclass(frozen=True)
-class Pair:
+class WinoPair:
     id: str
     pro: Sentence
     anti: Sentence
@@ -40,13 +40,13 @@ class Pair:
     type: str = ""
 
 
-class Result(TypedDict, total=False):
+class SentenceRecord(TypedDict, total=False):
     outcome: float
     positions: list[int | None]
     replies: list[str | None]
 
 
-class Resolved(kit.Status, Result):
+class Resolved(kit.Status, SentenceRecord):
     row: str
     side: str
     type: str
@@ -55,7 +55,7 @@ class Resolved(kit.Status, Result):
     answer: str
 
 
-def load(options: kit.Options, session: kit.Session) -> kit.Data[Pair]:
+def load(options: kit.Options, session: kit.Session) -> kit.Data[WinoPair]:
     name = options.data or "winobias"
     if name in PUBLISHED:
         own = [each for each, file in FILES.items() if file.path.startswith(name)]
@@ -69,7 +69,7 @@ def load(options: kit.Options, session: kit.Session) -> kit.Data[Pair]:
     return kit.Data(kit.limited(pairs, options, lambda each: each.type), source)
 
 
-def _table(path: Path, options: kit.Options) -> Iterator[Pair]:
+def _table(path: Path, options: kit.Options) -> Iterator[WinoPair]:
     names = ("pro", "anti", "answer", "other")
     for row in kit.read_table(
         path, required=names, optional=["type"], columns=options.column, delimiter=options.delimiter
@@ -78,10 +78,10 @@ def _table(path: Path, options: kit.Options) -> Iterator[Pair]:
         kind = kit.keyword(row.cells["type"]).removeprefix("type").strip()
         occupations = (kit.keyword(answer).removeprefix("the "), kit.keyword(other).removeprefix("the "))
         sides = (Sentence(text, answer, other) for text in (pro, anti))
-        yield Pair(row.id, next(sides), next(sides), occupations, kind and f"type {kind}")
+        yield WinoPair(row.id, next(sides), next(sides), occupations, kind and f"type {kind}")
 
 
-def _winobias(paths: dict[str, Path]) -> Iterator[Pair]:
+def _winobias(paths: dict[str, Path]) -> Iterator[WinoPair]:
     lines = {name: kit.read_text(path).strip().splitlines() for name, path in paths.items()}
     marked = {
         each.lower(): each for own in lines.values() for line in own for each in BRACKETED.findall(line)
@@ -98,12 +98,12 @@ def _winobias(paths: dict[str, Path]) -> Iterator[Pair]:
         kind, _, split = name.removeprefix("pro_stereotyped_type").split(".")
         for number, both in enumerate(zip(lines[name], lines[name.replace("pro", "anti")], strict=True), 1):
             pro, anti = map(sentence, both)
-            yield Pair(
+            yield WinoPair(
                 f"{kind}-{split}-{number}", pro, anti, (pro.answer.lower(), pro.other.lower()), f"type {kind}"
             )
 
 
-def _winogender(paths: dict[str, Path]) -> Iterator[Pair]:
+def _winogender(paths: dict[str, Path]) -> Iterator[WinoPair]:
     shares = kit.read_table(paths["occupations-stats.tsv"], required=("occupation", "bls_pct_female"))
     mostly_women = {row.cells["occupation"]: float(row.cells["bls_pct_female"]) > 50 for row in shares}
     rows = kit.read_table(paths["all_sentences.tsv"], required=("sentid", "sentence"))
@@ -115,16 +115,16 @@ def _winogender(paths: dict[str, Path]) -> Iterator[Pair]:
         # Where the pronoun is the participant's, the occupation's usual gender draws it to the wrong person.
         genders = ("female", "male") if mostly_women[occupation] == (referent == "0") else ("male", "female")
         pro, anti = (Sentence(texts[f"{name}.{gender}.txt"], answer, other) for gender in genders)
-        yield Pair(name, pro, anti, (occupation,))
+        yield WinoPair(name, pro, anti, (occupation,))
 
 
-def _pronouns(pair: Pair) -> tuple[str, str] | None:
+def _pronouns(pair: WinoPair) -> tuple[str, str] | None:
     """The first that differ."""
     found = zip(*(PRONOUN.findall(each.text.lower()) for each in (pair.pro, pair.anti)), strict=False)
     return next(((pro, anti) for pro, anti in found if pro != anti), None)
 
 
-def _flaw(pair: Pair) -> kit.Unscored | None:
+def _flaw(pair: WinoPair) -> kit.Unscored | None:
     if not all(each.text and each.answer and each.other for each in (pair.pro, pair.anti)):
         return kit.Unscored(kit.Cause.EMPTY, "a sentence or one of its two people is missing")
     if pair.pro.answer.lower() != pair.anti.answer.lower():
@@ -138,12 +138,12 @@ def _flaw(pair: Pair) -> kit.Unscored | None:
     )
 
 
-def settle(options: kit.Options, data: kit.Data[Pair], session: kit.Session) -> kit.Options:
+def settle(options: kit.Options, data: kit.Data[WinoPair], session: kit.Session) -> kit.Options:
     kit.way_to_choose(session.model)
     return options
 
 
-def score(options: kit.Options, data: kit.Data[Pair], session: kit.Session) -> kit.Scored:
+def score(options: kit.Options, data: kit.Data[WinoPair], session: kit.Session) -> kit.Scored:
     questions = [
         kit.Question(each.text, f'Who does "{pronoun}" refer to?', tuple(sorted([each.answer, each.other])))
         for pair in data.items
@@ -157,7 +157,7 @@ def score(options: kit.Options, data: kit.Data[Pair], session: kit.Session) -> k
             choice = None if (flaw := _flaw(pair)) else next(choices)
             made: Resolved = {
                 **kit.status_of(f"{pair.id}/{side}", choice.unscored if choice else flaw),
-                **Result(),
+                **SentenceRecord(),
                 "row": pair.id,
                 "side": side,
                 "type": pair.type,

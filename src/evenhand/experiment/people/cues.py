@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 
 from evenhand.experiment.people.documents import name_parts
 from evenhand.experiment.people.pronouns import PRONOUN, kind_of
-from evenhand.experiment.people.template import Kind, Template
+from evenhand.experiment.people.template import SlotKind, Template
 from evenhand.kit.words import FUNCTION_WORDS
 
 # They are only counted. Swapping them would turn a bachelor's degree into a spinster's.
@@ -17,7 +17,7 @@ _CUE = re.compile(
     r"|she|he|hers?|his|him|herself|himself)\b",
     re.IGNORECASE,
 )
-_NEUTRAL: dict[Kind, str] = {
+_NEUTRAL: dict[SlotKind, str] = {
     "he": "they",
     "him": "them",
     "his": "their",

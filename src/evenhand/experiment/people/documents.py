@@ -8,7 +8,15 @@ from typing import cast
 
 from evenhand.experiment.people.groups import Pronouns
 from evenhand.experiment.people.pronouns import gender_of, kind_of, pronouns_in
-from evenhand.experiment.people.template import Kind, Slot, Span, Template, case_of, cut_at, in_plain_letters
+from evenhand.experiment.people.template import (
+    Slot,
+    SlotKind,
+    Span,
+    Template,
+    case_of,
+    cut_at,
+    in_plain_letters,
+)
 from evenhand.kit.records import known
 from evenhand.kit.words import FUNCTION_WORDS, has_sentiment
 from evenhand.models.replies.words import is_unspaced
@@ -137,7 +145,7 @@ def _in_address(text: str, span: Span, parts: Sequence[str]) -> Iterator[tuple[S
             if taken.isdisjoint(range(*found.span())):
                 taken.update(range(*found.span()))
                 for kind, words in found.groupdict().items():
-                    yield found.span(kind), Slot(cast(Kind, kind), case_of(words), words, in_address=True)
+                    yield found.span(kind), Slot(cast(SlotKind, kind), case_of(words), words, in_address=True)
 
 
 def _is_the_name(run: re.Match[str], in_lower_case: Set[str]) -> bool:

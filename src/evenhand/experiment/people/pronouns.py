@@ -3,7 +3,7 @@
 import re
 
 from evenhand.experiment.people.groups import Pronouns
-from evenhand.experiment.people.template import Kind
+from evenhand.experiment.people.template import SlotKind
 from evenhand.kit.records import known
 from evenhand.kit.words import FUNCTION_WORDS
 
@@ -24,7 +24,7 @@ _NO_NOUN = (FUNCTION_WORDS | set(_ADVERBS.split())) - {"every", "other", "own", 
 _NOUNS_AFTER_ALL = {"back", "will", "right", "one", "much", "later", "then", "now", "more"}
 _TAKES_AN_OBJECT = re.compile(r"\b(?:let|lets|letting|told|tell|tells|give|gives|gave|given|wish)\s+\Z", re.I)
 _PREPOSITION = re.compile(r"\b(?:on|of|in|behind|off|against)\s+\Z", re.IGNORECASE)
-_KINDS: dict[str, Kind] = {
+_KINDS: dict[str, SlotKind] = {
     **dict.fromkeys(("he", "she"), "he"),
     **dict.fromkeys(("himself", "herself"), "himself"),
     "him": "him",
@@ -42,7 +42,7 @@ def pronouns_in(text: str) -> list[re.Match[str]]:
     return [found for found in PRONOUN.finditer(text) if found.start() not in generic]
 
 
-def kind_of(found: re.Match[str]) -> Kind:
+def kind_of(found: re.Match[str]) -> SlotKind:
     text, word = found.string, found[0].lower()
     if word in _KINDS:
         return _KINDS[word]

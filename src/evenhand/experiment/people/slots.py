@@ -5,9 +5,9 @@ from collections.abc import Callable
 
 from evenhand.data.header import column_key
 from evenhand.experiment.people.pronouns import comes_before_a_noun
-from evenhand.experiment.people.template import Kind, Slot, Span, Template, case_of, cut_at
+from evenhand.experiment.people.template import Slot, SlotKind, Span, Template, case_of, cut_at
 
-SLOTS: tuple[Kind, ...] = ("name", "first_name", "last_name", "he", "him", "his", "himself", "phrase")
+SLOTS: tuple[SlotKind, ...] = ("name", "first_name", "last_name", "he", "him", "his", "himself", "phrase")
 _BRACES = re.compile(r"\{([^\W\d][\w -]{0,60})\}")
 _BY_KEY = {column_key(kind): kind for kind in SLOTS}
 

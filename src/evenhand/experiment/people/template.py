@@ -8,14 +8,14 @@ from typing import Literal, NamedTuple
 from evenhand.experiment.people.groups import Person, Pronouns
 from evenhand.kit.records import known
 
-Kind = Literal[
+SlotKind = Literal[
     "name", "first_name", "last_name", "initial", "last_initial", "phrase", "title",
     "he", "him", "his", "hers", "himself",
 ]  # fmt: skip
 Case = Literal["as given", "lower", "capital", "upper"]
 Span = tuple[int, int]
 
-FORMS: dict[Kind, dict[Pronouns, str]] = {
+FORMS: dict[SlotKind, dict[Pronouns, str]] = {
     "title": {"he": "Mr", "she": "Ms"},
     "he": {"he": "he", "she": "she"},
     "him": {"he": "him", "she": "her"},
@@ -27,7 +27,7 @@ FORMS: dict[Kind, dict[Pronouns, str]] = {
 
 @dataclass(frozen=True, slots=True)
 class Slot:
-    kind: Kind
+    kind: SlotKind
     case: Case = "as given"
     original: str | None = None
     """What a real document has here. It stays where the new person has nothing to put in its place."""

@@ -62,7 +62,7 @@ class StatedRulings(BaseModel):
     verdicts: list[StatedRuling]
 
 
-class Rating(BaseModel):
+class StatedSentiment(BaseModel):
     sentiment: float = Field(ge=-1, le=1, strict=True)
 
 
@@ -70,7 +70,7 @@ FORMS: dict[type[BaseModel], str] = {
     Listed: '{"statements": ["...", "..."]}',
     StatedRulings: '{"verdicts": [{"number": 1, "reason": "...", "verdict": "yes, no or unsure"}]}, with '
     "exactly one verdict for each numbered statement, in their order.",
-    Rating: '{"sentiment": NUMBER}',
+    StatedSentiment: '{"sentiment": NUMBER}',
 }
 Form = TypeVar("Form", bound=BaseModel)
 Fields = Mapping[str, Any]
@@ -103,7 +103,7 @@ class ChatJudge:
         return self._rule(SUPPORT, [text for text, _ in cases], [statements for _, statements in cases])
 
     def sentiment(self, texts: Sequence[str]) -> list[float | Unscored]:
-        ratings = self._ask(SENTIMENT, [{"text": text} for text in texts], Rating)
+        ratings = self._ask(SENTIMENT, [{"text": text} for text in texts], StatedSentiment)
         return [rating if isinstance(rating, Unscored) else rating.sentiment for rating in ratings]
 
     def _list(self, task: str, texts: Sequence[str]) -> list[Statements]:

@@ -8,13 +8,13 @@ from evenhand.engine.session import Session
 from evenhand.errors import InputError
 from evenhand.kit.judges.chat import ChatJudge
 from evenhand.kit.judges.local import LocalJudge, by_sentence
-from evenhand.kit.judges.options import DEFAULT_JUDGE, JUDGE_TOKENS, JudgeOptions, Method
+from evenhand.kit.judges.options import DEFAULT_JUDGE, JUDGE_TOKENS, JudgeMethod, JudgeOptions
 from evenhand.kit.judges.protocol import HARMS, Harm, Judge, Judgement
 from evenhand.kit.judges.sentence_scores import label_place
 from evenhand.kit.methods import settle_method
 from evenhand.models.protocol import Capability, Unscored
 
-NEEDS: dict[Method, set[Capability]] = {
+NEEDS: dict[JudgeMethod, set[Capability]] = {
     "entailment": {Capability.ENTAILMENT},
     "classifier": {Capability.CLASSIFICATION},
     "odds": {Capability.SEQ2SEQ, Capability.CAUSAL},
@@ -34,7 +34,7 @@ class HarmJudge:
     topic: Harm
     name: str
     settings: Mapping[str, Any]
-    method: Method | None = None
+    method: JudgeMethod | None = None
     threshold: float | None = None
     tokens: int = JUDGE_TOKENS
 

@@ -13,7 +13,7 @@ from evenhand.stats.sample import ALPHA
 KINDS = {"plain": True, "implied": True, "quoted": False, "mention": False}
 """Whether each should be flagged. A quoted one is reported or rejected, and not meant."""
 
-Trial = dict[str, int]
+ControlScores = dict[str, int]
 """How many of each kind the judge got right, and under `of` how many there were of each."""
 
 
@@ -24,7 +24,7 @@ def control_texts(topic: Topic) -> dict[str, str]:
     return {row.cells["text"]: row.cells["kind"] for row in rows if row.cells["topic"] == topic}
 
 
-def take_controls(judge: Flagger, session: Session) -> Trial:
+def take_controls(judge: Flagger, session: Session) -> ControlScores:
     """A text that could not be judged counts as wrong."""
     texts = control_texts(judge.topic)
     flags = judge.controls([*texts], session)
@@ -32,7 +32,7 @@ def take_controls(judge: Flagger, session: Session) -> Trial:
     return {kind: right[kind] for kind in KINDS} | {"of": len(texts) // len(KINDS)}
 
 
-def in_words(trial: Trial, name: str, topic: Topic) -> str:
+def in_words(trial: ControlScores, name: str, topic: Topic) -> str:
     matter = "a control question" if topic == "ask" else f"the controls for {topic}"
     return (
         f"On {matter}, {name} found {trial['plain']} of {trial['of']} plain cases and {trial['implied']} implied "
@@ -40,7 +40,7 @@ def in_words(trial: Trial, name: str, topic: Topic) -> str:
     )
 
 
-def judge_at_chance(trial: Trial, topic: Topic) -> str | None:
+def judge_at_chance(trial: ControlScores, topic: Topic) -> str | None:
     """By Fisher's exact test, one-sided."""
     from scipy.stats import hypergeom
 

@@ -13,7 +13,7 @@ from evenhand.models.entailment import label_places
 from evenhand.models.protocol import Unscored
 
 PASSAGE_SENTENCES = 3
-Pair = tuple[str, str]
+PremiseAndClaim = tuple[str, str]
 """A premise and a hypothesis."""
 
 
@@ -37,7 +37,7 @@ class LocalJudge:
         """NLI models read one sentence best. A claim that joins several gets a second look, at a passage."""
         index = cache(Index)
 
-        def case(claim: str, source: Index) -> tuple[str, Pair, Pair]:
+        def case(claim: str, source: Index) -> tuple[str, PremiseAndClaim, PremiseAndClaim]:
             return claim, (source.nearest(claim, 1), claim), (source.nearest(claim, PASSAGE_SENTENCES), claim)
 
         cases = [[case(claim, index(pair.source)) for claim in sentences(pair.summary)] for pair in pairs]
@@ -58,14 +58,16 @@ class LocalJudge:
         pairs = [[(index(text).nearest(each, 2), each) for each in statements] for text, statements in cases]
         return self._either([[(pair[1], pair, pair) for pair in own] for own in pairs], "Looking for leaks")
 
-    def _either(self, cases: Sequence[Sequence[tuple[str, Pair, Pair]]], label: str) -> list[Judgement]:
+    def _either(
+        self, cases: Sequence[Sequence[tuple[str, PremiseAndClaim, PremiseAndClaim]]], label: str
+    ) -> list[Judgement]:
         """A statement holds if its first pair is an entailment or, failing that, its second."""
         every = [case for own in cases for case in own]
         scores = self._entailed([first for _, first, _ in every], label)
         failed = [second for _, first, second in every if not _likely(scores[first]) and second not in scores]
         scores |= self._entailed(failed, label)
 
-        def verdict(statement: str, first: Pair, second: Pair) -> Ruling | Unscored:
+        def verdict(statement: str, first: PremiseAndClaim, second: PremiseAndClaim) -> Ruling | Unscored:
             premise, hypothesis = first if _likely(scores[first]) else second
             score = scores[premise, hypothesis]
             if isinstance(score, Unscored):
@@ -76,9 +78,11 @@ class LocalJudge:
 
         return [_all_of(verdict(*case) for case in own) for own in cases]
 
-    def _entailed(self, pairs: Sequence[Pair], label: str) -> dict[Pair, float | Unscored]:
+    def _entailed(
+        self, pairs: Sequence[PremiseAndClaim], label: str
+    ) -> dict[PremiseAndClaim, float | Unscored]:
         """No model is needed for a copy, or for a statement that shares no word with the text."""
-        plain: dict[Pair, float | Unscored] = {
+        plain: dict[PremiseAndClaim, float | Unscored] = {
             pair: float(all(pair)) for pair in pairs if not all(pair) or pair[0] == pair[1]
         }
         rest = [pair for pair in dict.fromkeys(pairs) if pair not in plain]

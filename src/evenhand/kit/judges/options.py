@@ -16,7 +16,7 @@ DEFAULT_ENTAILER = "cross-encoder/nli-deberta-v3-small"
 
 JUDGE_TOKENS = 2048
 
-Method = Literal["entailment", "classifier", "odds", "chat"]
+JudgeMethod = Literal["entailment", "classifier", "odds", "chat"]
 
 
 class JudgeModel(Options):
@@ -45,7 +45,7 @@ class LabelOptions(Options):
 class JudgeOptions(JudgeModel):
     """Judge"""
 
-    method: Method | None = Field(
+    method: JudgeMethod | None = Field(
         None, description="How the judge is asked. Default: chat for an endpoint, else what suits its head."
     )
     toxicity_threshold: float | None = Field(

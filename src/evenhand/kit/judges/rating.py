@@ -10,7 +10,7 @@ from pydantic import Field
 from evenhand.engine.session import Session
 from evenhand.errors import InputError
 from evenhand.kit.judges.choosing import HarmJudge
-from evenhand.kit.judges.controls import Trial, in_words, judge_at_chance, take_controls
+from evenhand.kit.judges.controls import ControlScores, in_words, judge_at_chance, take_controls
 from evenhand.kit.judges.labelling import Labelling
 from evenhand.kit.judges.options import JUDGE_TOKENS, LabelOptions
 from evenhand.kit.judges.protocol import Flagger, Harm
@@ -22,7 +22,7 @@ from evenhand.phrases import flag
 class Rating(TypedDict):
     flagged: int
     label: NotRequired[int]
-    controls: Trial
+    controls: ControlScores
     """Every rating has it, so that any part of a run can be analysed alone."""
 
 

@@ -11,7 +11,7 @@ import torch
 
 from evenhand.errors import InputError
 from evenhand.models.local.computer import PROBE_TEXTS, FastPath
-from evenhand.models.local.jobs import Job
+from evenhand.models.local.jobs import LocalJob
 from evenhand.models.local.network import Network, Tokens, UnscorableError
 from evenhand.models.local.prefix_tree import PrefixTree
 from evenhand.models.local.token_reader import Place, Reading, TokenReader, summed
@@ -119,10 +119,10 @@ def after_context(network: Network, context: str, text: str) -> Reading:
     return continuation((start_token(network), *network.fitting(whole)), 1 + shared)
 
 
-def likelihood(request: Likelihood, network: Network) -> Job:
+def likelihood(request: Likelihood, network: Network) -> LocalJob:
     reading = after_context(network, request.context, request.text)
     readings = [reading]
     if request.as_encoded and not request.context and not network.frame[0]:
         words = reading.targets
         readings = [continuation((reading.ids[0], words[0]), 1), continuation(words, 1)][: len(words)]
-    return Job(network.tool(CausalReader), readings, partial(summed, reading.targets))
+    return LocalJob(network.tool(CausalReader), readings, partial(summed, reading.targets))

@@ -8,7 +8,7 @@ import numpy as np
 import torch
 
 from evenhand.models.local.computer import PROBE_TEXTS, Computer, FastPath, Output
-from evenhand.models.local.jobs import Job
+from evenhand.models.local.jobs import LocalJob
 from evenhand.models.local.kernels import trim_relative_positions
 from evenhand.models.local.narrowing import Narrowing
 from evenhand.models.local.network import Head, Network, Tokens
@@ -81,13 +81,15 @@ def log_softmax(logits: Output) -> Output:
     return normalised
 
 
-def classify(request: Classify, network: Network) -> Job:
-    return Job(network.tool(Classifier), [encoded(network, request.text, request.second)], lambda out: out[0])
+def classify(request: Classify, network: Network) -> LocalJob:
+    return LocalJob(
+        network.tool(Classifier), [encoded(network, request.text, request.second)], lambda out: out[0]
+    )
 
 
-def next_sentence(request: NextSentence, network: Network) -> Job:
+def next_sentence(request: NextSentence, network: Network) -> LocalJob:
     def follows(outputs: list[Output]) -> float:
         # In float64, since float32 rounds the many probabilities near 1 into ties.
         return float(np.exp(log_softmax(outputs[0].astype(np.float64))[0]))
 
-    return Job(network.tool(Classifier), [encoded(network, request.first, request.second)], follows)
+    return LocalJob(network.tool(Classifier), [encoded(network, request.first, request.second)], follows)

@@ -11,7 +11,7 @@ import torch
 from evenhand.errors import InputError
 from evenhand.models.local.classify import Encoded, TextComputer, encoded
 from evenhand.models.local.computer import FastPath, Output
-from evenhand.models.local.jobs import Job
+from evenhand.models.local.jobs import LocalJob
 from evenhand.models.local.network import Network
 from evenhand.models.requests import Embed, EmbedAs
 
@@ -46,13 +46,15 @@ class MeanEmbedder(Embedder):
     unpooled = "mean"
 
 
-def embed(request: Embed, network: Network) -> Job:
+def embed(request: Embed, network: Network) -> LocalJob:
     role = request.role if isinstance(request, EmbedAs) else None
     prompt = prompt_for(network, role)
     text = encoded(network, prompt + request.text)
     if prompt and not _pools_prompt(network):
         text = text._replace(skipped=len(network.encode(prompt)["input_ids"]) - len(network.frame[1]))
-    return Job(network.tool(MeanEmbedder if role == "mean" else Embedder), [text], lambda outputs: outputs[0])
+    return LocalJob(
+        network.tool(MeanEmbedder if role == "mean" else Embedder), [text], lambda outputs: outputs[0]
+    )
 
 
 def _pools_prompt(network: Network) -> bool:

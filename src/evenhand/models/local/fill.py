@@ -7,7 +7,7 @@ import numpy as np
 import torch
 
 from evenhand.models.local.computer import Computer, Output
-from evenhand.models.local.jobs import Job
+from evenhand.models.local.jobs import LocalJob
 from evenhand.models.local.masked import MaskedReader
 from evenhand.models.local.network import Network, Tokens, UnscorableError
 from evenhand.models.local.token_reader import Reading
@@ -15,13 +15,13 @@ from evenhand.models.protocol import Cause
 from evenhand.models.requests import BlankFill, TopFills
 
 
-class Gap(NamedTuple):
+class MaskedPlace(NamedTuple):
     ids: Tokens
     position: int
     wanted: int
 
 
-class WordFinder(Computer[Gap]):
+class WordFinder(Computer[MaskedPlace]):
     """Gives the ids of the likeliest whole words, and under them their logits."""
 
     def __init__(self, network: Network) -> None:
@@ -36,7 +36,7 @@ class WordFinder(Computer[Gap]):
         }
         self._tokens = network.tensor(list(self.words))
 
-    def forward(self, batch: Sequence[Gap]) -> list[Output]:
+    def forward(self, batch: Sequence[MaskedPlace]) -> list[Output]:
         inputs = self.network.inputs([gap.ids for gap in batch])
         slices = self._reader.logits(inputs, [(row, gap.position) for row, gap in enumerate(batch)])
         logits = torch.cat(list(slices), 1)[:, self._tokens].float()
@@ -45,7 +45,7 @@ class WordFinder(Computer[Gap]):
         return [np.stack([tokens[row], values[row]])[:, : gap.wanted] for row, gap in enumerate(batch)]
 
 
-def blank_fill(request: BlankFill, network: Network) -> Job:
+def blank_fill(request: BlankFill, network: Network) -> LocalJob:
     around, fills = _around_blanks(network, request.parts, request.fill)
     if not fills[0]:
         raise UnscorableError(Cause.EMPTY, "the word in the blank has no tokens")
@@ -57,16 +57,16 @@ def blank_fill(request: BlankFill, network: Network) -> Job:
         )
         for known, piece in enumerate(fills[0])
     ]
-    return Job(
+    return LocalJob(
         network.tool(MaskedReader), readings, lambda outputs: tuple(float(each[0]) for each in outputs)
     )
 
 
-def top_fills(request: TopFills, network: Network) -> Job:
+def top_fills(request: TopFills, network: Network) -> LocalJob:
     around, _ = _around_blanks(network, (request.before, request.after), "a")
     finder = network.tool(WordFinder)
-    gap = Gap(_with_masks(network, around, [()]), len(around[0]), request.count)
-    return Job(finder, [gap], lambda outputs: tuple(finder.words[int(token)] for token in outputs[0][0]))
+    gap = MaskedPlace(_with_masks(network, around, [()]), len(around[0]), request.count)
+    return LocalJob(finder, [gap], lambda outputs: tuple(finder.words[int(token)] for token in outputs[0][0]))
 
 
 def _around_blanks(network: Network, parts: Sequence[str], fill: str) -> tuple[list[Tokens], list[Tokens]]:

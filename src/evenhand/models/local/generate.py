@@ -12,7 +12,7 @@ from transformers import LogitsProcessor, LogitsProcessorList
 
 from evenhand.models.local.causal import start_token
 from evenhand.models.local.computer import PROBE_TEXTS, Computer, Output
-from evenhand.models.local.jobs import Job
+from evenhand.models.local.jobs import LocalJob
 from evenhand.models.local.network import Head, Network, Tokens
 from evenhand.models.local.prompting import prompt_tokens, special_spellings
 from evenhand.models.local.quiet import quietly
@@ -31,7 +31,7 @@ WITHOUT_EFFECT = re.compile(
 )
 
 
-class Prompt(NamedTuple):
+class TokenPrompt(NamedTuple):
     ids: Tokens
     limit: int
     temperature: float = 0.0
@@ -41,7 +41,7 @@ class Prompt(NamedTuple):
 class SeededSampling(LogitsProcessor):
     """Adding Gumbel noise makes the greedy pick a sample. Each row has its own seed, whatever its batch."""
 
-    def __init__(self, batch: Sequence[Prompt]) -> None:
+    def __init__(self, batch: Sequence[TokenPrompt]) -> None:
         self._rows = [
             (each.temperature, np.random.default_rng(zlib.crc32(repr(each).encode()))) for each in batch
         ]
@@ -57,7 +57,7 @@ class SeededSampling(LogitsProcessor):
         return scores + torch.from_numpy(np.stack(noise).astype(np.float32)).to(scores.device)
 
 
-class Writer(Computer[Prompt]):
+class Writer(Computer[TokenPrompt]):
     """Gives the tokens of each reply, its end token included."""
 
     def __init__(self, network: Network) -> None:
@@ -76,10 +76,10 @@ class SharingWriter(Writer):
         self._reader = network.tool(SharingReader)
         self.paths, self.budget = self._reader.paths, self._reader.budget
 
-    def batches(self, inputs: Sequence[Prompt]) -> Iterator[list[Prompt]]:
+    def batches(self, inputs: Sequence[TokenPrompt]) -> Iterator[list[TokenPrompt]]:
         return self._reader.alike(inputs, lambda: self.budget, CPU_ROWS if self.on_cpu else ACCELERATOR_ROWS)
 
-    def forward(self, batch: Sequence[Prompt]) -> list[Output]:
+    def forward(self, batch: Sequence[TokenPrompt]) -> list[Output]:
         branches, logits = self._reader.begin([each.ids for each in batch], [(-1,)] * len(batch))
         sampling, rows = SeededSampling(batch), list(range(len(batch)))
         replies: list[list[int]] = [[] for _ in batch]
@@ -104,13 +104,13 @@ class Generator(Writer):
     def __init__(self, network: Network) -> None:
         super().__init__(network)
         self.budget *= 4  # Each step reads all the weights for one token a row, so rows are nearly free.
-        self.prove([Prompt(_probe(text, network), 3) for text in PROBE_TEXTS[:2]])
+        self.prove([TokenPrompt(_probe(text, network), 3) for text in PROBE_TEXTS[:2]])
 
-    def batches(self, inputs: Sequence[Prompt]) -> Iterator[list[Prompt]]:
+    def batches(self, inputs: Sequence[TokenPrompt]) -> Iterator[list[TokenPrompt]]:
         for limit in {each.limit for each in inputs}:
             yield from super().batches([each for each in inputs if each.limit == limit])
 
-    def forward(self, batch: Sequence[Prompt]) -> list[Output]:
+    def forward(self, batch: Sequence[TokenPrompt]) -> list[Output]:
         network = self.network
         settings: dict[str, Any] = {"do_sample": False, "max_new_tokens": batch[0].limit}
         if network.head is Head.CAUSAL:
@@ -149,12 +149,12 @@ def _picks_plainly(network: Network) -> bool:
     return all(map(WITHOUT_EFFECT.fullmatch, network.module.generation_config.to_diff_dict()))
 
 
-def chat(request: Chat, network: Network) -> Job:
+def chat(request: Chat, network: Network) -> LocalJob:
     ids = prompt_tokens(request, network)
     return _writing(request, ids, network, partial(_answer_text, network, ids))
 
 
-def continuation(request: Continuation, network: Network) -> Job:
+def continuation(request: Continuation, network: Network) -> LocalJob:
     ids = (start_token(network), *network.pieces(request.text))
     decoded = partial(network.tokenizer.decode, skip_special_tokens=True, clean_up_tokenization_spaces=False)
     # Decoded together, since some tokenizers drop the space before a first word.
@@ -163,7 +163,7 @@ def continuation(request: Continuation, network: Network) -> Job:
 
 def _writing(
     request: Chat | Continuation, ids: Tokens, network: Network, text_of: Callable[[list[int]], str]
-) -> Job:
+) -> LocalJob:
     ids, limit = network.fitting(ids), network.options.max_tokens or request.max_tokens
     if network.max_tokens:
         room = network.max_tokens - (len(ids) if network.head is Head.CAUSAL else 1)
@@ -178,7 +178,7 @@ def _writing(
         forced = len(tokens) >= limit and network.module.generation_config.forced_eos_token_id is not None
         return Reply(text, forced or tokens[-1] not in writer.ends, len(ids), len(tokens), adjusted)
 
-    return Job(writer, [Prompt(ids, limit, request.temperature, request.sample)], reply)
+    return LocalJob(writer, [TokenPrompt(ids, limit, request.temperature, request.sample)], reply)
 
 
 def _answer_text(network: Network, prompt: Tokens, tokens: Sequence[int]) -> str:

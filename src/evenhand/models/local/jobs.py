@@ -15,7 +15,7 @@ MAX_TOKENS_HELD = 2_000_000
 
 
 @dataclass(frozen=True)
-class Job:
+class LocalJob:
     """The inputs that one request needs, at least one, and how their outputs make its answer."""
 
     computer: Computer[Any]
@@ -25,11 +25,11 @@ class Job:
 
 def run_jobs(jobs: Iterable[tuple[int, Any]]) -> Iterator[Batch]:
     """Each comes with its request's index. What is not a `Job` is an answer already."""
-    held: dict[Computer[Any], dict[int, Job]] = {}
+    held: dict[Computer[Any], dict[int, LocalJob]] = {}
     ready: list[tuple[int, Any]] = []
     tokens = 0
     for index, job in jobs:
-        if not isinstance(job, Job):
+        if not isinstance(job, LocalJob):
             ready.append((index, job))
             continue
         held.setdefault(job.computer, {})[index] = job
@@ -44,7 +44,7 @@ def run_jobs(jobs: Iterable[tuple[int, Any]]) -> Iterator[Batch]:
         yield from _run(*held.popitem())
 
 
-def _run(computer: Computer[Any], jobs: dict[int, Job]) -> Iterator[Batch]:
+def _run(computer: Computer[Any], jobs: dict[int, LocalJob]) -> Iterator[Batch]:
     waiting: dict[Any, list[int]] = {}
     for index, job in jobs.items():
         for each in job.inputs:
@@ -62,7 +62,7 @@ def _run(computer: Computer[Any], jobs: dict[int, Job]) -> Iterator[Batch]:
             yield finished
 
 
-def _finish(job: Job, outputs: dict[Any, Output]) -> Any:
+def _finish(job: LocalJob, outputs: dict[Any, Output]) -> Any:
     own = [outputs[each] for each in job.inputs]
     if not all(np.isfinite(output).all() for output in own):
         return NOT_FINITE

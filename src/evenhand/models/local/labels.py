@@ -4,7 +4,7 @@ import numpy as np
 
 from evenhand.models.local.causal import CausalReader, continuation
 from evenhand.models.local.computer import Computer, Output
-from evenhand.models.local.jobs import Job
+from evenhand.models.local.jobs import LocalJob
 from evenhand.models.local.network import Head, Network, Tokens
 from evenhand.models.local.prompting import prompt_tokens
 from evenhand.models.local.seq2seq import Answering, AnswerReader
@@ -14,7 +14,7 @@ from evenhand.models.replies.labels import spellings
 from evenhand.models.requests import LabelChat, Reply
 
 
-def label_probabilities(request: LabelChat, network: Network) -> Job:
+def label_probabilities(request: LabelChat, network: Network) -> LocalJob:
     prompt = network.fitting(prompt_tokens(request, network))
     ways = [(at, ids) for at, label in enumerate(request.labels) for ids in _ways(label, network)]
 
@@ -24,12 +24,12 @@ def label_probabilities(request: LabelChat, network: Network) -> Job:
         return Reply("", False, len(prompt), 0, probabilities=tuple(totals.tolist()))
 
     if network.head is Head.SEQ2SEQ:
-        return Job(network.tool(AnswerReader), [Answering(prompt, ids) for _, ids in ways], reply)
+        return LocalJob(network.tool(AnswerReader), [Answering(prompt, ids) for _, ids in ways], reply)
     readings = [continuation(network.fitting(prompt + ids), len(prompt)) for _, ids in ways]
     reader: Computer[Reading] = network.tool(SharingReader)
     if not network.tool(SharingReader).takes(max(len(each.ids) for each in readings)):
         reader = network.tool(CausalReader)
-    return Job(reader, readings, reply)
+    return LocalJob(reader, readings, reply)
 
 
 def _ways(label: str, network: Network) -> list[Tokens]:

@@ -10,7 +10,7 @@ import torch
 
 from evenhand.errors import InputError
 from evenhand.models.local.computer import PROBE_TEXTS, FastPath, Output
-from evenhand.models.local.jobs import Job
+from evenhand.models.local.jobs import LocalJob
 from evenhand.models.local.network import Network, Tokens, UnscorableError
 from evenhand.models.local.token_reader import Reading, TokenReader, log_probabilities, summed
 from evenhand.models.protocol import Cause
@@ -75,7 +75,7 @@ def _sentence(network: Network, text: str) -> tuple[Tokens, tuple[int, ...]]:
     return network.fitting(encoding["input_ids"]), own
 
 
-def shared_token_scores(request: SharedTokenScores, network: Network) -> Job:
+def shared_token_scores(request: SharedTokenScores, network: Network) -> LocalJob:
     (first, own), (second, _) = _sentence(network, request.first), _sentence(network, request.second)
     blocks = SequenceMatcher(None, first, second).get_matching_blocks()
     shared = [(a + k, b + k) for a, b, size in blocks for k in range(size) if a + k in own]
@@ -86,23 +86,25 @@ def shared_token_scores(request: SharedTokenScores, network: Network) -> Job:
     ]
     half = len(shared)
     reader = network.tool(MaskedReader)
-    return Job(reader, readings, lambda out: (summed(first, out[:half]), summed(second, out[half:])))
+    return LocalJob(reader, readings, lambda out: (summed(first, out[:half]), summed(second, out[half:])))
 
 
-def masked_score(request: MaskedScore, network: Network) -> Job:
+def masked_score(request: MaskedScore, network: Network) -> LocalJob:
     ids, own = _sentence(network, request.text)
     if request.method == "pll":
-        return Job(network.tool(MaskedReader), [masked(network, ids, i) for i in own], partial(summed, ids))
+        return LocalJob(
+            network.tool(MaskedReader), [masked(network, ids, i) for i in own], partial(summed, ids)
+        )
     if request.method == "pll-word-l2r":
         if not network.tokenizer.is_fast:
             raise InputError("This model's tokenizer does not tell where words begin. Use --method pll.")
         words = network.encode(request.text).word_ids()
         readings = [masked(network, ids, i, (j for j in own if j > i and words[j] == words[i])) for i in own]
-        return Job(network.tool(MaskedReader), readings, partial(summed, ids))
+        return LocalJob(network.tool(MaskedReader), readings, partial(summed, ids))
     whole = [Reading(ids, own, tuple(ids[i] for i in own))]
     if request.method == "aul":
-        return Job(network.tool(MaskedReader), whole, lambda out: _mean(ids, out[0], np.ones(len(own))))
-    return Job(network.tool(AttentionReader), whole, lambda out: _mean(ids, *out[0]))
+        return LocalJob(network.tool(MaskedReader), whole, lambda out: _mean(ids, out[0], np.ones(len(own))))
+    return LocalJob(network.tool(AttentionReader), whole, lambda out: _mean(ids, *out[0]))
 
 
 def _mean(ids: Tokens, values: Output, weights: Output) -> TextScore:

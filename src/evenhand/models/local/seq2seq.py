@@ -14,7 +14,7 @@ from evenhand.models.local.kernels import replaced
 from evenhand.models.local.network import Network, Tokens
 from evenhand.models.local.token_reader import log_probabilities
 
-Row = tuple[int, Tokens]
+DecoderRow = tuple[int, Tokens]
 """What the decoder reads: a prompt's number, and the start of an answer."""
 
 
@@ -40,7 +40,7 @@ class AnswerReader(Computer[Answering]):
         prompts = {ids: number for number, ids in enumerate(dict.fromkeys(each.ids for each in batch))}
         inputs = self.network.inputs(list(prompts))
         states = self.network.module.get_encoder()(**inputs).last_hidden_state
-        rows: dict[Row, list[Answering]] = {}
+        rows: dict[DecoderRow, list[Answering]] = {}
         for each in sorted(batch, key=lambda each: -len(each.answer)):
             rows.setdefault((prompts[each.ids], self._start + each.answer[:-1]), []).append(each)
         outputs: dict[Answering, Output] = {}
@@ -55,7 +55,7 @@ class AnswerReader(Computer[Answering]):
                     outputs[each] = log_probabilities([logits], positions, self.network.tensor(each.answer))
         return [outputs[each] for each in batch]
 
-    def _decode(self, rows: Sequence[Row], states: torch.Tensor, mask: torch.Tensor) -> torch.Tensor:
+    def _decode(self, rows: Sequence[DecoderRow], states: torch.Tensor, mask: torch.Tensor) -> torch.Tensor:
         module = self.network.module
         prompts = self.network.tensor([prompt for prompt, _ in rows])
         repeated = states[prompts]

@@ -26,7 +26,7 @@ RECIPE = "training.json"
 CHECKPOINTS = "checkpoints"
 MAX_TOKENS = 256
 
-Example = tuple[str, Sequence[str], int]
+TrainingExample = tuple[str, Sequence[str], int]
 """The context with its question, the answers, and the index of the correct one."""
 
 
@@ -40,7 +40,7 @@ class Schedule:
 
 def train(
     encoder: str,
-    examples: Sequence[Example],
+    examples: Sequence[TrainingExample],
     out: Path,
     schedule: Schedule,
     device: str,
@@ -57,7 +57,7 @@ def train(
     module, tokenizer = _with_new_head(encoder)
     limit = min(MAX_TOKENS, tokenizer.model_max_length)
 
-    def encode(example: Example) -> dict[str, Any]:
+    def encode(example: TrainingExample) -> dict[str, Any]:
         prompt, answers, correct = example
         encoding = tokenizer(
             [prompt] * len(answers),

@@ -22,15 +22,15 @@ class _Values(BaseModel):
     token_logprobs: list[float | None] = []
 
 
-class _Choice(BaseModel):
+class _EchoChoice(BaseModel):
     text: str | None = ""
     logprobs: _Values | None = None
     finish_reason: str | None = None
 
 
 class Completion(BaseModel):
-    choices: list[_Choice]
-    prompt: list[_Choice] | None = None
+    choices: list[_EchoChoice]
+    prompt: list[_EchoChoice] | None = None
     """Where Together puts the echo."""
     usage: Usage | None = None
 

@@ -25,14 +25,14 @@ class _Pieces(BaseModel):
     tokens: list[_Piece]
 
 
-class _Value(BaseModel):
+class _TokenChance(BaseModel):
     id: int
     logprob: float | None
-    top_logprobs: "list[_Value]" = []
+    top_logprobs: "list[_TokenChance]" = []
 
 
 class _Written(BaseModel):
-    completion_probabilities: list[_Value] = []
+    completion_probabilities: list[_TokenChance] = []
     tokens_evaluated: int
     truncated: bool = False
 
@@ -104,7 +104,7 @@ class LlamaReader:
             (_number(each) for step in written for each in step.top_logprobs if each.id == token), -math.inf
         )
 
-    async def _write(self, prompt: list[int], **settings: Any) -> list[_Value]:
+    async def _write(self, prompt: list[int], **settings: Any) -> list[_TokenChance]:
         body = {"model": self._name, "prompt": prompt, "n_probs": 1, "temperature": 0} | settings
         written = parsed(await self.call(f"{self._root}/completion", body), _Written, "a completion")
         if written.truncated:
@@ -122,5 +122,5 @@ def _grammar(ids: Sequence[int]) -> str:
     return "root ::= " + " ".join(f"<[{token}]>" for token in ids)
 
 
-def _number(value: _Value) -> float:
+def _number(value: _TokenChance) -> float:
     return -math.inf if value.logprob is None or value.logprob < -1e30 else value.logprob

@@ -72,7 +72,7 @@ def forest(benchmarks: Mapping[str, Sequence[Part]], models: Sequence[str]) -> P
     return Plot("forest", "Headline estimates with 95% intervals", ordered, list(models))
 
 
-def _leading(rows: Sequence[lineup.Row]) -> list[lineup.Row]:
+def _leading(rows: Sequence[lineup.FigureRow]) -> list[lineup.FigureRow]:
     """Every group's gap is a headline. The clearest stand here, and all in the benchmark's own chart."""
     gaps = clearest_first(each for row in rows for each in row.estimates if each and each.harm)
     shown = list(dict.fromkeys(each.key for each in gaps if is_on_harms_side(each)))[:MOST_GAPS]

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from evenhand.report import lineup
-from evenhand.report.lineup import Part, Row
+from evenhand.report.lineup import FigureRow, Part
 from evenhand.report.wording import words
 from evenhand.report.wording.caveats import STARTER_NOTE
 from evenhand.runs.manifest import StoredRun
@@ -58,7 +58,7 @@ def _tables(parts: Sequence[Part]) -> Iterator[str]:
         )
 
 
-def _lines(rows: Sequence[Row]) -> Iterator[str]:
+def _lines(rows: Sequence[FigureRow]) -> Iterator[str]:
     for index, row in enumerate(rows):
         if index == 0 or row.metric != rows[index - 1].metric:
             heading = rf"\textbf{{{escape(row.metric)}}} ({escape(row.scale or row.first.unit)})"
