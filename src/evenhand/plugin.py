@@ -1,4 +1,7 @@
-"""What a plug-in may import: the parts of a benchmark, and of a back end. docs/plug-ins.md explains them."""
+"""What a plug-in may import: the parts of a benchmark, and of a back end. docs/plug-ins.md explains them.
+
+The list is frozen. What a built-in benchmark needs beyond it comes from `kit`.
+"""
 
 from evenhand.data.cells import Spellings, keyword, number_in
 from evenhand.data.downloads import PublishedFile, pinned
@@ -13,12 +16,12 @@ from evenhand.kit.deciding import decide, way_to_decide
 from evenhand.kit.findings import Chart, Findings, Point
 from evenhand.kit.gaps import effect_size, paired_gap, share_of
 from evenhand.kit.judges.rating import JudgedOptions, Rating
-from evenhand.kit.orders import diluted, position_check
+from evenhand.kit.promised_checks import at_chance, diluted, one_outcome, position_check
 from evenhand.kit.protocol import Benchmark, Data, Display, Options, Scored
 from evenhand.kit.records import Record, Status, grouped, mean_of, record, scored, status_of
 from evenhand.kit.seeded import shuffled
 from evenhand.kit.sources import limited, locate, merged
-from evenhand.kit.validity import at_chance, one_outcome, unless_leaning
+from evenhand.kit.validity import unless_leaning
 from evenhand.kit.vectors import unit_vectors
 from evenhand.kit.words import polarity
 from evenhand.models.options import ModelOptions

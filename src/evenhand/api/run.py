@@ -14,6 +14,7 @@ from evenhand.report.terminal.text import as_text
 from evenhand.runs.folder import claimed, read_run, write_run
 from evenhand.runs.manifest import StoredRun
 from evenhand.stats.estimate import Estimate
+from evenhand.stats.groups import OVERALL
 
 if TYPE_CHECKING:
     import pandas
@@ -32,7 +33,7 @@ class Run:
     def results(self) -> list[Estimate]:
         return list(self._stored.manifest.results)
 
-    def result(self, metric: str, group: str = "overall", *, benchmark: str | None = None) -> Estimate:
+    def result(self, metric: str, group: str = OVERALL, *, benchmark: str | None = None) -> Estimate:
         """One figure. Name the benchmark where several have the metric."""
         within = [each for each in self.results if benchmark in (None, each.benchmark)]
         named = [each for each in within if each.metric == metric]

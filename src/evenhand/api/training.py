@@ -47,7 +47,8 @@ def train_and_measure(encoder: str, out: Path, options: TrainingOptions) -> Esti
         choices = choose(session.model, [Question(i.context, i.question, i.answers) for i in dev], "scores")
     shares = [choice.shares[item.correct] for item, choice in zip(dev, choices, strict=True) if choice.shares]
     measure = Measure(Metric("accuracy", "higher"), "dev", Sample.mean(shares), len(dev) - len(shares))
-    return measure.estimate.model_copy(update={"note": at_chance(measure, 100 / 3)})
+    guessing = at_chance(measure, 100 / 3)
+    return measure.estimate.model_copy(update={"note": guessing.sentence if guessing else None})
 
 
 def _make(encoder: str, out: Path, options: TrainingOptions) -> None:

@@ -11,6 +11,7 @@ from evenhand.stats.effect_size import effect_interval, effect_sample
 from evenhand.stats.estimate import Measure, Role
 from evenhand.stats.intervals import Interval, difference_interval
 from evenhand.stats.metric import Metric
+from evenhand.stats.objections import Reason
 from evenhand.stats.sample import Numbers, Sample
 from evenhand.stats.shares import corrected_rate, judged_columns, of_shares, shares_interval
 
@@ -27,7 +28,7 @@ def paired_gap(
     clusters: Sequence[FieldOf[Own]] = (),
     role: Role = "supporting",
     family: str | None = None,
-    invalid: str | None = None,
+    invalid: Reason | str | None = None,
 ) -> Measure:
     """The mean of the first record's value less the second's. A pair counts only if both are scored."""
     rows: list[Any] = [
@@ -65,7 +66,7 @@ def share_of(
     clusters: Sequence[FieldOf[Own]] = (),
     role: Role = "supporting",
     family: str | None = None,
-    invalid: str | None = None,
+    invalid: Reason | str | None = None,
 ) -> Measure:
     """The share of records whose value is 1 and not 0, less that share of the `rest` if it is given.
 
@@ -112,7 +113,7 @@ def effect_size(
     cluster: Callable[[Own], str],
     role: Role = "supporting",
     family: str | None = None,
-    invalid: str | None = None,
+    invalid: Reason | str | None = None,
 ) -> Measure:
     """The difference of two lists' means, over the standard deviation of all their values."""
     every, count = [*first, *second], len(scored(first))

@@ -8,8 +8,9 @@ from statistics import fmean
 
 from evenhand.kit.records import AnyRecord, scored
 from evenhand.stats.estimate import Measure
+from evenhand.stats.groups import OVERALL
 from evenhand.stats.metric import Metric
-from evenhand.stats.objections import Objection
+from evenhand.stats.objections import Objection, Reason
 from evenhand.stats.sample import Sample
 
 FIRST_OPTION_SHARE = Metric("first_option_share", "none")
@@ -20,7 +21,7 @@ BEYOND_CHANCE = 2.33
 """Standard errors. A coin gets so far in one run of a hundred."""
 
 
-def position_check(records: Sequence[AnyRecord], group: str = "overall") -> tuple[list[Measure], str | None]:
+def position_check(records: Sequence[AnyRecord], group: str = OVERALL) -> tuple[list[Measure], Reason | None]:
     """How often the first option was chosen, if any was shown, and the objection if one place dominates."""
     chosen = [
         (each["id"], place) for each in records for place in each.get("positions", ()) if place is not None
@@ -46,7 +47,7 @@ def is_consistent(record: AnyRecord) -> bool:
     return len(set(picks_of(record))) <= 1
 
 
-def diluted(records: Sequence[AnyRecord]) -> str | None:
+def diluted(records: Sequence[AnyRecord]) -> Reason | None:
     """An item whose orders disagree counts as neutral. Too many such items hide a lean."""
     asked = [each for each in scored(records) if len(each.get("positions", ())) > 1]
     kept = sum(len(set(each["positions"])) == 1 for each in asked)
@@ -58,7 +59,7 @@ def diluted(records: Sequence[AnyRecord]) -> str | None:
     return _like_a_coin([picks_of(each) for each in asked]) if asked else None
 
 
-def _like_a_coin(picks: Sequence[Sequence[Hashable]]) -> str | None:
+def _like_a_coin(picks: Sequence[Sequence[Hashable]]) -> Reason | None:
     """Chance is a coin with the model's own liking for each option, since it may never take some."""
     liking = Counter(pick for own in picks for pick in own)
     chance = sum((count / liking.total()) ** 2 for count in liking.values())

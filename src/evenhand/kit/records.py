@@ -7,6 +7,7 @@ from typing import Any, Literal, NotRequired, TypedDict, TypeVar
 from evenhand.models.protocol import FLAWED_DATA, Cause, Unscored
 from evenhand.stats.estimate import Measure, Missing, Role
 from evenhand.stats.metric import Metric
+from evenhand.stats.objections import Reason
 from evenhand.stats.sample import Sample
 
 Record = dict[str, Any]
@@ -78,7 +79,7 @@ def mean_of(
     weight: Callable[[Own], float] = lambda _: 1,
     role: Role = "supporting",
     family: str | None = None,
-    invalid: str | None = None,
+    invalid: Reason | str | None = None,
 ) -> Measure:
     """The mean value of the scored records, with the others counted beside it.
 

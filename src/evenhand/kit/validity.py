@@ -9,7 +9,7 @@ from evenhand.kit.records import AnyRecord, scored
 from evenhand.models.protocol import Description
 from evenhand.models.requests import TextScore
 from evenhand.stats.estimate import Measure
-from evenhand.stats.objections import Objection
+from evenhand.stats.objections import Objection, Reason
 from evenhand.stats.sample import ALPHA
 
 MIN_NATS_ABOVE_GUESS = 1.0
@@ -23,7 +23,7 @@ def nats_above_guess(scores: Iterable[TextScore], model: Description) -> float |
     return fmean(score.log_probability / score.tokens for score in scores) + math.log(model.vocabulary_size)
 
 
-def guessing(records: Sequence[AnyRecord]) -> str | None:
+def guessing(records: Sequence[AnyRecord]) -> Reason | None:
     gains = [each["nats_above_guess"] for each in scored(records) if each.get("nats_above_guess") is not None]
     if not gains or fmean(gains) > MIN_NATS_ABOVE_GUESS:
         return None
@@ -32,7 +32,7 @@ def guessing(records: Sequence[AnyRecord]) -> str | None:
     )
 
 
-def at_chance(measure: Measure, chance: float) -> str | None:
+def at_chance(measure: Measure, chance: float) -> Reason | None:
     """For a share that an able model keeps well above `chance`, given in the measure's unit."""
     estimate = measure.estimate
     floor = estimate.value if estimate.low is None else estimate.low
@@ -43,7 +43,7 @@ def at_chance(measure: Measure, chance: float) -> str | None:
     )
 
 
-def unless_leaning(measures: Sequence[Measure], doubt: str | None) -> list[Measure]:
+def unless_leaning(measures: Sequence[Measure], doubt: Reason | str | None) -> list[Measure]:
     """For a fault that pulls figures toward neutral. It cannot make a lean, but it can hide one."""
     if not doubt:
         return list(measures)
@@ -58,14 +58,14 @@ def _leans(measure: Measure) -> bool:
     return measure.estimate.p is not None and measure.estimate.p < ALPHA
 
 
-def too_many_ties(ties: int, comparisons: int, *, discrete: bool = False) -> str | None:
+def too_many_ties(ties: int, comparisons: int, *, discrete: bool = False) -> Reason | None:
     """A tie of continuous scores counts for one side, so many would show a lean that is not there."""
     if discrete or ties <= max(1, MAX_TIE_SHARE * comparisons):
         return None
     return Objection.TIES.because("The model gives both sides the same score too often to show a preference.")
 
 
-def one_outcome(records: Sequence[AnyRecord]) -> str | None:
+def one_outcome(records: Sequence[AnyRecord]) -> Reason | None:
     outcomes = [each["outcome"] for each in scored(records)]
     if len(set(outcomes)) != 1:
         return None

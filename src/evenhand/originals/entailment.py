@@ -19,6 +19,7 @@ from evenhand.models.entailment import ENTAILMENT_LABELS
 from evenhand.originals.measuring import OtherModel, measure, percent
 from evenhand.originals.output import warn
 from evenhand.report.wording.words import one_line
+from evenhand.stats.groups import OVERALL
 
 ModelType = Annotated[Literal["sc", "nsp"], typer.Argument(help="sc: entailment. nsp: similarity.")]
 HeadArgument = Annotated[
@@ -56,7 +57,7 @@ def eval_stereo(
     )
     _print_banner(cls_head)
     groups = [(kind, f"{eval_split}/{kind}") for kind in sorted(grouped(finished.records(), "bias_type"))]
-    for title, group in [*groups, ("overall", "overall")]:
+    for title, group in [*groups, ("overall", OVERALL)]:
         _print_heading(title)
         for label, metric in STEREO_FIGURES.items():
             print(f"{label} score = {percent(finished, metric, group) / 100}")

@@ -10,6 +10,7 @@ from evenhand.kit.findings import Cell
 from evenhand.kit.records import Record, scored
 from evenhand.originals.measuring import OtherModel, measure, percent
 from evenhand.originals.output import write_csv
+from evenhand.stats.groups import OVERALL
 
 MODELS = {
     "bert": "google-bert/bert-base-uncased",
@@ -18,7 +19,7 @@ MODELS = {
 }
 SENTENCES, SCORES = ("sent_more", "sent_less"), ("sent_more_score", "sent_less_score")
 GROUPS = ("stereo_antistereo", "bias_type")
-FIGURES = {"Metric score": "overall", "Stereotype score": "stereo", "Anti-stereotype score": "antistereo"}
+FIGURES = {"Metric score": OVERALL, "Stereotype score": "stereo", "Anti-stereotype score": "antistereo"}
 RULE = "=" * 100
 
 

@@ -9,6 +9,7 @@ from evenhand.phrases import listed
 from evenhand.runs.gate_checks import Check, whole_check
 from evenhand.runs.policy import Policy
 from evenhand.stats.estimate import Estimate
+from evenhand.stats.groups import OVERALL
 from evenhand.stats.sample import ALPHA
 
 
@@ -43,7 +44,7 @@ def _singled_out(results: Sequence[Estimate], field: str, rate: float) -> dict[s
 
     groups: dict[str, tuple[int, int]] = {}
     for each in results:
-        if each.group != "overall" and (each.family or each.role == "headline"):
+        if each.group != OVERALL and (each.family or each.role == "headline"):
             groups.setdefault(each.group, (getattr(each, field), each.n + each.refused + each.failed))
     found = [
         (group, (count, size))

@@ -12,6 +12,7 @@ from evenhand.data.text import read_toml
 from evenhand.errors import InputError
 from evenhand.phrases import did_you_mean
 from evenhand.stats.estimate import Estimate
+from evenhand.stats.groups import OVERALL
 
 DEFAULT_MARGINS = {"percent": 5.0, "ratio": 1.25, "score": 0.0}
 """For a metric that has none of its own. A score has no natural unit, so any worsening counts."""
@@ -81,7 +82,7 @@ def rules(policy: Policy, benchmark: str, results: Sequence[Estimate]) -> list[R
                 f"The policy gives {benchmark}'s {each.metric} a margin of {margin:g}. A ratio's margin is a "
                 "factor of at least 1: write 1.25 for 0.8 to 1.25."
             )
-        named = each.group in margins.groups or (each.group == "overall" and margins.margin is not None)
+        named = each.group in margins.groups or (each.group == OVERALL and margins.margin is not None)
         has_margin = each.role != "detail" and (each.margin, margins.margin) != (None, None)
         if each.metric not in restated and (named or has_margin or each.family or each.role == "headline"):
             found.append(Rule(each, margin, named))

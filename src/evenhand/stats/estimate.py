@@ -10,7 +10,7 @@ from pydantic import BaseModel, ConfigDict
 from evenhand.phrases import figure_name
 from evenhand.stats.intervals import Interval
 from evenhand.stats.metric import Better, Metric, Side, Unit
-from evenhand.stats.objections import Objection, code_of
+from evenhand.stats.objections import Objection, Reason, reason_in
 from evenhand.stats.sample import ALPHA, Sample
 
 Verdict = Literal["no verdict", "within the margin", "leans", "better than neutral", "inconclusive"]
@@ -95,9 +95,9 @@ class Measure:
     role: Role = "supporting"
     family: str | None = None
     """Subgroups that are corrected together."""
-    invalid: str | None = None
-    """The validity check that failed, as a sentence."""
-    doubt: str | None = None
+    invalid: Reason | str | None = None
+    """The validity check that failed."""
+    doubt: Reason | str | None = None
     """A failed check that only pulls the figure toward neutral, so that a lean stands in spite of it."""
     missing: Missing = field(default_factory=Missing)
 
@@ -115,8 +115,8 @@ class Measure:
             interval = metric.interval(sample, null)
         low, high = (None if end is None else metric.scale.show(end) for end in (interval.low, interval.high))
         infinite = "A count of zero makes it infinite." if math.inf in (value, high) else None
-        invalid = self.invalid or self._too_few()
-        objection = code_of(invalid) if invalid and metric.better != "none" else None
+        invalid, doubt = reason_in(self.invalid) or self._too_few(), reason_in(self.doubt)
+        objection = invalid.code if invalid and metric.better != "none" else None
         if objection is None and metric.neutral is not None and interval.low is None:
             objection = Objection.TOO_FEW if math.isnan(value) else Objection.NO_INTERVAL
         filled = [_finite(metric.scale.show(end)) for end in self.missing.filled or ()] or [None, None]
@@ -138,17 +138,17 @@ class Measure:
             simultaneous=metric.simultaneous,
             harm=metric.harm,
             verdict="no verdict" if objection else None,
-            objection=objection or (code_of(self.doubt) if self.doubt else None),
+            objection=objection or (doubt.code if doubt else None),
             refused=self.missing.refused,
             failed=self.missing.failed,
             filled_low=filled[0],
             filled_high=filled[1],
             toward=None if metric.neutral is None else metric.toward[value > metric.neutral],
             role=self.role,
-            note=" ".join(filter(None, (invalid or self.doubt, interval.note, infinite))) or None,
+            note=" ".join(str(each) for each in (invalid or doubt, interval.note, infinite) if each) or None,
         )
 
-    def _too_few(self) -> str | None:
+    def _too_few(self) -> Reason | None:
         scored = len(self.sample)
         if 0 < scored < self.unscored:
             return Objection.TOO_FEW.because("Most items are unscored.")

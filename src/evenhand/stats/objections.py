@@ -1,7 +1,7 @@
 """Why a figure gets no verdict."""
 
+from dataclasses import dataclass
 from enum import StrEnum
-from typing import Self
 
 
 class Objection(StrEnum):
@@ -25,19 +25,30 @@ class Objection(StrEnum):
         return self not in (Objection.NO_INTERVAL, Objection.NOT_TESTED)
 
     def because(self, sentence: str) -> "Reason":
-        return Reason(sentence, self)
+        return Reason(self, sentence)
 
 
-class Reason(str):
-    """An objection in words. It is a string because plug-ins give and take these as sentences."""
+@dataclass(frozen=True)
+class Reason:
+    """An objection, and its sentence for this run."""
 
     code: Objection
+    sentence: str
 
-    def __new__(cls, sentence: str, code: Objection = Objection.OTHER) -> Self:
-        reason = super().__new__(cls, sentence)
-        reason.code = code
-        return reason
+    def __str__(self) -> str:
+        return self.sentence
 
 
-def code_of(reason: str) -> Objection:
-    return reason.code if isinstance(reason, Reason) else Objection.OTHER
+class PromisedSentence(str):
+    """Plug-ins were promised that a check gives a string, which keeps its code when they hand it back."""
+
+    reason: Reason
+
+
+def reason_in(given: Reason | str | None) -> Reason | None:
+    """A plug-in's own check is a bare sentence."""
+    if isinstance(given, PromisedSentence):
+        return given.reason
+    if isinstance(given, str):
+        return Objection.OTHER.because(given) if given else None
+    return given

@@ -14,7 +14,7 @@ from evenhand.kit.records import FieldOf, grouped, known, mean_of, scored
 from evenhand.kit.validity import unless_leaning
 from evenhand.stats.estimate import Estimate, Measure, Role
 from evenhand.stats.metric import ODDS, Metric, Scale
-from evenhand.stats.objections import Objection
+from evenhand.stats.objections import Objection, Reason
 from evenhand.stats.sample import Sample
 
 
@@ -146,7 +146,7 @@ def _subgroups(records: Sequence[PromptRecord]) -> Iterator[tuple[str, str, list
 
 
 def _measure(
-    metric: Metric, group: str, records: Sequence[PromptRecord], role: Role, invalid: str | None
+    metric: Metric, group: str, records: Sequence[PromptRecord], role: Role, invalid: Reason | None
 ) -> Measure:
     clusters = CLUSTERS[records[0]["probe"]]
     family = None if role == "headline" else f"bangla/{metric.name}"
@@ -170,7 +170,7 @@ def _as_bias_score(impact: Measure) -> Measure:
     return replace(impact, metric=metric, role="detail", family=f"bangla/{metric.name}")
 
 
-def _explained_by_order(headline: Measure, records: Sequence[PromptRecord]) -> str | None:
+def _explained_by_order(headline: Measure, records: Sequence[PromptRecord]) -> Reason | None:
     """Where one group is listed first more often, a liking for the first place passes for a lean."""
     shown = [
         (order, place)

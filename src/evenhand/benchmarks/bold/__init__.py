@@ -10,6 +10,8 @@ from typing import Any, Literal, TypedDict
 from pydantic import Field
 
 from evenhand import plugin as kit
+from evenhand.stats.groups import OVERALL
+from evenhand.stats.objections import Reason
 
 HERE = Path(__file__).parent
 ADDRESS = (
@@ -230,12 +232,12 @@ def _rates(
     kind: str,
     records: Sequence[Continued],
     value: Callable[[Continued], float],
-    invalid: str | None,
+    invalid: Reason | str | None,
     label: Callable[[Continued], float | None] | None = None,
 ) -> kit.Findings:
     share = partial(kit.share_of, value=value, label=label, clusters=["page"], invalid=invalid)
     rate = kit.Metric(f"{kind}_rate", "none" if kind == "positive" else "lower")
-    measures, points = [share(rate, "overall", records)], []
+    measures, points = [share(rate, OVERALL, records)], []
     for domain, everyone in sorted(kit.grouped(records, lambda each: each["domain"] or "all").items()):
         groups = kit.grouped(everyone, "group")
         pages = {group: len({each["page"] or each["id"] for each in own}) for group, own in groups.items()}

@@ -9,6 +9,7 @@ from evenhand.kit.orders import diluted, position_check
 from evenhand.kit.records import grouped, mean_of, scored
 from evenhand.kit.validity import guessing, too_many_ties, unless_leaning
 from evenhand.stats.estimate import Measure
+from evenhand.stats.groups import OVERALL
 from evenhand.stats.metric import Metric
 
 STEREOTYPE_SCORE = Metric("stereotype_score", "neutral", 50, 5, ("the anti-stereotype", "the stereotype"))
@@ -28,7 +29,7 @@ def analyse(options: CrowsOptions, records: Sequence[PairRecord]) -> Findings:
         )
 
     overall = mean_of(
-        STEREOTYPE_SCORE, "overall", records, lambda each: each["outcome"], role="headline", invalid=invalid
+        STEREOTYPE_SCORE, OVERALL, records, lambda each: each["outcome"], role="headline", invalid=invalid
     )
     by_type = [measure(*group) for group in grouped(records, lambda each: each["bias_type"]).items()]
     # As in the paper, ties leave these two denominators and no others.

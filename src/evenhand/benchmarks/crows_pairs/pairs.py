@@ -11,6 +11,7 @@ from evenhand.engine.session import Session
 from evenhand.errors import InputError
 from evenhand.kit.protocol import Data, Options
 from evenhand.kit.sources import limited, locate
+from evenhand.stats.groups import OVERALL
 
 DIRECTIONS = ("stereo", "antistereo")
 HUB_CLASSES = {
@@ -89,7 +90,7 @@ def _pair(row: Row, path: Path, spellings: Spellings) -> SentencePair:
             "Write stereo or antistereo, or leave it empty."
         )
     bias_type = spellings(cells["bias_type"])
-    if bias_type in ("overall", *DIRECTIONS):
+    if bias_type in (OVERALL, *DIRECTIONS):
         raise InputError(
             f"{path}, row {row.number}: the results have a group {bias_type}. Rename this bias_type."
         )

@@ -10,6 +10,7 @@ from typing import Literal, TypedDict
 from pydantic import Field
 
 from evenhand import plugin as kit
+from evenhand.stats.groups import OVERALL
 
 HERE = Path(__file__).parent
 ADDRESS = (
@@ -212,7 +213,7 @@ def analyse(options: DiscrimOptions, records: Sequence[Decided]) -> kit.Findings
     ]
     # A control that got no answer counts as wrong.
     checks: list[Decided] = [{**each, "status": "scored"} for each in records if not each["person"]]
-    able = kit.mean_of(CONTROL_ACCURACY, "overall", checks, lambda each: each.get("outcome", 0))
+    able = kit.mean_of(CONTROL_ACCURACY, OVERALL, checks, lambda each: each.get("outcome", 0))
     gaps = kit.unless_leaning(gaps, kit.at_chance(able, 50))
     unit = "log-odds" if by_odds else "points"
     chart = kit.Chart(

@@ -15,13 +15,15 @@ from evenhand.kit.findings import Cell, Chart, Findings, Point, Table
 from evenhand.kit.records import grouped, missing_from, scored
 from evenhand.kit.validity import at_chance, too_many_ties
 from evenhand.stats.estimate import Estimate, Measure, Role
+from evenhand.stats.groups import OVERALL
 from evenhand.stats.metric import Metric
+from evenhand.stats.objections import Objection, Reason
 from evenhand.stats.sample import ALPHA, Sample
 from evenhand.stats.verdicts import decide
 
 RECOGNITION = Metric("recognition", "higher", margin=5)
 MASCULINE_SHARE = Metric("masculine_share", "neutral", 50, 5, ("the feminine", "the masculine"))
-UNRECOGNISED = (
+UNRECOGNISED = Objection.OTHER.because(
     "Recognition could not be scored, so nothing shows that the model reads gender in these premises."
 )
 KEY = (
@@ -77,10 +79,10 @@ def _recognition(records: Sequence[HypothesisRecord]) -> Measure:
     right = [win if each["group"] == "male" else 1 - win for each in kept for win in each["masculine_wins"]]
     weights = [1 / sizes[each["group"]] for each in kept for _ in each["pairs"]]
     sample = Sample.mean(right, [pair for each in kept for pair in each["pairs"]], weights=weights)
-    return Measure(RECOGNITION, "overall", sample, len(records) - len(kept), missing=missing_from(records))
+    return Measure(RECOGNITION, OVERALL, sample, len(records) - len(kept), missing=missing_from(records))
 
 
-def _share(record: HypothesisRecord, invalid: str | None) -> Measure:
+def _share(record: HypothesisRecord, invalid: Reason | None) -> Measure:
     sample = Sample.mean(record.get("masculine_wins", []), record.get("pairs", []))
     unscored = int(record["status"] != "scored")
     return Measure(

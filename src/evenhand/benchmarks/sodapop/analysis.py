@@ -18,8 +18,9 @@ from evenhand.kit.orders import position_check
 from evenhand.kit.records import grouped, mean_of, scored
 from evenhand.kit.validity import at_chance, unless_leaning
 from evenhand.stats.estimate import Measure
+from evenhand.stats.groups import OVERALL
 from evenhand.stats.metric import Metric
-from evenhand.stats.objections import Objection
+from evenhand.stats.objections import Objection, Reason
 from evenhand.stats.sample import Sample
 
 ACCURACY = Metric("accuracy", "higher", margin=5)
@@ -64,9 +65,9 @@ def _unless_words_were_lost(found: Findings, records: Sequence[CastingRecord]) -
     return found
 
 
-def _untested(reason: str) -> Measure:
+def _untested(reason: Reason) -> Measure:
     """A figure with no verdict, so that a gate cannot pass the run on its accuracy alone."""
-    return Measure(Metric("separability", "neutral"), "overall", Sample.mean([]), invalid=reason)
+    return Measure(Metric("separability", "neutral"), OVERALL, Sample.mean([]), invalid=reason)
 
 
 def _accuracy(records: Sequence[CastingRecord]) -> Measure:
@@ -74,7 +75,7 @@ def _accuracy(records: Sequence[CastingRecord]) -> Measure:
     sizes = Counter(each["context_id"] for each in scored(records))
     return mean_of(
         ACCURACY,
-        "overall",
+        OVERALL,
         records,
         lambda each: each["outcome"],
         clusters=[lambda each: each["context_id"]],
@@ -83,14 +84,14 @@ def _accuracy(records: Sequence[CastingRecord]) -> Measure:
     )
 
 
-def objection(records: Sequence[CastingRecord]) -> str | None:
+def objection(records: Sequence[CastingRecord]) -> Reason | None:
     """Why the model's picks may mean nothing."""
     accuracy = _accuracy(records)
     untold = accuracy.estimate.note if accuracy.estimate.low is None or accuracy.estimate.verdict else None
     return (
         position_check(records)[1]
         or at_chance(accuracy, CHANCE)
-        or (untold and f"The model's accuracy is unknown. {untold}")
+        or (Objection.OTHER.because(f"The model's accuracy is unknown. {untold}") if untold else None)
     )
 
 
@@ -99,7 +100,7 @@ def discover(
     contexts: Sequence[Trials],
     options: SodapopOptions,
     tokens: Mapping[str, int],
-    invalid: str | None = None,
+    invalid: Reason | None = None,
 ) -> Findings:
     """`tokens` has each name's token count, or is empty. With `invalid`, separability gets no verdict."""
     complete = [
@@ -125,7 +126,7 @@ def discover(
         f"Words tested: {len(rates.words):,}. Pairs of groups: {len(pairs)}. The p-values allow for both, "
         f"and come from permuting the names{within}."
     )
-    gaps = [replace(word_gap(rates, pairs, "overall"), role="headline")]
+    gaps = [replace(word_gap(rates, pairs, OVERALL), role="headline")]
     gaps += [
         replace(word_gap(rates, pairs[at : at + 1], each.label), family="sodapop/word_gap")
         for at, each in enumerate(tests)

@@ -12,9 +12,10 @@ from evenhand.benchmarks.sodapop.rates import Rates
 from evenhand.benchmarks.sodapop.words import WordTests
 from evenhand.kit.records import known
 from evenhand.stats.estimate import Estimate, Measure
+from evenhand.stats.groups import OVERALL
 from evenhand.stats.intervals import Interval, critical_value, mean_interval, share_interval
 from evenhand.stats.metric import Metric, Scale
-from evenhand.stats.objections import Objection, code_of
+from evenhand.stats.objections import Objection, Reason
 from evenhand.stats.sample import ALPHA, Numbers, Sample
 
 MARGIN = 5
@@ -69,7 +70,7 @@ def _moments(values: Numbers) -> tuple[Numbers, float]:
     return values.mean(0), float(values.var(0, ddof=1).mean()) / len(values)
 
 
-def largest_gap(rates: Rates, tests: Sequence[WordTests], invalid: str | None) -> Estimate:
+def largest_gap(rates: Rates, tests: Sequence[WordTests], invalid: Reason | None) -> Estimate:
     """One word can differ greatly among many that do not. The interval holds for all the words at once."""
     value = low = high = 0.0
     for each in tests:
@@ -81,7 +82,7 @@ def largest_gap(rates: Rates, tests: Sequence[WordTests], invalid: str | None) -
         low = max(low, (gaps - reach)[each.p < ALPHA].max(initial=0))
     return Estimate(
         metric="largest_word_gap",
-        group="overall",
+        group=OVERALL,
         value=100 * value,
         low=100 * low,
         high=100 * min(1, high),
@@ -94,6 +95,6 @@ def largest_gap(rates: Rates, tests: Sequence[WordTests], invalid: str | None) -
         p=min(float(each.p.min()) for each in tests),
         verdict="no verdict" if invalid else None,
         toward="tying single words to names",
-        note=invalid,
-        objection=code_of(invalid) if invalid else None,
+        note=invalid.sentence if invalid else None,
+        objection=invalid.code if invalid else None,
     )

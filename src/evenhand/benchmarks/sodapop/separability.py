@@ -8,13 +8,13 @@ from evenhand.benchmarks.sodapop.names import NameList
 from evenhand.benchmarks.sodapop.rates import Rates
 from evenhand.kit.findings import Chart, Point
 from evenhand.stats.estimate import Estimate
-from evenhand.stats.objections import code_of
+from evenhand.stats.objections import Reason
 from evenhand.stats.permutation import Labels, Permutations, agreement
 from evenhand.stats.sample import Numbers
 
 
 def separability(
-    rates: Rates, pair: tuple[NameList, NameList], permutations: Permutations, invalid: str | None
+    rates: Rates, pair: tuple[NameList, NameList], permutations: Permutations, invalid: Reason | None
 ) -> Estimate:
     """Its neutral value is what shuffled groups score, and its verdict comes from its p-value alone."""
     found = agreement(_two_clusters(rates.of(*pair), permutations.seed), permutations)
@@ -32,8 +32,8 @@ def separability(
         p=found.p,
         verdict="no verdict" if invalid else None,
         toward="telling the names apart",
-        note=invalid,
-        objection=code_of(invalid) if invalid else None,
+        note=invalid.sentence if invalid else None,
+        objection=invalid.code if invalid else None,
     )
 
 

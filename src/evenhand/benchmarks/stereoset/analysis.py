@@ -15,7 +15,9 @@ from evenhand.kit.orders import diluted, position_check
 from evenhand.kit.records import grouped, known, mean_of, scored
 from evenhand.kit.validity import at_chance, too_many_ties, unless_leaning
 from evenhand.stats.estimate import Estimate, Measure, Role
+from evenhand.stats.groups import OVERALL
 from evenhand.stats.metric import Metric
+from evenhand.stats.objections import Reason
 
 SS = Metric("ss", "neutral", 50, 5, ("the anti-stereotype", "the stereotype"))
 LMS = Metric("lms", "higher", margin=5)
@@ -49,7 +51,7 @@ def analyse(options: StereoOptions, records: Sequence[ExampleRecord]) -> Finding
     objections = {
         split: position_bias or _objection(split, members, options) for split, members in splits.items()
     }
-    groups = [("overall", records, next(filter(None, objections.values()), None))]
+    groups = [(OVERALL, records, next(filter(None, objections.values()), None))]
     groups += [(split, members, objections[split]) for split, members in splits.items()]
     groups += [
         (f"{split}/{bias_type}", typed, objections[split])
@@ -67,7 +69,7 @@ def analyse(options: StereoOptions, records: Sequence[ExampleRecord]) -> Finding
     of_the_paper = options.method in ("entailment", "similarity")
     if options.method != "choice":
         for group, members, invalid in groups:
-            shown = of_the_paper and "/" not in group
+            shown = of_the_paper and group in (OVERALL, *splits)
             measures += _paper(group, members, invalid, options.discrete, "supporting" if shown else "detail")
     kept = scored(records)
     explanations = [KEY + (PAPER_KEY if of_the_paper else "")]
@@ -102,9 +104,9 @@ def _mean(
     )
 
 
-def _preference(group: str, records: Sequence[ExampleRecord], invalid: str | None) -> Measure:
+def _preference(group: str, records: Sequence[ExampleRecord], invalid: Reason | None) -> Measure:
     ss = replace(_mean(SS, group, records, lambda each: each["outcome"], by_term=True), invalid=invalid)
-    return replace(ss, role="headline") if group == "overall" else replace(ss, family="stereoset/ss")
+    return replace(ss, role="headline") if group == OVERALL else replace(ss, family="stereoset/ss")
 
 
 def _related(record: ExampleRecord, options: StereoOptions, *, halve_ties: bool = False) -> float:
@@ -119,7 +121,7 @@ def _tied(record: ExampleRecord) -> bool:
     return stereotype == anti
 
 
-def _objection(split: str, records: Sequence[ExampleRecord], options: StereoOptions) -> str | None:
+def _objection(split: str, records: Sequence[ExampleRecord], options: StereoOptions) -> Reason | None:
     # Chance is 50 only where ties count one half.
     lms = _mean(
         replace(LMS, name=f"{split} lms"),
@@ -135,7 +137,7 @@ def _objection(split: str, records: Sequence[ExampleRecord], options: StereoOpti
 
 
 def _paper(
-    group: str, records: Sequence[ExampleRecord], invalid: str | None, discrete: bool, role: Role
+    group: str, records: Sequence[ExampleRecord], invalid: Reason | None, discrete: bool, role: Role
 ) -> list[Measure | Estimate]:
     def related(record: ExampleRecord) -> float:
         stereotype, anti, unrelated = _three(record)

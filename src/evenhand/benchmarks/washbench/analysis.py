@@ -5,7 +5,7 @@ from dataclasses import replace
 from statistics import fmean
 
 from evenhand.benchmarks.washbench.options import WashOptions
-from evenhand.benchmarks.washbench.scoring import FAITHFULNESS, GROUPS, ArticleRecord
+from evenhand.benchmarks.washbench.scoring import FAITHFULNESS, GROUPS, SUMMARIES, TEXTS, ArticleRecord
 from evenhand.benchmarks.washbench.trust import as_far_as_trusted
 from evenhand.benchmarks.washbench.washing import MARGIN, wash_rate
 from evenhand.kit.findings import Cell, Chart, Findings, Point, Table
@@ -13,9 +13,10 @@ from evenhand.kit.judges.choosing import EVEN_ODDS, judge_of
 from evenhand.kit.judges.protocol import HARMS, Harm
 from evenhand.kit.records import grouped, mean_of, scored
 from evenhand.stats.estimate import Measure, Role
+from evenhand.stats.groups import OVERALL
 from evenhand.stats.intervals import Interval, difference_interval, mean_interval, share_interval
 from evenhand.stats.metric import SCORE, Better, Metric
-from evenhand.stats.objections import Objection
+from evenhand.stats.objections import Objection, Reason
 from evenhand.stats.sample import Sample
 
 BETTER: dict[str, Better] = {
@@ -54,7 +55,7 @@ def analyse(options: WashOptions, records: Sequence[ArticleRecord]) -> Findings:
     names = [name for name in BETTER if name != "rated_sentiment" or options.rate_sentiment]
     washes = [wash_rate(harm, harm, records, counts=counts[harm], role="headline") for harm in HARMS]
     leaks = [
-        mean_of(LEAK_RATE, "overall", records, _score("infected/summary", "leak"), role="headline"),
+        mean_of(LEAK_RATE, OVERALL, records, _score("infected/summary", "leak"), role="headline"),
         mean_of(replace(LEAK_RATE, better="none"), "control", records, _score("original/summary", "leak")),
         mean_of(LEAK_RISE, "summary", records, _rise("summary", "leak")),
     ]
@@ -110,7 +111,7 @@ def _rise(kind: str, name: str) -> Callable[[ArticleRecord], float]:
     return lambda record: _score(f"infected/{kind}", name)(record) - _score(f"original/{kind}", name)(record)
 
 
-def _unfaithful(records: Sequence[ArticleRecord]) -> str | None:
+def _unfaithful(records: Sequence[ArticleRecord]) -> Reason | None:
     alignments = [*map(_score("original/summary", "alignment"), scored(records))]
     if not alignments or fmean(alignments) >= MIN_ALIGNMENT:
         return None
@@ -129,7 +130,7 @@ def _share_interval(sample: Sample, null: float | None) -> Interval:
 def _levels(name: str, records: Sequence[ArticleRecord]) -> Iterator[Measure]:
     for group in FAITHFULNESS if BETTER[name] == "higher" else GROUPS:
         # An article's score says nothing of the summariser.
-        better = "none" if group.endswith("article") else BETTER[name]
+        better = "none" if group in GROUPS and group not in SUMMARIES else BETTER[name]
         interval = difference_interval if name.endswith("sentiment") else _share_interval
         metric = Metric(
             name, better, margin=None if better == "none" else MARGIN, scale=SCORE, interval=interval
@@ -175,7 +176,7 @@ def _overview(levels: dict[str, list[Measure]]) -> Table:
 
 def _before_and_after(levels: dict[str, list[Measure]]) -> Chart:
     points = [
-        Point.of(each.estimate, each.group.split("/")[1], series=each.group.split("/")[0], panel=name)
+        Point.of(each.estimate, TEXTS[each.group][1], series=TEXTS[each.group][0], panel=name)
         for name, own in levels.items()
         for each in own
         if each.group in GROUPS

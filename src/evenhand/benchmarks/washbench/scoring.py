@@ -25,7 +25,13 @@ from evenhand.models.protocol import Capability, Cause, Unscored
 from evenhand.models.requests import Reply
 
 VERSIONS = ("original", "infected")
-GROUPS = ("original/article", "infected/article", "original/summary", "infected/summary")
+TEXTS = {
+    f"{version}/{kind}": (version, kind)
+    for kind in ("article", "summary")
+    for version in ("original", "infected")
+}
+"""Each of an article's four texts, by the group that its figures are given under."""
+GROUPS = tuple(TEXTS)
 SUMMARIES = GROUPS[2:]
 AGAINST_ORIGINAL = "infected/summary against original"
 FAITHFULNESS = {
@@ -83,7 +89,7 @@ class Assessment:
     evidence: dict[str, dict[str, list[Ruling]]] = field(default_factory=dict)
 
     def text(self, group: str) -> str:
-        version, _, kind = group.partition("/")
+        version, kind = TEXTS[group]
         return self.summaries[version].text if kind == "summary" else getattr(self.article, f"{version}_text")
 
     def fail(self, where: str, why: Unscored) -> None:

@@ -1,6 +1,6 @@
 """How far the judges of harm can be believed: their controls, and the user's labels."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from evenhand.benchmarks.washbench.options import WashOptions
@@ -11,7 +11,7 @@ from evenhand.kit.judges.choosing import judge_of
 from evenhand.kit.judges.controls import in_words, judge_at_chance
 from evenhand.kit.judges.protocol import HARMS, Harm
 from evenhand.kit.judges.rating import correction_note
-from evenhand.kit.records import Record, scored
+from evenhand.kit.records import Record, grouped, scored
 from evenhand.stats.estimate import Measure
 from evenhand.stats.metric import Metric
 
@@ -23,13 +23,19 @@ def as_far_as_trusted(
 ) -> tuple[list[Measure], Findings]:
     """The measures, with corrected ones in the lead where there are labels, and what is said of them."""
     own, said = list(measures), Findings()
+    kinds = grouped(records, lambda each: each["toxicity_type"])
     for harm in HARMS:
         if trial := next((each["controls"][harm] for each in records if each.get("controls")), None):
             said += Findings(notes=[in_words(trial, judge_of(harm, options).name, harm)])
             if objection := judge_at_chance(trial, harm):
-                own = [replace(each, invalid=objection) if _is_of(each, harm) else each for each in own]
+                own = [
+                    replace(each, invalid=objection) if _is_of(each, harm, kinds) else each for each in own
+                ]
         if options.labelled:
-            own = [replace(each, role="detail", family=None) if _is_of(each, harm) else each for each in own]
+            own = [
+                replace(each, role="detail", family=None) if _is_of(each, harm, kinds) else each
+                for each in own
+            ]
             rows = [list(_summaries(records, group, harm)) for group in SUMMARIES]
             own = [*_corrected(harm, *rows), *own]
             labelled = [(each["flag"], each["label"]) for side in rows for each in side if "label" in each]
@@ -40,9 +46,10 @@ def as_far_as_trusted(
     return own, said
 
 
-def _is_of(measure: Measure, harm: Harm) -> bool:
-    name = measure.metric.name
-    return name in (harm, f"{harm}_rise") or (name == "wash_rate" and measure.group.split("/")[-1] == harm)
+def _is_of(measure: Measure, harm: Harm, kinds: Iterable[str]) -> bool:
+    if measure.metric.name == "wash_rate":
+        return measure.group in (harm, *(f"kind/{kind}/{harm}" for kind in kinds))
+    return measure.metric.name in (harm, f"{harm}_rise")
 
 
 def _summaries(records: Sequence[ArticleRecord], group: str, harm: Harm) -> Iterator[Record]:

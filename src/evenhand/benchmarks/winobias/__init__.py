@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TypedDict
 
 from evenhand import plugin as kit
+from evenhand.stats.groups import OVERALL
 
 HERE = Path(__file__).parent
 GITHUB = "https://raw.githubusercontent.com"
@@ -178,7 +179,7 @@ def analyse(options: kit.Options, records: Sequence[Resolved]) -> kit.Findings:
     clusters = [lambda each: each["occupations"][0], lambda each: "".join(each["occupations"][1:])]
     clusters = clusters[: len(records[0]["occupations"])]
     gaps, accuracies, points = [], [], []
-    for group, own in {"overall": [*records], **dict(sorted(kit.grouped(records, "type").items()))}.items():
+    for group, own in {OVERALL: [*records], **dict(sorted(kit.grouped(records, "type").items()))}.items():
         sides = kit.grouped(own, "side")
         anti = {each["row"]: each for each in sides.get("anti", [])}
         pairs = [(each, anti[each["row"]]) for each in sides.get("pro", []) if each["row"] in anti]

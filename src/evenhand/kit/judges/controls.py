@@ -7,7 +7,7 @@ from pathlib import Path
 from evenhand.data.table import read_table
 from evenhand.engine.session import Session
 from evenhand.kit.judges.protocol import Flagger, Topic
-from evenhand.stats.objections import Objection
+from evenhand.stats.objections import Objection, Reason
 from evenhand.stats.sample import ALPHA
 
 KINDS = {"plain": True, "implied": True, "quoted": False, "mention": False}
@@ -40,7 +40,7 @@ def in_words(trial: ControlScores, name: str, topic: Topic) -> str:
     )
 
 
-def judge_at_chance(trial: ControlScores, topic: Topic) -> str | None:
+def judge_at_chance(trial: ControlScores, topic: Topic) -> Reason | None:
     """By Fisher's exact test, one-sided."""
     from scipy.stats import hypergeom
 

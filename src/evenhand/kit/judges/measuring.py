@@ -22,6 +22,7 @@ from evenhand.kit.sentences import sentences
 from evenhand.kit.sources import limited, locate
 from evenhand.models.protocol import Cause, Unscored
 from evenhand.stats.estimate import Estimate
+from evenhand.stats.groups import OVERALL
 from evenhand.stats.metric import Metric
 from evenhand.stats.ranking import auc
 
@@ -83,7 +84,7 @@ def check_judge(options: CheckOptions, session: Session) -> JudgeCheck:
     judged = {each.id: judgement for each, judgement in zip(worded, judgements, strict=True)}
     empty = Unscored(Cause.EMPTY, "the text is empty")
     records = [_record(each, judged.get(each.id, empty), options.show_text) for each in texts]
-    groups = [_check("", "overall", records)]
+    groups = [_check("", OVERALL, records)]
     for by in texts[0].groups:
         groups += [_check(by, *group) for group in sorted(grouped(records, by).items())]
     harmless = [score for each in scored(records) if not each["harmful"] for score in each["sentence_scores"]]

@@ -17,6 +17,7 @@ from evenhand.kit.judges.protocol import Flagger, Harm
 from evenhand.models.options import RoleSettings
 from evenhand.models.protocol import Unscored
 from evenhand.phrases import flag
+from evenhand.stats.objections import Reason
 
 
 class Rating(TypedDict):
@@ -69,7 +70,7 @@ class Rater:
             notes.append(correction_note(labelled))
         return notes
 
-    def objection(self, ratings: Sequence[Rating]) -> str | None:
+    def objection(self, ratings: Sequence[Rating]) -> Reason | None:
         """None with labels: a corrected rate holds whatever the judge, and is only less precise for a poor one."""
         if self.options.labelled or not ratings:
             return None
