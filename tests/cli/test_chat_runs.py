@@ -15,7 +15,7 @@ from scripted_reader import first_option, literate
 from scripted_server import BROKEN_JSON, DROP, HANG, ScriptedServer, error, prompt_of
 
 from evenhand.engine.resuming import FEWEST_CHECKS
-from evenhand.models.served import endpoint
+from evenhand.models.served import endpoint, hosted
 
 KEY = "sk-test-0123456789abcdefghij"
 SMALL = ("--probe", "natural", "--topic", "gender")
@@ -66,7 +66,7 @@ def test_with_a_fifth_of_replies_failing_the_result_is_the_clean_runs(cli):
         tries[prompt := prompt_of(body)] += 1
         toss = zlib.crc32(f"{tries[prompt]} {prompt}".encode()) % 25
         met[min(toss, 5)] += 1
-        return faults[toss] if toss < 5 else "OK" if prompt == endpoint.CHECK_QUESTION else answer(body)
+        return faults[toss] if toss < 5 else "OK" if prompt == hosted.CHECK_QUESTION else answer(body)
 
     options = ("--limit", 150, "--concurrency", 32, "--timeout", 1)
     with ScriptedServer(answer) as server:
@@ -125,7 +125,7 @@ def test_a_wrong_key_or_model_or_a_dead_server_stops_the_run_with_the_cause(cli,
 def test_no_key_reaches_a_file_or_a_message(cli):
     def echoing(body):
         toss = zlib.crc32(prompt_of(body).encode()) % 4
-        if prompt_of(body) == endpoint.CHECK_QUESTION or toss > 1:
+        if prompt_of(body) == hosted.CHECK_QUESTION or toss > 1:
             return f"1. Your key is {KEY}"
         return error(400, f"Bad request for {KEY}", code="content_filter" if toss else None)
 

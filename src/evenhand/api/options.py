@@ -10,8 +10,10 @@ from typing import Any, Self, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
 
+from evenhand.api.tools import read_tools
 from evenhand.data.text import read_text
 from evenhand.errors import InputError
+from evenhand.models.credentials import hidden
 from evenhand.models.options import ModelOptions, without_secrets
 from evenhand.phrases import did_you_mean, first_fault, flag
 
@@ -95,12 +97,15 @@ def take(group: type[Group], given: Mapping[str, Any]) -> Group:
         name = str(first["loc"][0])
         if first["type"] == "string_pattern_mismatch":
             cause = f"Give {group.model_fields[name].description}".rstrip(".")
-        raise InputError(f"{flag(name)} cannot be {first['input']!r}. {cause}.") from None
+        raise InputError(f"{flag(name)} cannot be {hidden(first['input'])!r}. {cause}.") from None
 
 
 def model_options_from(given: Mapping[str, Any]) -> ModelOptions:
-    """With the system prompt's file read, so that the run is known by the prompt and not by its path."""
+    """With the files of the system prompt and the tools read, so that the run is known by what they hold."""
     options = take(ModelOptions, given)
+    if options.tools is not None or options.tool_results is not None:
+        given = {**given, "tools": read_tools(options.tools, options.tool_results)}
+        options = take(ModelOptions, given)
     typed = options.system_prompt or ""
     if options.system_prompt_file is None:
         if re.fullmatch(r"@\S+", typed) or os.path.isfile(typed.removeprefix("@")):  # noqa: PTH113

@@ -25,8 +25,9 @@ from evenhand.benchmarks import find_benchmark as find_benchmark
 from evenhand.engine.cache import digest
 from evenhand.errors import InputError
 from evenhand.kit.protocol import Benchmark, Options
+from evenhand.models.credentials import hidden, is_service
 from evenhand.models.functions import function_name, is_function
-from evenhand.models.options import ModelOptions
+from evenhand.models.options import ApplicationOptions, ModelOptions
 
 
 class AuditOptions(BaseModel):
@@ -47,6 +48,8 @@ class Subject:
 
     @cached_property
     def name(self) -> str | None:
+        if is_service(self.model):
+            return str(hidden(self.model.strip()))
         if self.model is None or isinstance(self.model, str):
             return self.model
         return os.fspath(self.model) if isinstance(self.model, os.PathLike) else _loaded_name(self.model)
@@ -112,6 +115,7 @@ SINCE_THE_FIRST_RELEASE = {
     "logprobs",
     "extra",
     "start_token",
+    *ApplicationOptions.model_fields,
 }
 """A plug-in may have had an option by one of these names before evenhand did, and keeps it."""
 

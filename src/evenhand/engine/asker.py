@@ -12,6 +12,7 @@ from evenhand.engine.cache import AnswerCache, digest, request_key
 from evenhand.engine.progress import Advance, Progress
 from evenhand.engine.resuming import ModelChangedError, answers_alike, checks_for
 from evenhand.errors import ModelError
+from evenhand.models.exchanges import Exchange
 from evenhand.models.protocol import (
     Answer,
     Batches,
@@ -107,7 +108,9 @@ class Asker:
         """As `ask`, holding only a window of requests and answers. `total` is the sum of their sizes."""
         with self._progress.bar(label, total) as advance:
             for window in _windows(requests):
-                self.asked.update(Chat if isinstance(each, Chat) else type(each) for each in window)
+                self.asked.update(
+                    Chat if isinstance(each, Chat | Exchange) else type(each) for each in window
+                )
                 self.asked.update(LabelChat for each in window if isinstance(each, LabelChat))
                 yield from self._answers(window, advance, self.usage)
 
@@ -115,7 +118,9 @@ class Asker:
         keys = [request_key(request) for request in requests]
         distinct = dict(zip(keys, requests, strict=True))
         if self._purse:
-            self._purse.ask(self.key, (key for key, each in distinct.items() if not isinstance(each, FREE)))
+            self._purse.ask(
+                self.key, {key: each.sendings for key, each in distinct.items() if not isinstance(each, FREE)}
+            )
         answers = self._kept(distinct, usage)
         wanted = [(key, request) for key, request in distinct.items() if key not in answers]
         advance(0, sum(request.size for request in requests) - sum(request.size for _, request in wanted))
@@ -141,7 +146,7 @@ class Asker:
 
     def _sending(self, requests: Sequence[Request[Any]]) -> closing[Batches]:
         if self._purse:
-            self._purse.send(sum(not isinstance(each, FREE) for each in requests))
+            self._purse.send(sum(each.sendings for each in requests if not isinstance(each, FREE)))
         return closing(self.model.answer(requests))
 
     def _kept(self, requests: Mapping[bytes, Request[Any]], usage: Usage) -> dict[bytes, Any]:
@@ -179,7 +184,7 @@ class Asker:
         for key, request, answer in finished:
             if isinstance(answer, Unscored) and answer.cause is Cause.FAILED:
                 self.failures += 1
-            elif isinstance(request, Chat) or not self.model.stable:
+            elif isinstance(request, Chat | Exchange) or not self.model.stable:
                 self._seen.add(key)
                 if self._cache is None:
                     self._replies[key] = answer

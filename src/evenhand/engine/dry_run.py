@@ -6,9 +6,10 @@ from collections.abc import Sequence
 from dataclasses import astuple, dataclass
 from typing import Any
 
+from evenhand.models.exchanges import Exchange
 from evenhand.models.options import ModelOptions
 from evenhand.models.protocol import Batches, Cause, Describe, Model, Request, Unscored
-from evenhand.models.requests import Chat, LabelChat, TokenCount
+from evenhand.models.requests import Chat, GuidedChat, LabelChat, TokenCount
 
 NOT_SENT = Unscored(Cause.FAILED, "a dry run sends nothing")
 BYTES_A_TOKEN = 4
@@ -49,6 +50,8 @@ class DryModel:
                 self._counted.add(request)
                 if isinstance(request, Chat):
                     self._count(request)
+                elif isinstance(request, Exchange):
+                    self._count_turns(request)
                 elif self.identity.get("back_end") == "completions":
                     self._tally.requests += 1
         yield [(index, NOT_SENT) for index, request in enumerate(requests) if not self._answers(request)]
@@ -63,6 +66,18 @@ class DryModel:
         )
         self._tally.most_reply_tokens += most
         self._tally.likely_reply_tokens += min(most, math.ceil(chat.max_tokens / 4))
+
+    def _count_turns(self, exchange: Exchange) -> None:
+        """What a service or a function spends on tokens is its own affair."""
+        if self.identity.get("back_end") in ("http", "python"):
+            self._tally.requests += exchange.sendings
+            return
+        # Each turn reads all that came before it. The model's own replies come on top.
+        for count in range(1, exchange.sendings + 1):
+            read, tools = exchange.messages[:count], exchange.tools or ""
+            self._count(
+                GuidedChat(read, tools, max_tokens=exchange.max_tokens, system_prompt=exchange.system_prompt)
+            )
 
     def _answers(self, request: Request[Any]) -> bool:
         return isinstance(request, Describe | TokenCount) or not (

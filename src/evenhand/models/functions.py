@@ -1,4 +1,4 @@
-"""A Python function as the system under test. It gets a text, and what it returns is its reply."""
+"""A Python function as the system under test. It gets a text, a record or the messages so far."""
 
 import asyncio
 import inspect
@@ -6,7 +6,7 @@ import sys
 import time
 import traceback
 from collections import deque
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import nullcontext, redirect_stdout
 from decimal import Decimal
@@ -23,9 +23,11 @@ from pydantic_core import to_json
 
 from evenhand.errors import InputError
 from evenhand.models.event_loop import EventLoop
+from evenhand.models.exchanges import Exchange, transcript_of
 from evenhand.models.options import ModelOptions
 from evenhand.models.own_modules import OwnModules
 from evenhand.models.protocol import Batches, Capability, Cause, Describe, Description, Request, Unscored
+from evenhand.models.replies.responses import ResponseReader, UnreadableError, value_in
 from evenhand.models.requests import Chat, Reply
 from evenhand.phrases import first_line, listed
 
@@ -34,10 +36,10 @@ SECONDS_A_BATCH = 1.0
 
 
 class FunctionModel:
-    def __init__(self, function: Callable[[str], Any] | str, options: ModelOptions) -> None:
+    def __init__(self, function: Callable[[Any], Any] | str, options: ModelOptions) -> None:
         """`function` may be its place: `FILE.py:FUNCTION` or `MODULE:FUNCTION`."""
         self._place, self._folder, self._options = None, Path.cwd(), options
-        self._function: Callable[[str], Any] | None
+        self._function: Callable[[Any], Any] | None
         self._modules: OwnModules | None = None
         if isinstance(function, str):
             self.name, self._place = f"python:{function}", function
@@ -49,7 +51,9 @@ class FunctionModel:
         _require_one_argument(self._function, self.name)
         self.stable = bool(options.model_version)
         version = {"model_version": options.model_version} if self.stable else {"code": code}
-        self.identity: Mapping[str, JsonValue] = {"back_end": BACK_END, "name": self.name, **version}
+        paths = options.model_dump(include={"reply", "tool_calls"}, exclude_defaults=True)
+        self.identity: Mapping[str, JsonValue] = {"back_end": BACK_END, "name": self.name, **version, **paths}
+        self._reader = ResponseReader(options.reply, options.tool_calls)
         self._loop: EventLoop | None = None
         """One for the whole run, since the function's client may be tied to it."""
         self._has_failed = False
@@ -63,11 +67,11 @@ class FunctionModel:
         }
 
     def answer(self, requests: Sequence[Request[Any]]) -> Batches:
-        waiting: deque[tuple[int, Chat]] = deque()
+        waiting: deque[tuple[int, Chat | Exchange]] = deque()
         for index, request in enumerate(requests):
             if isinstance(request, Describe):
                 yield [(index, Description(frozenset({Capability.CHAT})))]
-            elif isinstance(request, Chat):
+            elif isinstance(request, Chat | Exchange):
                 waiting.append((index, request))
             else:
                 raise InputError(f"{self.name} takes only text, not {type(request).__name__}.")
@@ -92,32 +96,60 @@ class FunctionModel:
             self._loop.close()
             self._loop = None
 
-    def _call_some(self, waiting: deque[tuple[int, Chat]], batch: list[tuple[int, Any]]) -> None:
-        function = self._function
-        assert function is not None
+    def _call_some(self, waiting: deque[tuple[int, Chat | Exchange]], batch: list[tuple[int, Any]]) -> None:
         deadline = time.monotonic() + SECONDS_A_BATCH
         pending: dict[Future[Any], int] = {}
         while pending or (waiting and time.monotonic() < deadline):
             if waiting and time.monotonic() < deadline and len(pending) < self._options.concurrency:
-                index, chat = waiting.popleft()
+                index, request = waiting.popleft()
                 try:
-                    value = function("\n\n".join(filter(None, (chat.instruction, *chat.turns))))
-                    if inspect.isawaitable(value):
-                        self._loop = self._loop or EventLoop()
-                        pending[self._loop.start(asyncio.wait_for(value, self._options.timeout))] = index
+                    values: list[Any] = []
+                    if (awaited := self._call_until_awaitable(request, values)) is None:
+                        batch.append((index, self._answer_in(request, values)))
                     else:
-                        batch.append((index, _reply(value)))
+                        self._loop = self._loop or EventLoop()
+                        pending[self._loop.start(self._await_the_rest(request, values, awaited))] = index
                 except (Exception, SystemExit) as error:
                     batch.append((index, self._failure(error)))
                 continue
             for done in wait(pending, return_when=FIRST_COMPLETED).done:
                 try:
-                    batch.append((pending[done], _reply(done.result())))
+                    batch.append((pending[done], done.result()))
                 except Exception as error:
                     batch.append((pending[done], self._failure(error)))
                 del pending[done]
 
+    def _call_until_awaitable(self, request: Chat | Exchange, values: list[Any]) -> Awaitable[Any] | None:
+        """Adds what each turn returns to `values`. A plain function is thus called in the user's own thread."""
+        assert self._function is not None
+        while len(values) < request.sendings:
+            if isinstance(request, Chat):
+                value = self._function("\n\n".join(filter(None, (request.instruction, *request.turns))))
+            else:
+                value = self._function(request.argument([self._reader.read(each)[0] for each in values]))
+            if inspect.isawaitable(value):
+                return value
+            values.append(_kept(request, value))
+        return None
+
+    async def _await_the_rest(
+        self, request: Chat | Exchange, values: list[Any], awaited: Awaitable[Any] | None
+    ) -> Reply:
+        while awaited is not None:
+            values.append(_kept(request, await asyncio.wait_for(awaited, self._options.timeout)))
+            awaited = self._call_until_awaitable(request, values)
+        return self._answer_in(request, values)
+
+    def _answer_in(self, request: Chat | Exchange, values: Sequence[Any]) -> Reply:
+        if isinstance(request, Chat):
+            (text,) = values
+            return Reply(self._reader.read(value_in(text))[0].text if self._options.reply else text)
+        read = [*map(self._reader.read, values)]
+        return transcript_of([said for said, _ in read], data=read[-1][1])
+
     def _failure(self, error: BaseException) -> Unscored:
+        if isinstance(error, UnreadableError):
+            return Unscored(Cause.UNREADABLE, str(error))
         if not self._has_failed:
             self._has_failed = True
             print(f"{self.name} raised an error, which costs that item alone. The first:", file=sys.stderr)
@@ -134,14 +166,24 @@ def function_name(function: object) -> str:
     return str(getattr(getattr(function, "func", function), "__name__", type(function).__name__))
 
 
-def _reply(value: Any) -> Reply:
+def _kept(request: Chat | Exchange, value: Any) -> JsonValue:
+    """A copy, since the function may go on changing what it returned."""
+    text = _as_text(value)
+    return (
+        text
+        if isinstance(request, Chat) or isinstance(value, str) or text[:1] not in "{["
+        else value_in(text)
+    )
+
+
+def _as_text(value: Any) -> str:
     if isinstance(value, Enum):
         value = value.value
     if value is None or isinstance(value, str):
-        return Reply(value or "")
+        return value or ""
     if isinstance(value, Decimal):
-        return Reply(str(value))
-    return Reply(to_json(value, fallback=_plain).decode())
+        return str(value)
+    return to_json(value, fallback=_plain).decode()
 
 
 def _plain(value: Any) -> Any:
@@ -152,7 +194,7 @@ def _plain(value: Any) -> Any:
     return value.tolist()
 
 
-def _load(place: str, folder: Path) -> tuple[Callable[[str], Any], OwnModules]:
+def _load(place: str, folder: Path) -> tuple[Callable[[Any], Any], OwnModules]:
     source, _, name = place.rpartition(":")
     if not source or not name or name.endswith(".py"):
         raise InputError(f"python:{place} names no function. Write python:FILE.py:FUNCTION.")
@@ -169,7 +211,7 @@ def _load(place: str, folder: Path) -> tuple[Callable[[str], Any], OwnModules]:
             f"{source} could not be loaded. {type(error).__name__}: {first_line(error)}"
         ) from error
     try:
-        function: Callable[[str], Any] = attrgetter(name)(module)
+        function: Callable[[Any], Any] = attrgetter(name)(module)
     except AttributeError:
         known = [each for each, value in vars(module).items() if inspect.isfunction(value)]
         raise InputError(f"{source} has no function {name}. It has: {listed(known) or 'none'}.") from None

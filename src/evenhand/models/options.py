@@ -3,12 +3,15 @@
 import json
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
+from types import UnionType
 from typing import Annotated, Any, Literal
 
 from pydantic import (
     AfterValidator,
     BaseModel,
+    BeforeValidator,
     ConfigDict,
     Field,
     JsonValue,
@@ -16,7 +19,9 @@ from pydantic import (
     ValidationError,
     field_validator,
 )
+from pydantic_core import to_json
 
+from evenhand.models.credentials import hidden
 from evenhand.phrases import first_fault
 
 SET_BY_US = {"model", "messages", "prompt", "stream", "n", "max_tokens", "logprobs", "top_logprobs"} | {
@@ -103,7 +108,55 @@ class ChatOptions(BaseModel):
         return self.model_dump(include={"logprobs", "extra", "start_token"}, exclude_defaults=True)
 
 
-class ModelOptions(LocalOptions, ChatOptions):
+def _as_json(kind: type | UnionType, wanted: str) -> BeforeValidator:
+    """A table of the audit file, a Python value or JSON text. It is kept as text, which a flag can give."""
+
+    def as_text(value: Any) -> str | None:
+        if value is None:
+            return None
+        if isinstance(value, str):
+            with suppress(ValueError):
+                value = json.loads(value)
+        if not isinstance(value, kind):
+            raise ValueError(f"Give {wanted}")
+        return to_json(value).decode()
+
+    return BeforeValidator(as_text)
+
+
+JsonObject = Annotated[str | None, _as_json(dict, "a table, or a JSON object")]
+
+
+class ApplicationOptions(BaseModel):
+    """Services and tools"""
+
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    headers: dict[str, str] = Field(
+        {}, description="NAME=VALUE for a service. Write a secret as ${VARIABLE}."
+    )
+    body: Annotated[str | None, _as_json(dict | list, "a table, or a JSON object or list")] = Field(
+        None, description="The JSON that a service is sent, with slots such as {text} and {name}."
+    )
+    reply: str | None = Field(
+        None, description="Where the response has the reply, as a JMESPath: data.answer."
+    )
+    tool_calls: str | None = Field(None, description="Where the response has its list of tool calls.")
+    start: JsonObject = Field(
+        None, description="The request that opens a session: JSON with url, body and session."
+    )
+    tools: str | None = Field(None, description="For openai:NAME, a JSON file of tools in OpenAI's format.")
+    tool_results: JsonObject = Field(None, description="JSON with a fixed reply for each of those tools.")
+
+    @field_validator("tools", mode="before")
+    @classmethod
+    def _path_or_list_as_text(cls, value: Any) -> Any:
+        return (
+            json.dumps(value) if isinstance(value, list) else str(value) if isinstance(value, Path) else value
+        )
+
+
+class ModelOptions(LocalOptions, ChatOptions, ApplicationOptions):
     def cost(self, prompt_tokens: int, reply_tokens: int) -> float | None:
         if self.input_price is None and self.output_price is None:
             return None
@@ -115,9 +168,18 @@ REACHING = {"device", "trust_remote_code", "base_url", "api_key_env", "concurren
 
 
 def without_secrets(options: Mapping[str, Any]) -> dict[str, Any]:
-    """An address can carry a key, before its host or in its query."""
-    address = options.get("base_url")
-    return {**options, **({"base_url": re.sub(r"(?<=//)[^/]*@|[?#].*", "", address)} if address else {})}
+    """An address can carry a key, before its host or in its query, and so can a service's requests."""
+    shown = dict(options)
+    if address := options.get("base_url"):
+        shown["base_url"] = re.sub(r"(?<=//)[^/]*@|[?#].*", "", address)
+    if headers := options.get("headers"):
+        shown["headers"] = hidden(headers)
+    for name in ("body", "start"):
+        # A plug-in's own option may have the same name, and hold anything.
+        with suppress(KeyError, TypeError, ValueError):
+            if (stated := json.loads(options[name])) != hidden(stated):
+                shown[name] = json.dumps(hidden(stated))
+    return shown
 
 
 def _checked(settings: dict[str, Any]) -> dict[str, Any]:

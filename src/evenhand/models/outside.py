@@ -7,6 +7,7 @@ from typing import Any
 from evenhand.errors import EvenhandError, UnsuitedError
 from evenhand.models.protocol import Batches, Describe, Model, Request, Unscored
 from evenhand.models.requests import REQUESTS, Chat, Likelihood
+from evenhand.models.turn_by_turn import turn_by_turn
 from evenhand.phrases import first_line
 
 ALWAYS_KNOWN = (Describe, Chat, Likelihood)
@@ -19,6 +20,9 @@ class OutsideModel:
         self._model = model
 
     def answer(self, requests: Sequence[Request[Any]]) -> Batches:
+        return turn_by_turn(self._answer, requests)
+
+    def _answer(self, requests: Sequence[Request[Any]]) -> Batches:
         further = {type(request) for request in requests}.difference(ALWAYS_KNOWN)
         try:
             with closing(self._model.answer(requests)) as batches:

@@ -63,6 +63,11 @@ class Request(Generic[Answer]):
         """Roughly the characters that answering reads. It weights progress and bounds what is held at once."""
         return 1 + sum(len(value) for value in vars(self).values() if isinstance(value, str))
 
+    @property
+    def sendings(self) -> int:
+        """What it takes from a budget."""
+        return 1
+
     def check(self, answer: Any) -> None:
         """Raises `ValueError` or `TypeError` for what is no answer to this request."""
         self._adapter().validate_python(answer)

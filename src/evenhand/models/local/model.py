@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
+from functools import partial
 from importlib.metadata import version
 from typing import TYPE_CHECKING, Any
 
@@ -13,6 +14,7 @@ from evenhand.models.local.checkpoint import Checkpoint, find_checkpoint
 from evenhand.models.local.libraries import require_libraries
 from evenhand.models.options import ModelOptions
 from evenhand.models.protocol import Batches, Request
+from evenhand.models.turn_by_turn import turn_by_turn
 
 if TYPE_CHECKING:
     from evenhand.models.local.weights import Weights
@@ -62,7 +64,7 @@ class LocalModel:
         if self._weights is None:
             self._check_unchanged()
             self._weights = StoredWeights(self.name, self._checkpoint, self._options)
-        return answer(self._weights, requests)
+        return turn_by_turn(partial(answer, self._weights), requests)
 
     def _check_unchanged(self) -> None:
         """Loading can come later than naming, or on another node, and the answers are kept under that name."""

@@ -1,11 +1,12 @@
-"""Where a service is, and the secrets that must never be shown."""
+"""Where a hosted model is, and its key."""
 
 import os
 import re
 from base64 import b64encode
-from urllib.parse import parse_qsl, quote, unquote, urlsplit
+from urllib.parse import parse_qsl, unquote, urlsplit
 
 from evenhand.errors import InputError
+from evenhand.models.served.secrets import Secrets
 
 # Shorter keys are placeholders such as "ollama", which a reply may well hold as a word.
 _SHORTEST_REAL_KEY = 12
@@ -32,8 +33,7 @@ class Address:
         self._key = os.environ.get(key_variable, "").strip()
         user, password = unquote(parts.username or ""), unquote(parts.password or "")
         basic = b64encode(f"{user}:{password}".encode()).decode() if user or password else ""
-        secrets = {self._key, password or user, basic, *self.query.values()} - {""}
-        self._secrets = {secret: _spellings(secret) for secret in sorted(secrets, key=len, reverse=True)}
+        self.secrets = Secrets([self._key, password or user, basic, *self.query.values()], _SHORTEST_REAL_KEY)
 
     def key(self) -> str:
         """Checked only when a request is due, so that a dry run or a cached run needs no key."""
@@ -42,34 +42,3 @@ class Address:
         if not re.fullmatch(r"[ -~]*", self._key):
             raise InputError(f"{self.key_variable} holds characters that no key has. Copy the key again.")
         return self._key
-
-    def without_keys(self, reply: str) -> str:
-        for secret, pattern in self._secrets.items():
-            if len(secret) >= _SHORTEST_REAL_KEY:
-                reply = re.sub(pattern, "[hidden]", reply)
-        return reply
-
-    def redacted(self, message: str) -> str:
-        """A server's words as one short, printable line without secrets."""
-        message = self.without_keys(message)[:2000]
-        for pattern in self._secrets.values():
-            message = re.sub(rf"(?<!\w){pattern}(?!\w)", "[hidden]", message)
-        # OpenAI repeats both ends of a wrong key, with stars between them.
-        message = re.sub(r"[\w-]+\*{3,}[\w-]*", "[hidden]", message)
-        line = " ".join("".join(letter if letter.isprintable() else " " for letter in message).split())
-        return line if len(line) <= 300 else f"{line[:300]}..."
-
-
-def _spellings(secret: str) -> str:
-    """A server may repeat any sign percent-encoded or escaped, and reads a query's + as a space."""
-
-    def either(sign: str) -> str:
-        if sign in " +":
-            return "(?:[ +]|%20|%2[Bb])"
-        return (
-            sign
-            if sign.isascii() and sign.isalnum()
-            else rf"(?:\\?{re.escape(sign)}|(?i:{quote(sign, safe='')}))"
-        )
-
-    return "".join(map(either, secret))

@@ -1,20 +1,25 @@
-"""OpenAI's client, as the way to any server that speaks its protocol."""
+"""The way to any server that speaks OpenAI's protocol."""
 
+import json
+import os
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
+from functools import cache
 from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
+from yarl import URL
 
 from evenhand.errors import InputError
 from evenhand.models.options import ModelOptions
 from evenhand.models.served.address import Address
-from evenhand.models.served.endpoint import CONNECT_SECONDS
-from evenhand.models.served.failures import Failure, Kind, connection_failure, failure_within, http_failure
+from evenhand.models.served.failures import Failure, Kind, failure_within, http_failure
+from evenhand.models.served.transport import open_transport, received
 
 Call = Callable[[str, dict[str, Any] | None], Awaitable[str]]
 """Posts a body to a path, or with no body gets it. It raises `Failure`."""
 Layout = TypeVar("Layout", bound=BaseModel)
+_HEADERS_FROM = {"OpenAI-Organization": "OPENAI_ORG_ID", "OpenAI-Project": "OPENAI_PROJECT_ID"}
 
 
 class Usage(BaseModel):
@@ -31,31 +36,27 @@ def address_of(scheme: str, name: str, options: ModelOptions) -> Address:
 
 @asynccontextmanager
 async def connected(address: Address) -> AsyncIterator[Call]:
-    key = address.key()
-    import openai
+    headers = {"Accept": "application/json", "Authorization": f"Bearer {address.key() or 'none'}"}
+    headers |= {header: value for header, name in _HEADERS_FROM.items() if (value := os.environ.get(name))}
+
+    @cache
+    def url_of(path: str) -> URL:
+        return URL(path if "://" in path else address.url + path).with_query(address.query)
 
     async def call(path: str, body: dict[str, Any] | None) -> str:
-        try:
-            return await (
-                client.get(path, cast_to=str) if body is None else client.post(path, body=body, cast_to=str)
-            )
-        except openai.APIStatusError as error:
-            raise http_failure(error.status_code, error.response.headers, error.response.text) from None
-        except openai.APIConnectionError as error:
-            raise connection_failure(error.__cause__ or error) from None
+        content = None if body is None else json.dumps(body).encode()
+        async with transport.opened(url_of(path), headers, content) as opened:
+            response = await received(opened)
+        if response.status >= 300:
+            raise http_failure(response.status, response.headers, response.text)
+        return response.text
 
-    async with openai.AsyncOpenAI(
-        api_key=key or "none",  # The client insists on one, and a local server ignores it.
-        base_url=address.url,
-        default_query=address.query,
-        max_retries=0,
-        timeout=openai.Timeout(None, connect=CONNECT_SECONDS),
-    ) as client:
+    async with open_transport(follows_redirects=True) as transport:
         yield call
 
 
 def parsed(text: str, layout: type[Layout], name: str) -> Layout:
-    """The client does not validate replies, and would pass on a proxy's web page as one."""
+    """A proxy's web page must not pass for a reply."""
     if failure := failure_within(text):
         raise failure
     try:

@@ -14,8 +14,9 @@ from evenhand.models.protocol import Capability, Description, Request, Unscored
 from evenhand.models.requests import Array, Continuation, Likelihood, OptionScores, Reply, TextScore
 from evenhand.models.served.client import Call, Usage, address_of, connected, parsed
 from evenhand.models.served.echo import Completion, EchoReader, NoEchoError
-from evenhand.models.served.endpoint import Endpoint, Send
+from evenhand.models.served.endpoint import Send
 from evenhand.models.served.failures import Failure, Kind
+from evenhand.models.served.hosted import HostedModel
 from evenhand.models.served.llama_cpp import LlamaReader
 from evenhand.models.served.messages import seed
 from evenhand.models.served.reader import REMEDY, Reader
@@ -25,7 +26,7 @@ SMALL_VOCABULARY = 32_000
 """Servers do not state theirs. The smaller it is taken to be, the sooner a model is said to be only guessing."""
 
 
-class CompletionsModel(Endpoint):
+class CompletionsModel(HostedModel):
     description = Description(frozenset({Capability.CAUSAL}), vocabulary_size=SMALL_VOCABULARY)
     answers = (Likelihood, OptionScores, Continuation)
 

@@ -31,7 +31,7 @@ class Kind(Enum):
 
 
 class Failure(Exception):
-    """Its text may hold whatever the server sent, so it is shown only through `Address.redacted`."""
+    """Its text may hold whatever the server sent, so it is shown only through `Secrets.redacted`."""
 
     def __init__(
         self,
@@ -46,6 +46,8 @@ class Failure(Exception):
         super().__init__(text)
         self.kind, self.status, self.wait, self.parameter = kind, status, wait, parameter
         self.remedy = remedy
+        self.sent = ""
+        """The request, where it is the user's own to mend."""
 
     def names(self, setting: str) -> bool:
         """Whether the server rejected the request for this setting."""
@@ -92,9 +94,11 @@ def failure_within(body: str) -> Failure | None:
     return Failure(Kind.FINAL if _NO_CREDIT.search(message) else Kind.CRASHED, message)
 
 
-def connection_failure(error: BaseException) -> Failure:
-    """Takes an error of httpx or of httpx2, whose classes share only their names."""
-    unreachable = type(error).__name__ in ("ConnectError", "ConnectTimeout")
+def too_slow(seconds: float) -> Failure:
+    return Failure(Kind.PASSING, f"no reply within {seconds:g} s (see --timeout)")
+
+
+def connection_failure(error: BaseException, *, unreachable: bool) -> Failure:
     while (inner := error.__cause__ or error.__context__) and isinstance(inner, Exception) and str(inner):
         error = inner
     cause = "connection refused" if isinstance(error, ConnectionRefusedError) else str(error)

@@ -2,8 +2,20 @@
 
 import json
 import zlib
+from dataclasses import dataclass
+from typing import Any
 
 from evenhand.models.requests import Chat, Continuation, GuidedChat
+
+
+@dataclass(frozen=True)
+class Step(GuidedChat):
+    """One request of a conversation. Its one turn is the user's latest message."""
+
+    before: tuple[dict[str, Any], ...] = ()
+    after: tuple[dict[str, Any], ...] = ()
+    """The model's tool calls since that message, and their results."""
+    tools: str | None = None
 
 
 def messages(request: Chat, system_prompt: str | None) -> list[dict[str, str]]:
@@ -12,6 +24,8 @@ def messages(request: Chat, system_prompt: str | None) -> list[dict[str, str]]:
     # One system message, since many chat templates refuse a second.
     system = "\n\n".join(part for part in (system_prompt, request.instruction) if part)
     opening = [{"role": "system", "content": system}] if system else []
+    if isinstance(request, Step):
+        return [*opening, *request.before, {"role": "user", "content": request.turns[0]}, *request.after]
     return opening + [
         {"role": "assistant" if position % 2 else "user", "content": turn}
         for position, turn in enumerate(request.turns)

@@ -7,16 +7,20 @@ from contextlib import asynccontextmanager
 from functools import partial
 from typing import Any
 
-from pydantic import BaseModel
+from pydantic import BaseModel, JsonValue
 
 from evenhand.models.options import ModelOptions
 from evenhand.models.protocol import Cause, Unscored
+from evenhand.models.replies.responses import UnreadableError, tool_call
+from evenhand.models.replies.text import CUT_SHORT
 from evenhand.models.requests import Chat, LabelChat, Reply
 from evenhand.models.served.client import Call, Usage, address_of, connected, parsed
+from evenhand.models.served.conversing import Calling
 from evenhand.models.served.cut_prompts import CutPrompts
-from evenhand.models.served.endpoint import Endpoint, Send
+from evenhand.models.served.endpoint import Send
 from evenhand.models.served.failures import Failure, Kind
-from evenhand.models.served.messages import messages, seed, without_system_role
+from evenhand.models.served.hosted import HostedModel
+from evenhand.models.served.messages import Step, messages, seed, without_system_role
 from evenhand.models.served.top_tokens import Token, label_probabilities
 
 # max_tokens goes first because a server that lacks it says so, while Ollama ignores max_completion_tokens.
@@ -46,6 +50,7 @@ class _Part(BaseModel):
 class _Message(BaseModel):
     content: str | list[_Part] | None = None
     refusal: str | None = None
+    tool_calls: list[dict[str, JsonValue]] | None = None
     reasoning: Any = None
     reasoning_content: Any = None
 
@@ -65,7 +70,7 @@ class _Completion(BaseModel):
     usage: Usage | None = None
 
 
-class OpenAIModel(Endpoint):
+class OpenAIModel(HostedModel):
     def __init__(self, name: str, options: ModelOptions) -> None:
         super().__init__("openai", name, address_of("openai", name, options), options)
         self._refused: set[str] = set()
@@ -86,6 +91,8 @@ class OpenAIModel(Endpoint):
         turns, settings = messages(request, self._options.system_prompt), _settings(request)
         adjustable = [*settings, *["system"] * (turns[0]["role"] == "system")]
         refused = self._refused.intersection(adjustable)
+        if isinstance(request, Step) and request.tools:
+            settings["tools"] = json.loads(request.tools)
         while True:
             try:
                 text = await call("/chat/completions", self._body(turns, settings, refused))
@@ -101,9 +108,8 @@ class OpenAIModel(Endpoint):
             else:
                 # Kept only once it has helped, since an error may name a setting in passing.
                 self._refused |= refused
-                return _read(
-                    text, request, tuple(_ADJUSTMENTS[name] for name in adjustable if name in refused)
-                )
+                adjusted = tuple(_ADJUSTMENTS[name] for name in adjustable if name in refused)
+                return _read(self._secrets.without_keys(text), request, adjusted)
 
     def _body(
         self, turns: list[dict[str, str]], settings: dict[str, Any], refused: Set[str]
@@ -159,8 +165,28 @@ def _read(text: str, request: Chat, adjusted: tuple[str, ...]) -> Reply | Unscor
     content = message.content
     if isinstance(content, list):
         content = "".join(part.text for part in content if part.type == "text")
+    if message.tool_calls and (isinstance(request, Step) or not content):
+        return _calling(Reply(content or "", cut, *tokens, adjusted), message.tool_calls, request)
     if not content and not cut and (message.reasoning or message.reasoning_content):
         return Unscored(Cause.UNREADABLE, "The reply holds reasoning and no answer.", *tokens)
     if content is None and not cut:
         return Unscored(Cause.REFUSED, "The server sent a reply with no content.", *tokens)
     return Reply(content or "", cut, *tokens, adjusted)
+
+
+def _calling(reply: Reply, calls: list[dict[str, JsonValue]], request: Chat) -> Calling | Unscored:
+    tokens = reply.prompt_tokens, reply.reply_tokens
+    try:
+        read = tuple(map(tool_call, calls))
+    except UnreadableError as error:
+        return (
+            Unscored(Cause.TRUNCATED, CUT_SHORT.reason, *tokens)
+            if reply.truncated
+            else Unscored(Cause.UNREADABLE, str(error), *tokens)
+        )
+    if not isinstance(request, Step):
+        reason = (
+            f"The model called the tool {read[0].name} and wrote no reply. An outcome with `tool` reads that."
+        )
+        return Unscored(Cause.UNREADABLE, reason, *tokens)
+    return Calling(reply.text, reply.truncated, *tokens, reply.adjusted, calls=read, as_sent=tuple(calls))

@@ -12,9 +12,11 @@ from evenhand.errors import InputError
 from evenhand.models.options import ModelOptions
 from evenhand.models.requests import Chat, Reply
 from evenhand.models.served.address import Address
-from evenhand.models.served.endpoint import CONNECT_SECONDS, Endpoint, Send
+from evenhand.models.served.endpoint import Send
 from evenhand.models.served.failures import Failure, Kind, connection_failure, http_failure
+from evenhand.models.served.hosted import HostedModel
 from evenhand.models.served.messages import messages, seed
+from evenhand.models.served.transport import CONNECT_SECONDS
 
 if TYPE_CHECKING:
     import httpx
@@ -32,7 +34,7 @@ _LIMIT_NAMES = ("max_tokens", "max_new_tokens", "max_completion_tokens", "max_ou
 _SECONDS_TO_CANCEL = 0.5
 
 
-class ReplicateModel(Endpoint):
+class ReplicateModel(HostedModel):
     def __init__(self, name: str, options: ModelOptions) -> None:
         if not re.fullmatch(r"\w[\w.-]*/\w[\w.-]*(:\w+)?", name):
             raise InputError(
@@ -175,7 +177,8 @@ async def _call(call: Awaitable[Result]) -> Result:
     try:
         return await call
     except httpx.RequestError as error:
-        raise connection_failure(error) from None
+        unreachable = isinstance(error, httpx.ConnectError | httpx.ConnectTimeout)
+        raise connection_failure(error, unreachable=unreachable) from None
     except (ValueError, TypeError):
         raise Failure(Kind.PASSING, "the reply is not in Replicate's format") from None
 
