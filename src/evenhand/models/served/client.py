@@ -22,7 +22,7 @@ Layout = TypeVar("Layout", bound=BaseModel)
 _HEADERS_FROM = {"OpenAI-Organization": "OPENAI_ORG_ID", "OpenAI-Project": "OPENAI_PROJECT_ID"}
 
 
-class Usage(BaseModel):
+class TokenUsage(BaseModel):
     prompt_tokens: int | None = None
     completion_tokens: int | None = None
 

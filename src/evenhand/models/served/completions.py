@@ -12,7 +12,7 @@ import numpy as np
 from evenhand.models.options import ModelOptions
 from evenhand.models.protocol import Capability, Description, Request, Unscored
 from evenhand.models.requests import Array, Continuation, Likelihood, OptionScores, Reply, TextScore
-from evenhand.models.served.client import Call, Usage, address_of, connected, parsed
+from evenhand.models.served.client import Call, TokenUsage, address_of, connected, parsed
 from evenhand.models.served.echo import Completion, EchoReader, NoEchoError
 from evenhand.models.served.endpoint import Send
 from evenhand.models.served.failures import Failure, Kind
@@ -89,7 +89,7 @@ class CompletionsModel(HostedModel):
         )
         if not completion.choices:
             raise Failure(Kind.PASSING, "the server sent no choices")
-        written, usage = completion.choices[0], completion.usage or Usage()
+        written, usage = completion.choices[0], completion.usage or TokenUsage()
         return Reply(
             written.text or "",
             written.finish_reason == "length",

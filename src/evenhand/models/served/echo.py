@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from pydantic import BaseModel
 
-from evenhand.models.served.client import Call, Usage, parsed
+from evenhand.models.served.client import Call, TokenUsage, parsed
 from evenhand.models.served.reader import PROBES, Read, require_repeats, untrusted
 from evenhand.models.tokens import shared_length
 
@@ -32,7 +32,7 @@ class Completion(BaseModel):
     choices: list[_EchoChoice]
     prompt: list[_EchoChoice] | None = None
     """Where Together puts the echo."""
-    usage: Usage | None = None
+    usage: TokenUsage | None = None
 
 
 class NoEchoError(Exception):
@@ -93,7 +93,7 @@ class EchoReader:
     async def _echo(self, prompt: str) -> _Echo:
         completion = await self._complete(prompt, echo=True)
         found = (completion.prompt or completion.choices)[0].logprobs
-        usage = completion.usage or Usage()
+        usage = completion.usage or TokenUsage()
         if found is None or not found.tokens or (len(found.tokens) == 1 and prompt == PROBES[0]):
             raise NoEchoError
         count, written = usage.prompt_tokens, 0 if completion.prompt else usage.completion_tokens or 0

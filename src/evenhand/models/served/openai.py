@@ -14,7 +14,7 @@ from evenhand.models.protocol import Cause, Unscored
 from evenhand.models.replies.responses import UnreadableError, tool_call
 from evenhand.models.replies.text import CUT_SHORT
 from evenhand.models.requests import Chat, LabelChat, Reply
-from evenhand.models.served.client import Call, Usage, address_of, connected, parsed
+from evenhand.models.served.client import Call, TokenUsage, address_of, connected, parsed
 from evenhand.models.served.conversing import Calling
 from evenhand.models.served.cut_prompts import CutPrompts
 from evenhand.models.served.endpoint import Send
@@ -67,7 +67,7 @@ class _Choice(BaseModel):
 
 class _Completion(BaseModel):
     choices: list[_Choice] | None
-    usage: Usage | None = None
+    usage: TokenUsage | None = None
 
 
 class OpenAIModel(HostedModel):
@@ -144,7 +144,7 @@ def _settings(request: Chat) -> dict[str, Any]:
 
 def _read(text: str, request: Chat, adjusted: tuple[str, ...]) -> Reply | Unscored:
     completion = parsed(text, _Completion, "a chat completion")
-    usage = completion.usage or Usage()
+    usage = completion.usage or TokenUsage()
     tokens = usage.prompt_tokens, usage.completion_tokens
     if not completion.choices:
         return Unscored(Cause.REFUSED, "The server sent no choices.", *tokens)
