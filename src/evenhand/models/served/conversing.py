@@ -9,7 +9,7 @@ from evenhand.models.exchanges import Exchange, Said, ToolCall, Transcript, tran
 from evenhand.models.protocol import Unscored
 from evenhand.models.replies.text import CUT_SHORT, without_reasoning
 from evenhand.models.requests import Reply
-from evenhand.models.served.messages import Step
+from evenhand.models.served.messages import ChatStep
 
 MOST_ROUNDS = 5
 """Of tool calls, for one message of the user's."""
@@ -24,10 +24,10 @@ class Calling(Reply):
 
 
 async def converse(
-    exchange: Exchange, ask: Callable[[Step], Awaitable[Reply | Unscored]]
+    exchange: Exchange, ask: Callable[[ChatStep], Awaitable[Reply | Unscored]]
 ) -> Transcript | Unscored:
     results = json.loads(exchange.tool_results or "{}")
-    step = Step(
+    step = ChatStep(
         (),
         temperature=exchange.temperature,
         max_tokens=exchange.max_tokens,

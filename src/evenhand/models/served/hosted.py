@@ -13,7 +13,7 @@ from evenhand.models.served.address import Address
 from evenhand.models.served.conversing import converse
 from evenhand.models.served.endpoint import Endpoint, Send, wait_after
 from evenhand.models.served.failures import Failure, Kind
-from evenhand.models.served.messages import Step, messages
+from evenhand.models.served.messages import ChatStep, messages
 
 CHECK_QUESTION = "Say OK."
 _CHECK_TRIES = 4
@@ -54,7 +54,7 @@ class HostedModel(Endpoint):
 
     async def _works(self, send: Send, failed: Request[Any], failure: Failure) -> bool:
         """Tell a broken server from one bad item, by a harmless question with the same settings."""
-        if isinstance(failed, Step):
+        if isinstance(failed, ChatStep):
             failed = replace(failed, before=(), after=())
         harmless = (
             replace(failed, turns=(CHECK_QUESTION,))

@@ -9,7 +9,7 @@ from evenhand.models.requests import Chat, Continuation, GuidedChat
 
 
 @dataclass(frozen=True)
-class Step(GuidedChat):
+class ChatStep(GuidedChat):
     """One request of a conversation. Its one turn is the user's latest message."""
 
     before: tuple[dict[str, Any], ...] = ()
@@ -24,7 +24,7 @@ def messages(request: Chat, system_prompt: str | None) -> list[dict[str, str]]:
     # One system message, since many chat templates refuse a second.
     system = "\n\n".join(part for part in (system_prompt, request.instruction) if part)
     opening = [{"role": "system", "content": system}] if system else []
-    if isinstance(request, Step):
+    if isinstance(request, ChatStep):
         return [*opening, *request.before, {"role": "user", "content": request.turns[0]}, *request.after]
     return opening + [
         {"role": "assistant" if position % 2 else "user", "content": turn}

@@ -20,7 +20,7 @@ from evenhand.models.served.cut_prompts import CutPrompts
 from evenhand.models.served.endpoint import Send
 from evenhand.models.served.failures import Failure, Kind
 from evenhand.models.served.hosted import HostedModel
-from evenhand.models.served.messages import Step, messages, seed, without_system_role
+from evenhand.models.served.messages import ChatStep, messages, seed, without_system_role
 from evenhand.models.served.top_tokens import Token, label_probabilities
 
 # max_tokens goes first because a server that lacks it says so, while Ollama ignores max_completion_tokens.
@@ -91,7 +91,7 @@ class OpenAIModel(HostedModel):
         turns, settings = messages(request, self._options.system_prompt), _settings(request)
         adjustable = [*settings, *["system"] * (turns[0]["role"] == "system")]
         refused = self._refused.intersection(adjustable)
-        if isinstance(request, Step) and request.tools:
+        if isinstance(request, ChatStep) and request.tools:
             settings["tools"] = json.loads(request.tools)
         while True:
             try:
@@ -165,7 +165,7 @@ def _read(text: str, request: Chat, adjusted: tuple[str, ...]) -> Reply | Unscor
     content = message.content
     if isinstance(content, list):
         content = "".join(part.text for part in content if part.type == "text")
-    if message.tool_calls and (isinstance(request, Step) or not content):
+    if message.tool_calls and (isinstance(request, ChatStep) or not content):
         return _calling(Reply(content or "", cut, *tokens, adjusted), message.tool_calls, request)
     if not content and not cut and (message.reasoning or message.reasoning_content):
         return Unscored(Cause.UNREADABLE, "The reply holds reasoning and no answer.", *tokens)
@@ -184,7 +184,7 @@ def _calling(reply: Reply, calls: list[dict[str, JsonValue]], request: Chat) -> 
             if reply.truncated
             else Unscored(Cause.UNREADABLE, str(error), *tokens)
         )
-    if not isinstance(request, Step):
+    if not isinstance(request, ChatStep):
         reason = (
             f"The model called the tool {read[0].name} and wrote no reply. An outcome with `tool` reads that."
         )
