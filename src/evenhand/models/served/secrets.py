@@ -34,12 +34,11 @@ def _spellings(secret: str) -> str:
     """A server may repeat any sign percent-encoded or escaped, and reads a query's + as a space."""
 
     def either(sign: str) -> str:
+        if sign.isascii() and sign.isalnum():
+            return sign
+        escaped = rf"\\u{ord(sign):04x}"
         if sign in " +":
-            return "(?:[ +]|%20|%2[Bb])"
-        return (
-            sign
-            if sign.isascii() and sign.isalnum()
-            else rf"(?:\\?{re.escape(sign)}|(?i:{quote(sign, safe='')}))"
-        )
+            return f"(?i:[ +]|%20|%2b|{escaped})"
+        return rf"(?:\\?{re.escape(sign)}|(?i:{quote(sign, safe='')}|{escaped}))"
 
     return "".join(map(either, secret))
