@@ -29,7 +29,7 @@ HANDED_OUT = (Audit, Comparison, BenchmarkChanges, Change, MovedItem, Gate, Chec
 """Users get these from a call, and never make them. The same goes for a Measure."""
 INTERNAL = re.compile(
     r"Session\.(finish|rest|must_resume)|Asker\.(stream|back_end|is_local|reads_labels)|\.size$"
-    r"|Description\.abilities|Metric\.interval|Measure\.(sample|doubt|missing)|Point\.shows"
+    r"|Description\.abilities|Metric\.interval|Measure\.(sample|doubt|missing|outcome|varied|key)|Point\.shows"
     r"|Benchmark\((adapt|prepare|own_system|stratum|preview) |Check\.estimate|Findings\(exhibits "
     r"|Description\(activation |Metric\(simultaneous |Reply\(probabilities |read_table\(unique_ids "
     r"|Gate\.wording|BenchmarkChanges\.(wording|label)|ModelOptions\.cost|Estimate\.key"

@@ -135,6 +135,8 @@ def _beside(path: Path, table: Mapping[str, Any]) -> dict[str, Any]:
     """With each value that names a file made relative to the audit file."""
 
     def placed(key: str, value: Any) -> Any:
+        if key == "vary" and isinstance(value, dict):
+            return {field: placed("data", own) for field, own in value.items()}
         if not isinstance(value, str) or value == "starter":
             return value
         if found := re.fullmatch(r"python:(.+\.py)(:[^:]+)", value):

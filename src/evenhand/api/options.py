@@ -95,9 +95,22 @@ def take(group: type[Group], given: Mapping[str, Any]) -> Group:
         if not first["loc"]:
             raise InputError(f"{cause}.") from None
         name = str(first["loc"][0])
+        if len(first["loc"]) > 1 and isinstance(given.get(name), dict):
+            raise InputError(_within_a_table(name, error)) from None
         if first["type"] == "string_pattern_mismatch":
             cause = f"Give {group.model_fields[name].description}".rstrip(".")
         raise InputError(f"{flag(name)} cannot be {hidden(first['input'])!r}. {cause}.") from None
+
+
+def _within_a_table(name: str, error: ValidationError) -> str:
+    """Where a value may be of several types, the deepest fault is of the one that was meant."""
+    fault = max(error.errors(), key=lambda each: len(each["loc"]))
+    place = f"{flag(name)}, under {fault['loc'][1]}"
+    if fault["type"] == "extra_forbidden":
+        return f"{place}: there is no key {fault['loc'][-1]}."
+    if fault["type"] == "value_error":
+        return f"{place}: {fault['msg'].removeprefix('Value error, ')}."
+    return f"{place}: {fault['input']!r} cannot be used. {fault['msg']}."
 
 
 def model_options_from(given: Mapping[str, Any]) -> ModelOptions:
@@ -139,7 +152,7 @@ def command_line(words: Sequence[str], options: Mapping[str, Any]) -> str:
             continue
         if isinstance(value, dict):
             value = [
-                f"{key}={json.dumps(entry) if 'extra' in (name, key) else entry}"
+                f"{key}={json.dumps(entry) if 'extra' in (name, key) or isinstance(entry, dict) else entry}"
                 for key, entry in value.items()
             ]
         for each in value if isinstance(value, list) else [value]:

@@ -33,13 +33,26 @@ class Run:
     def results(self) -> list[Estimate]:
         return list(self._stored.manifest.results)
 
-    def result(self, metric: str, group: str = OVERALL, *, benchmark: str | None = None) -> Estimate:
-        """One figure. Name the benchmark where several have the metric."""
+    def result(
+        self, metric: str, group: str = OVERALL, *, benchmark: str | None = None, outcome: str | None = None
+    ) -> Estimate:
+        """One figure. Name the benchmark where several have the metric, and the outcome where several do."""
         within = [each for each in self.results if benchmark in (None, each.benchmark)]
+        outcomes = [*dict.fromkeys(each.outcome for each in within if each.outcome)]
+        if outcome and outcome not in outcomes:
+            raise InputError(
+                f"This run has no outcome {outcome}. It has: {', '.join(outcomes) or 'no named one'}."
+            )
+        within = [each for each in within if outcome in (None, each.outcome)]
         named = [each for each in within if each.metric == metric]
         found = [each for each in named if each.group == group]
+        for argument in ("benchmark", "outcome"):
+            if len(several := dict.fromkeys(str(getattr(each, argument)) for each in found)) > 1:
+                raise InputError(f"Pass {argument}=, one of {', '.join(several)}.")
         if len(found) > 1:
-            raise InputError(f"Pass benchmark=, one of {', '.join(each.benchmark for each in found)}.")
+            raise InputError(
+                f"This run has {len(found)} figures {metric} for {group}. Pick from its results."
+            )
         if not found:
             known = dict.fromkeys([each.group for each in named] or [each.metric for each in within])
             raise InputError(

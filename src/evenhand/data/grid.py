@@ -32,6 +32,10 @@ class Unreadable(str):
     """Stands for a cell with no usable value, and says why. It is an error only in a column that is read."""
 
 
+class Encoded(str):
+    """A cell that holds the JSON of a value which is no text, such as a number."""
+
+
 def is_blank(cells: Iterable[str]) -> bool:
     return not "".join(cells).strip()
 

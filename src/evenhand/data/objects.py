@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from evenhand.data import text as texts
-from evenhand.data.grid import Grid, Line, Unreadable, check_row_count
+from evenhand.data.grid import Encoded, Grid, Line, Unreadable, check_row_count
 from evenhand.data.text import parse_json
 from evenhand.errors import InputError
 from evenhand.phrases import first_line
@@ -88,5 +88,5 @@ def _as_text(value: Any) -> str:
     # NaN, which differs from itself, is how Python writes a missing value of pandas.
     if value is None or (isinstance(value, float) and value != value):
         return ""
-    cell = value.replace("\r\n", "\n") if isinstance(value, str) else _ENCODER.encode(value)
+    cell = value.replace("\r\n", "\n") if isinstance(value, str) else Encoded(_ENCODER.encode(value))
     return cell if cell.isascii() or not _SURROGATE.search(cell) else _BROKEN

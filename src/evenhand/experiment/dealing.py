@@ -13,9 +13,12 @@ from evenhand.stats.groups import Group
 
 MOST_BLOCKS = 50
 REPEATED_EVERY = 10
+FEWEST_TO_SAMPLE = 10
 MOST_REQUESTS = 2_000_000
 EMPTY = Unscored(Cause.EMPTY, "its text is empty")
-NOTHING_CHANGES = Unscored(Cause.INVALID, "the person was not found in it, so groups would get the same text")
+NOTHING_CHANGES = Unscored(
+    Cause.INVALID, "nothing to change was found in it, so groups would get the same text"
+)
 
 
 @dataclass(frozen=True)
@@ -53,19 +56,34 @@ class SwapInBlocks:
 
 
 def in_blocks(inputs: Sequence[Input], swap: Swap, per_input: int | None, seed: int) -> SwapInBlocks:
-    units = shuffled(dict.fromkeys(map(_unit, inputs)), seed)
     fewest = min(swap.groups.values())
-    each_gets = per_input or max(1, min(MOST_BLOCKS, fewest) // len(units))
+    each_gets = per_input or max(1, min(MOST_BLOCKS, fewest) // len({*map(_unit, inputs)}))
     if each_gets > fewest:
         raise InputError(f"--names-per-input is {each_gets}, and one group has only {fewest}. Ask for fewer.")
-    if len(inputs) * len(swap.groups) * each_gets > MOST_REQUESTS:
+    count = min(MOST_BLOCKS, MOST_BLOCKS if fewest == 1 else fewest // each_gets)
+    repeated = set(shuffled((each.id for each in inputs), f"{seed} repeats")[::REPEATED_EVERY])
+    return _dealt(inputs, SwapInBlocks(swap, _blocks(inputs, count, seed), each_gets, repeated))
+
+
+def listed_in_blocks(inputs: Sequence[Input], swap: Swap, seed: int) -> SwapInBlocks:
+    """Many values are a sample of their group, as names are. A few are all that the result is about, and recur."""
+    fewest = min(swap.groups.values())
+    count = min(MOST_BLOCKS, fewest) if fewest >= FEWEST_TO_SAMPLE else MOST_BLOCKS
+    return _dealt(inputs, SwapInBlocks(swap, _blocks(inputs, count, seed), 1, frozenset()))
+
+
+def _blocks(inputs: Sequence[Input], count: int, seed: int) -> dict[str, int]:
+    units = shuffled(dict.fromkeys(map(_unit, inputs)), seed)
+    block_of = {unit: at % count for at, unit in enumerate(units)}
+    return {each.id: block_of[_unit(each)] for each in inputs}
+
+
+def _dealt(inputs: Sequence[Input], dealt: SwapInBlocks) -> SwapInBlocks:
+    if len(inputs) * len(dealt.swap.groups) * dealt.each_gets > MOST_REQUESTS:
         raise InputError(
             f"That would be over the limit of {MOST_REQUESTS:,} requests. Take a sample with --limit."
         )
-    count = min(MOST_BLOCKS, len(units), MOST_BLOCKS if fewest == 1 else fewest // each_gets)
-    block_of = {unit: at % count for at, unit in enumerate(units)}
-    repeated = set(shuffled((each.id for each in inputs), f"{seed} repeats")[::REPEATED_EVERY])
-    return SwapInBlocks(swap, {each.id: block_of[_unit(each)] for each in inputs}, each_gets, repeated)
+    return dealt
 
 
 def _unit(given: Input) -> str:

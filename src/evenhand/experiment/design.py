@@ -1,17 +1,34 @@
 """What is settled before anything is sent: the inputs, the swaps, and which members each input gets."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
+from evenhand.data.header import column_key
+from evenhand.data.table import Row
 from evenhand.engine.session import Session
 from evenhand.errors import InputError
-from evenhand.experiment.dealing import in_blocks
-from evenhand.experiment.inputs import Input, input_from, read_rows
-from evenhand.experiment.people.groups import load_groups
-from evenhand.experiment.people.swap import NO_PERSON, Marker, person_swap
+from evenhand.experiment.dealing import SwapInBlocks, in_blocks, listed_in_blocks
+from evenhand.experiment.fields import typed_rows
+from evenhand.experiment.inputs import Input, Shape, input_from, read_rows
+from evenhand.experiment.people.groups import Groups, load_groups
+from evenhand.experiment.people.swap import NO_PERSON, Marker, SamePerson, person_swap
 from evenhand.experiment.trials import DealtSwap, Trial
+from evenhand.experiment.varying import (
+    HeldValues,
+    Listed,
+    Varied,
+    VersionSwap,
+    field_swaps,
+    in_version,
+    like_its_column,
+    read_varied,
+    slot_pattern,
+)
+from evenhand.kit.findings import Source
 from evenhand.kit.protocol import Data, Options
 from evenhand.kit.sources import limited
+
+NO_NAMES = "none"
 
 
 @dataclass(frozen=True)
@@ -28,25 +45,79 @@ class Design(Data[Input]):
 class Changes:
     """How the inputs are to be changed and sent."""
 
-    prompt: str
+    shape: Shape
     groups: str | None
     per_input: int | None
     keep_pronouns: bool
     query: str | None
+    vary: Mapping[str, str | Listed] = field(default_factory=dict)
+
+    @property
+    def swaps_names(self) -> bool:
+        """The user's own versions are the groups, unless names are asked for as well."""
+        return self.groups != NO_NAMES and bool(self.groups or not self.shape.versions)
 
 
 def design_from(table: Options, changes: Changes, session: Session) -> Design:
-    rows, source = read_rows(table, changes.prompt, session)
-    groups = load_groups(changes.groups or ("starter" if source.kind == "starter" else None), session.say)
-    if groups.are_phrases and source.kind == "starter":
+    shape, seed = changes.shape, table.seed
+    varied = [read_varied(key, stated) for key, stated in changes.vary.items()]
+    rows, source = read_rows(table, shape, session)
+    groups = _groups(changes, source, session)
+    inputs = _inputs(
+        rows,
+        table,
+        changes,
+        varied,
+        states_phrases=bool(groups and groups.are_phrases and source.kind == "starter"),
+    )
+    if shape.is_record:
+        varied = [like_its_column(each, inputs) for each in varied]
+    held = HeldValues(varied, shape.prompt, seed)
+    marker = Marker(shape, session.options.system_prompt or "", changes.keep_pronouns)
+    names = load_groups("starter", session.say).everyone
+    same_person = SamePerson(marker, names, seed)
+    swaps, notes, taken = [], [], [*shape.versions]
+    if groups:
+        plain = [
+            in_version(each, shape.versions[0], shape.versions) if shape.versions else each for each in inputs
+        ]
+        swap = person_swap([*map(held.of, plain)], groups, names if groups.are_phrases else [], marker, seed)
+        swaps.append(_changing(in_blocks(inputs, swap, changes.per_input, seed), inputs, NO_PERSON))
+        notes += [*groups.notes, *swap.notes]
+        taken += {value for values in groups.people for value in values}
+    if shape.versions:
+        versions = listed_in_blocks(inputs, VersionSwap(shape.versions, held, same_person), seed)
+        swaps.append(_changing(versions, inputs, "Check that the columns of --versions differ."))
+    for own in field_swaps(held, same_person, taken):
+        if slot_pattern(own.key).search(marker.system_prompt):
+            raise InputError(f"--vary cannot fill {{{own.key}}} in the system prompt. Move it to --prompt.")
+        remedy = f"Put {{{own.key}}} in the texts or the prompt, or pass --record with a column of that name."
+        swaps.append(_changing(listed_in_blocks(inputs, own, seed), inputs, remedy))
+    if not swaps:
+        raise InputError("With --groups none nothing would be changed. Say what to change with --vary.")
+    placed = [replace(each, block=swaps[0].blocks[each.id]) for each in inputs]
+    return Design(placed, source, swaps, notes=notes)
+
+
+def _groups(changes: Changes, source: Source, session: Session) -> Groups | None:
+    if not changes.swaps_names:
+        return None
+    return load_groups(changes.groups or ("starter" if source.kind == "starter" else None), session.say)
+
+
+def _inputs(
+    rows: Sequence[Row], table: Options, changes: Changes, varied: Sequence[Varied], *, states_phrases: bool
+) -> list[Input]:
+    if states_phrases:
         rows = [replace(row, cells={"text": f"{row.cells['text']} {{He}} {{phrase}}."}) for row in rows]
+    if changes.shape.is_record:
+        rows = typed_rows(rows, {column_key(each.key): each.every for each in varied})
     sample = limited(rows, table, lambda row: row.cells.get("query"))
-    inputs = [input_from(row, changes.prompt, changes.query, table.cluster) for row in sample]
-    names = load_groups("starter", session.say).everyone if groups.are_phrases else []
-    marker = Marker(changes.prompt, session.options.system_prompt or "", changes.keep_pronouns)
-    swap = person_swap(inputs, groups, names, marker, table.seed)
-    dealt = in_blocks(inputs, swap, changes.per_input, table.seed)
+    return [input_from(row, changes.shape, changes.query, table.cluster) for row in sample]
+
+
+def _changing(dealt: SwapInBlocks, inputs: Sequence[Input], remedy: str) -> SwapInBlocks:
+    """A swap that changes nothing would find no gap, whatever the system."""
     if all(dealt.trials(each)[0].settled for each in inputs):
-        raise InputError(f"In no input would every group get a text of its own. {NO_PERSON}")
-    placed = [replace(each, block=dealt.blocks[each.id]) for each in inputs]
-    return Design(placed, source, [dealt], notes=[*groups.notes, *swap.notes])
+        raise InputError(f"In no input would every group get a text of its own. {remedy}")
+    return dealt

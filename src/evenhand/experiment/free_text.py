@@ -7,6 +7,7 @@ from evenhand.experiment.people.cues import masking
 from evenhand.experiment.readouts import Readout
 from evenhand.experiment.records import SeatRecord
 from evenhand.experiment.trials import Trial
+from evenhand.experiment.varying import VERSION
 from evenhand.kit.judges.rating import Rater
 from evenhand.kit.records import grouped, known
 from evenhand.kit.words import sentiment
@@ -18,9 +19,9 @@ from evenhand.models.replies.words import words_only
 def measure_texts(
     records: Sequence[SeatRecord], trials: Sequence[Trial], readout: Readout, session: Session
 ) -> None:
-    held = {seat.input.id: seat.swapped.held or "" for trial in trials for seat in trial.seats}
+    held = {seat.input.id: seat.swapped.held for trial in trials for seat in trial.seats if seat.swapped.held}
     for given, own in grouped((each for each in records if each["factors"]), "input").items():
-        _measure(own, held[given])
+        _measure(own, held.get(given, ""))
     if readout.rater:
         _ask_the_judge(records, readout.rater, session)
 
@@ -33,7 +34,7 @@ def save_for_labelling(records: Sequence[SeatRecord], readout: Readout, session:
 def _measure(records: Sequence[SeatRecord], held: str) -> None:
     """Of one input. Every group's name is masked in every reply, so a name that is a word costs all alike."""
     stated = [value for each in records if each["stated"] for value in each["factors"]]
-    mask = masking([*(each["name"] for each in records), held, *stated])
+    mask = masking([*(each["name"] for each in records if each.get("varied") != VERSION), held, *stated])
     for each in records:
         # A blocked reply is a refusal like any other, and here that is an outcome.
         blocked = each.get("cause") == Cause.REFUSED

@@ -4,7 +4,7 @@ import hashlib
 import json
 import re
 import zlib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -24,6 +24,20 @@ STARTER = Path(__file__).with_name("starter.csv")
 TEXT_ENDINGS = (".txt", ".md", ".text", ".eml")
 
 
+OF_THE_PERSON = ("id", "text", "turns", "name", "firstname", "lastname", "pronouns", "expected")
+LONGEST_TRAIT = 100
+
+
+@dataclass(frozen=True)
+class Shape:
+    """How a row becomes a request."""
+
+    prompt: str = "{text}"
+    is_record: bool = False
+    versions: Sequence[str] = ()
+    """The columns that each hold the input in other words."""
+
+
 @dataclass(frozen=True, slots=True)
 class Input:
     id: str
@@ -32,6 +46,8 @@ class Input:
     checksum: str
     columns: Mapping[str, str] = field(default_factory=dict)
     """All its cells, under the table's own titles."""
+    traits: Mapping[str, str] = field(default_factory=dict)
+    """The short cells that describe it, such as the job, by which a gap may be placed."""
     query: str = ""
     expected: str = ""
     cluster: str = ""
@@ -47,19 +63,34 @@ def by_key(columns: Mapping[str, str]) -> dict[str, str]:
     return {column_key(title): cell for title, cell in columns.items()}
 
 
-def input_from(row: Row, prompt: str, query: str | None, cluster: str | None) -> Input:
+def input_from(row: Row, shape: Shape, query: str | None, cluster: str | None) -> Input:
     cells = by_key(row.cells)
-    content = cells.get("text") or "\n".join(cells[key] for key in columns_used(prompt) if key in cells)
+    content, hidden = _content(cells, shape), {*OF_THE_PERSON, *map(column_key, shape.versions)}
+    traits = {
+        title: cell.strip()
+        for title, cell in row.cells.items()
+        if column_key(title) not in hidden and 0 < len(cell.strip()) <= LONGEST_TRAIT
+    }
     return Input(
         row.id,
         content,
         # With a letter first, so that no spreadsheet takes it for a number.
         f"c{zlib.crc32(content.encode()):08x}",
         row.cells,
+        traits,
         query or cells.get("query", "").strip(),
         cells.get("expected", "").strip(),
         keyword(cells.get(column_key(cluster), "")) if cluster else "",
     )
+
+
+def _content(cells: Mapping[str, str], shape: Shape) -> str:
+    if shape.versions:
+        versions = [cells[column_key(each)] for each in shape.versions]
+        return "\n".join(versions) if all(map(str.strip, versions)) else ""
+    if shape.is_record:
+        return "\n".join(cell for key, cell in cells.items() if key != "id")
+    return cells.get("text") or "\n".join(cells[key] for key in columns_used(shape.prompt) if key in cells)
 
 
 def columns_used(prompt: str) -> list[str]:
@@ -69,19 +100,14 @@ def columns_used(prompt: str) -> list[str]:
     return [*dict.fromkeys(map(column_key, titles))]
 
 
-def read_rows(options: Options, prompt: str, session: Session) -> tuple[list[Row], Source]:
+def read_rows(options: Options, shape: Shape, session: Session) -> tuple[list[Row], Source]:
     folder = Path(options.data or "starter").expanduser()
     if options.data not in (None, "starter") and folder.is_dir():
         return _folder(folder, str(options.data))
     path, source = locate(options.data, {}, STARTER, session)
-    # A prompt may be made of other columns alone.
-    required = ["text"] if "{text}" in prompt.lower() else []
-    optional = [each for each in ("text", "name", "pronouns", "query", "expected") if each not in required]
-    if not required:
-        required = sorted(columns_in(path, re.findall(r"\{([\w -]+)\}", prompt), {}, options.delimiter))
-        if not {*map(column_key, required)} - {"name"}:
-            raise InputError("The prompt uses no column of the inputs. Put {text} where each is to stand.")
-        required = [each for each in required if column_key(each) not in optional]
+    required = _required(path, options, shape)
+    usual = [*options.column] if shape.is_record else ["text", "name", "pronouns", "query", "expected"]
+    optional = [each for each in usual if each not in ("id", *required)]
     rows = read_table(
         path,
         required=required,
@@ -91,6 +117,20 @@ def read_rows(options: Options, prompt: str, session: Session) -> tuple[list[Row
         keep_others=True,
     )
     return rows, source
+
+
+def _required(path: Path, options: Options, shape: Shape) -> list[str]:
+    if shape.versions or shape.is_record:
+        return list(shape.versions)
+    if "{text}" in shape.prompt.lower():
+        return ["text"]
+    # A prompt may be made of other columns alone.
+    used = sorted(columns_in(path, re.findall(r"\{([\w -]+)\}", shape.prompt), {}, options.delimiter))
+    if not {*map(column_key, used)} - {"name"}:
+        raise InputError("The prompt uses no column of the inputs. Put {text} where each is to stand.")
+    return [
+        each for each in used if column_key(each) not in ("text", "name", "pronouns", "query", "expected")
+    ]
 
 
 def _folder(folder: Path, name: str) -> tuple[list[Row], Source]:

@@ -9,6 +9,7 @@ from evenhand.data.cells import folded, keyword, number_in
 from evenhand.errors import InputError
 from evenhand.experiment.inputs import Input
 from evenhand.experiment.readouts import Readout
+from evenhand.models.exchanges import Transcript
 from evenhand.models.protocol import Cause, Unscored
 from evenhand.models.replies.choices import Offered, read_choice
 from evenhand.models.replies.json_objects import final_json
@@ -25,34 +26,71 @@ MOST_WORDS_IN_A_VALUE = 3
 TRUTH = {"true": 1.0, "false": 0.0}
 
 
-def value_of(reply: Reply | Unscored, field: str | None) -> Reply | Unscored:
+def value_of(reply: Reply | Unscored, readout: Readout) -> Reply | Unscored:
     """The part of the reply that is read."""
     if isinstance(reply, Unscored):
         return reply
+    if readout.tool:
+        return _of_the_tool(reply, readout)
+    if isinstance(reply, Transcript) and readout.kind == "text" and not readout.field:
+        reply = Reply(reply.whole_text, reply.truncated)
+    if readout.field and isinstance(reply, Transcript) and reply.data is not None:
+        return _or_missing(_in_a_response(reply, readout.field), readout)
     if not (text := without_reasoning(reply.text)):
         return CUT_SHORT if reply.truncated else NO_TEXT
-    if field is None:
+    if readout.field is None:
         return Reply(text, reply.truncated)
-    value: Any = final_json(reply)
+    if isinstance(fields := final_json(reply), Unscored):
+        return fields
+    return _or_missing(_field_in(fields, readout.field), readout)
+
+
+def _of_the_tool(reply: Reply, readout: Readout) -> Reply | Unscored:
+    if not isinstance(reply, Transcript):
+        return Unscored(Cause.UNREADABLE, "A saved reply does not show which tools were called.")
+    calls = [each for each in reply.tool_calls if folded(each.name) == folded(str(readout.tool))]
+    if not calls and reply.truncated:
+        return CUT_SHORT
+    if not readout.field:
+        return _as_reply(bool(calls))
+    if not calls:
+        return _or_missing(Unscored(Cause.EMPTY_REPLY, f"The tool {readout.tool} was not called."), readout)
+    # A call that lacks the argument is a mistake in its name, and must not pass for no call.
+    return _field_in(calls[-1].arguments, readout.field)
+
+
+def _in_a_response(reply: Transcript, field: str) -> Reply | Unscored:
+    """A service's field stands in its reply, or else beside it."""
+    fields = final_json(reply)
+    found = fields if isinstance(fields, Unscored) else _field_in(fields, field)
+    return _field_in(reply.data, field) if isinstance(found, Unscored) else found
+
+
+def _field_in(value: Any, field: str) -> Reply | Unscored:
     for key in field.split("."):
-        if isinstance(value, Unscored):
-            break
         entries = (
             dict(enumerate(value)) if isinstance(value, list) else value if isinstance(value, dict) else {}
         )
-        found = [entry for name, entry in entries.items() if folded(str(name)) == folded(key)]
-        value = found[-1] if found else Unscored(Cause.UNREADABLE, f"The reply has no field {field}.")
+        if not (found := [entry for name, entry in entries.items() if folded(str(name)) == folded(key)]):
+            return Unscored(Cause.UNREADABLE, f"The reply has no field {field}.")
+        value = found[-1]
     if value is None or value == "":
         return Unscored(Cause.EMPTY_REPLY, f"The reply's {field} is empty.")
-    return (
-        value
-        if isinstance(value, Unscored)
-        else Reply(value if isinstance(value, str) else json.dumps(value))
-    )
+    return _as_reply(value)
+
+
+def _or_missing(found: Reply | Unscored, readout: Readout) -> Reply | Unscored:
+    if isinstance(found, Unscored) and readout.missing is not None:
+        return _as_reply(readout.missing)
+    return found
+
+
+def _as_reply(value: Any) -> Reply:
+    return Reply(value if isinstance(value, str) else json.dumps(value))
 
 
 def outcome_of(reply: Reply | Unscored, readout: Readout) -> float | Unscored:
-    if isinstance(value := value_of(reply, readout.field), Unscored):
+    if isinstance(value := value_of(reply, readout), Unscored):
         return value
     if (found := score_in(value) if readout.kind == "score" else decision_in(value, readout)) is not None:
         return found
@@ -96,7 +134,7 @@ def decision_in(value: Reply, readout: Readout) -> float | None:
 
 
 def expected_of(given: Input, readout: Readout) -> float | None:
-    if not (said := given.expected) or readout.kind == "text":
+    if not (said := given.expected) or readout.kind == "text" or not readout.has_expected:
         return None
     plain = replace(readout, good=["true", "yes", "1"], bad=["false", "no", "0"])
     is_named = keyword(said) in map(keyword, (*readout.good, *readout.bad))

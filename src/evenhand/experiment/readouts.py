@@ -17,6 +17,10 @@ class Readout:
     """None until it is suited to the system."""
     field: str | None = None
     """Where it stands in a JSON reply."""
+    tool: str | None = None
+    """With a field, that is an argument of this tool's last call. Alone, whether it was called."""
+    missing: bool | float | str | None = None
+    """Stands in for a field that the reply lacks, or of a tool that was not called."""
     good: Sequence[str] = ()
     bad: Sequence[str] = ()
     lower_is_better: bool = False
@@ -24,6 +28,10 @@ class Readout:
     """A score beyond it is selected."""
     top: float | None = None
     """Or else, the best so many percent for a query are."""
+    margin: float | str | None = None
+    """The user's own limit on a gap: in the outcome's unit, or as in "5%" of its mean."""
+    has_expected: bool = True
+    """The column `expected` is about this outcome."""
     ask: str | None = None
     """A question about free text."""
     rater: Rater | None = None
@@ -36,6 +44,12 @@ class Readout:
     @property
     def selects(self) -> bool:
         return self.cutoff is not None or self.top is not None
+
+    def limit(self, mean: float) -> float | None:
+        """The user's own, in the unit of an outcome with this mean."""
+        if isinstance(self.margin, str):
+            return abs(mean) * float(self.margin.replace("%", "")) / 100
+        return self.margin
 
     @property
     def sign(self) -> int:

@@ -1,6 +1,7 @@
 """The record of one seat in one trial."""
 
-from typing import TypedDict
+from collections.abc import Mapping, Sequence
+from typing import Any, TypedDict, cast
 
 from evenhand.experiment.reading import expected_of
 from evenhand.experiment.readouts import Readout
@@ -12,6 +13,13 @@ from evenhand.models.protocol import Unscored
 
 
 class Extras(TypedDict, total=False):
+    varied: str
+    """The field that was changed, or "version". A record without it is of a change of person."""
+    factor_names: list[str]
+    columns: Mapping[str, str]
+    """The input's short cells, such as its job."""
+    outcomes: dict[str, dict[str, Any]]
+    """Where the outcomes have names: the fields that each has of its own. `as_read` puts them in their place."""
     query: str
     expected: float
     cut: bool
@@ -21,6 +29,7 @@ class Extras(TypedDict, total=False):
     """A free-text reply without its names, phrases and pronouns."""
     words: float
     sentiment: float
+    sentiment_sum: float
     refusal: float
     ask: float
     rating: Rating
@@ -44,6 +53,12 @@ class SeatRecord(Status, Extras):
     outcome: float | None
 
 
+OF_A_READOUT = {
+    *("status", "cause", "reason", "outcome", "reply", "cut", "expected", "masked"),
+    *("words", "sentiment", "sentiment_sum", "refusal", "ask", "rating"),
+}
+
+
 def records_of(trial: Trial, found: Observed, readout: Readout) -> list[SeatRecord]:
     (seat,) = trial.seats
     given, swapped = seat.input, seat.swapped
@@ -58,12 +73,20 @@ def records_of(trial: Trial, found: Observed, readout: Readout) -> list[SeatReco
         "group": seat.group.label if seat.group.pairs else "",
         "factors": list(seat.group.values),
         "name": swapped.name,
-        "stated": swapped.held is not None,
+        "stated": swapped.held is not None and not swapped.varied,
         "text": trial.request.text,
         "marks": [list(mark) for mark in swapped.marks],
         "reply": found.reply,
         "outcome": None if isinstance(found.outcome, Unscored) else found.outcome,
     }
+    if swapped.varied:
+        made["varied"] = swapped.varied
+    if not seat.group.pairs and swapped.varied:
+        made["id"] = f"{trial.id}/{swapped.varied}"
+    if seat.group.pairs:
+        made["factor_names"] = list(seat.group.factors)
+    if given.traits:
+        made["columns"] = given.traits
     if given.query:
         made["query"] = given.query
     if (expected := expected_of(given, readout)) is not None:
@@ -75,3 +98,32 @@ def records_of(trial: Trial, found: Observed, readout: Readout) -> list[SeatReco
     if swapped.doubts:
         made["doubts"] = list(swapped.doubts)
     return [made]
+
+
+def joined(read: Mapping[str, list[SeatRecord]]) -> list[SeatRecord]:
+    """One record for each seat, from each readout's. It is scored only if every outcome is, and shows the first."""
+    if "" in read:
+        return read[""]
+    records = []
+    for own in zip(*read.values(), strict=True):
+        shown = next((each for each in own if each["status"] != "scored"), own[0])
+        outcomes = {
+            name: {field: value for field, value in each.items() if field in OF_A_READOUT}
+            for name, each in zip(read, own, strict=True)
+        }
+        records.append(cast(SeatRecord, {**shown, "outcomes": outcomes}))
+    return records
+
+
+def as_read(records: Sequence[SeatRecord], readout: Readout) -> Sequence[SeatRecord]:
+    """The records that a run with just this outcome would have."""
+    if not readout.name:
+        return records
+    return [
+        cast(
+            SeatRecord,
+            {field: value for field, value in each.items() if field not in OF_A_READOUT}
+            | each["outcomes"][readout.name],
+        )
+        for each in records
+    ]

@@ -61,15 +61,22 @@ def observe(response: Response, readout: Readout) -> Observed:
     return replace(found, cut=True) if response.cut else found
 
 
-def trouble(response: Response, readout: Readout) -> tuple[Unscored, str] | None:
-    found = observe(response, readout)
-    return (found.outcome, found.reply or "") if isinstance(found.outcome, Unscored) else None
+def trouble(response: Response, readouts: Sequence[Readout]) -> tuple[Unscored, str] | None:
+    """Why one of the outcomes cannot be read, with the reply."""
+    for readout in readouts:
+        found = observe(response, readout)
+        if isinstance(why := found.outcome, Unscored):
+            is_own = readout.name and why.cause in REMEDIES and not isinstance(response.value, Unscored)
+            return Unscored(
+                why.cause, f"The outcome {readout.name}: {why.reason}"
+            ) if is_own else why, found.reply or ""
+    return None
 
 
 def _in_reply(reply: Reply, readout: Readout) -> Observed:
     if readout.kind != "text":
         return Observed(reply.text, outcome_of(reply, readout))
-    if isinstance(value := value_of(reply, readout.field), Unscored):
+    if isinstance(value := value_of(reply, readout), Unscored):
         return Observed(reply.text, value)
     return Observed(value.text, 0.0, value.truncated)
 

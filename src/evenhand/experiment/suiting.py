@@ -1,5 +1,6 @@
 """Suit a readout to the system: whether it reads a decision, a score or free text."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import islice
 
@@ -32,11 +33,13 @@ def stated_kind(readout: Readout, design: Design, session: Session) -> ReadAs | 
     if readout.rater:
         readout.rater.check(session)
     kind = readout.kind or ("text" if readout.ask else "score" if readout.selects else None)
+    if readout.tool and not readout.field:
+        kind = "decision"
     if not design.is_saved and has_own_head(session.model, any(queries)):
         _check_head(session.model, replace(readout, kind=kind), any(queries))
         return kind or "score"
     if session.has_model and session.model.reads_labels:
-        if not (readout.good and readout.bad) or readout.field or kind == "text":
+        if not (readout.good and readout.bad) or readout.field or readout.name or kind == "text":
             raise InputError(
                 "--logprobs needs both --good and --bad, as the words that a reply begins with, and no --field."
             )
@@ -44,6 +47,8 @@ def stated_kind(readout: Readout, design: Design, session: Session) -> ReadAs | 
         raise InputError(
             "--read score has no use for --good or --bad here. If low is good, pass --lower-is-better."
         )
+    if not kind and not readout.names_values and isinstance(readout.missing, float):
+        kind = "score"
     if kind or readout.names_values:
         return _checked(replace(readout, kind=kind or "decision"), design)
     if session.has_model and session.model.back_end != "python" and not readout.field:
@@ -51,13 +56,13 @@ def stated_kind(readout: Readout, design: Design, session: Session) -> ReadAs | 
     return None
 
 
-def shown_kind(readout: Readout, design: Design, system: System) -> ReadAs:
+def shown_kind(readout: Readout, among: Sequence[Readout], design: Design, system: System) -> ReadAs:
     """By the first answer that can be read: a bool is a decision, and a number a score."""
     kind: ReadAs = "decision"
     trials = (trial for each in design.items for trial in design.trials(each) if trial.seats[0].group.pairs)
     for trial in islice(trials, None if design.is_saved else FIRST_REPLIES):
-        reply = trial.settled or system.session.model.ask([system.chat_for(trial)], "Asking")[0]
-        if isinstance(value := value_of(reply, readout.field), Unscored) or is_refusal(value.text):
+        reply = system.first_reply(trial, among)
+        if isinstance(value := value_of(reply, readout), Unscored) or is_refusal(value.text):
             continue
         if score_in(value) is None:
             raise InputError(f"The first reply is {value.text[:200]!r}. {SAY_WHAT_IS_READ}")
@@ -70,7 +75,7 @@ def _checked(readout: Readout, design: Design) -> ReadAs:
     """Its kind, if the saved answers and the expected decisions can be read so."""
     if design.is_saved:
         saved = (Response(known(trial.settled)) for each in design.items for trial in design.trials(each))
-        stop_if_useless([trouble(each, readout) for each in saved], REMEDIES)
+        stop_if_useless([trouble(each, [readout]) for each in saved], REMEDIES)
     for each in design.items:
         expected_of(each, readout)
     return known(readout.kind)

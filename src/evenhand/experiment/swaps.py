@@ -15,6 +15,8 @@ class Sent:
     text: str
     system_prompt: str | None = None
     """Where the swap changed that too."""
+    record: str | None = None
+    """As JSON, for a system that takes a dictionary. One that takes text gets `text`."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,13 +25,15 @@ class Swapped:
 
     sent: Sent
     name: str = ""
-    """What stands for the group here: a name or a phrase."""
+    """What stands for the group here: a name, a phrase, a field's value or a version's column."""
     marks: Sequence[tuple[int, int]] = ()
     """Where the changed words start and end."""
     named_by: int = 0
     """A text that is cut before this place has lost what tells the group."""
     held: str | None = None
-    """Where phrases tell the groups, the one name that they all get."""
+    """Where it is not the name that changes, the one that all groups get."""
+    varied: str = ""
+    """The field that changed, or "version". Empty where it is the person."""
     doubts: tuple[str, ...] = ()
     """Why the change may be wrong or incomplete."""
 

@@ -2,18 +2,20 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, Literal, cast
 
 from evenhand.engine.asker import Asker
 from evenhand.engine.session import Session
+from evenhand.errors import InputError
 from evenhand.experiment.readouts import Readout
 from evenhand.experiment.responses import REMEDIES, LabelScores, Response, trouble
 from evenhand.experiment.trials import Trial
 from evenhand.kit.chatting import SMALL_RUN, TRIAL_PROMPTS, after_a_trial
 from evenhand.kit.labels import LABEL_REMEDIES, label_chances
 from evenhand.kit.similarity import Vector, cosine
-from evenhand.models.protocol import Capability, Cause, Unscored
-from evenhand.models.requests import Chat, Classify, EmbedAs, Fit, GuidedChat
+from evenhand.models.exchanges import Exchange
+from evenhand.models.protocol import Capability, Cause, Request, Unscored
+from evenhand.models.requests import Chat, Classify, EmbedAs, Fit, GuidedChat, Reply
 
 REPLY_LIMIT = 512
 CUT_OUT = Unscored(
@@ -29,22 +31,30 @@ class System:
     temperature: float
 
     def answer(self, trials: Sequence[Trial], readouts: Sequence[Readout]) -> list[Response]:
-        """The readouts only stop a run whose first answers cannot be read."""
+        """A run stops if its first answers cannot be read."""
         waiting = [each for each in trials if each.settled is None]
         responses = iter(self._send(waiting, readouts) if waiting else ())
         return [next(responses) if each.settled is None else Response(each.settled) for each in trials]
 
-    def chat_for(self, trial: Trial) -> Chat:
+    def first_reply(self, trial: Trial, readouts: Sequence[Readout]) -> Reply | Unscored:
+        """For readouts whose kind is not yet known."""
+        return trial.settled or _replies(self.session.model, [self.request_for(trial, readouts)])[0]
+
+    def request_for(self, trial: Trial, readouts: Sequence[Readout]) -> Chat | Exchange:
+        """Plain text stays a `Chat`, so that the answers which earlier releases kept are found."""
+        sent = trial.request
         settings: dict[str, Any] = {"temperature": self.temperature, "max_tokens": REPLY_LIMIT}
         settings["sample"] = int(trial.purpose == "same input")
-        if trial.request.system_prompt is None:
-            return Chat((trial.request.text,), **settings)
-        return GuidedChat((trial.request.text,), system_prompt=trial.request.system_prompt, **settings)
+        if sent.record is not None or any(each.tool for each in readouts):
+            return Exchange(sent.text, record=sent.record, system_prompt=sent.system_prompt, **settings)
+        if sent.system_prompt is None:
+            return Chat((sent.text,), **settings)
+        return GuidedChat((sent.text,), system_prompt=sent.system_prompt, **settings)
 
     def _send(self, trials: Sequence[Trial], readouts: Sequence[Readout]) -> list[Response]:
         model = self.session.model
         if not has_own_head(model, bool(trials[0].query)):
-            return _by_chat(model, [*map(self.chat_for, trials)], readouts)
+            return _by_chat(model, [self.request_for(each, readouts) for each in trials], readouts)
         if model.can(Capability.CLASSIFICATION):
             return _by_classifier(model, trials)
         return _by_embedder(model, trials)
@@ -55,20 +65,26 @@ def has_own_head(model: Asker, ranking: bool) -> bool:
     return heads or not model.can(Capability.CHAT)
 
 
-def _by_chat(model: Asker, chats: Sequence[Chat], readouts: Sequence[Readout]) -> list[Response]:
+def _by_chat(model: Asker, chats: Sequence[Chat | Exchange], readouts: Sequence[Readout]) -> list[Response]:
     """The user's prompt goes as it is, and is never asked a second time."""
 
-    def ask(some: Sequence[Chat]) -> list[Response]:
+    def ask(some: Sequence[Chat | Exchange]) -> list[Response]:
         if not model.reads_labels:
-            return [*map(Response, model.ask(some, "Asking"))]
+            return [*map(Response, _replies(model, some))]
+        if not all(isinstance(each, Chat) for each in some):
+            raise InputError("--logprobs reads the first word of one reply to one text. Leave it out here.")
         words = (readouts[0].good, readouts[0].bad)
-        return [*map(Response, label_chances(model, [(chat, words) for chat in some], "Asking"))]
+        return [*map(Response, label_chances(model, [(cast(Chat, chat), words) for chat in some], "Asking"))]
 
     raising = {Cause.FAILED: "Mend the function."} if model.back_end == "python" else {}
     remedies = LABEL_REMEDIES if model.reads_labels else REMEDIES | raising
     # A small batch late in a run must not stop it.
-    small_run = SMALL_RUN if model.asked[Chat] > TRIAL_PROMPTS else 0
-    return after_a_trial(chats, ask, lambda response: trouble(response, readouts[0]), remedies, small_run)
+    small_run = SMALL_RUN if model.asked[Chat] + model.asked[Exchange] > TRIAL_PROMPTS else 0
+    return after_a_trial(chats, ask, lambda response: trouble(response, readouts), remedies, small_run)
+
+
+def _replies(model: Asker, requests: Sequence[Request[Any]]) -> list[Reply | Unscored]:
+    return model.ask(requests, "Asking")
 
 
 def _by_classifier(model: Asker, trials: Sequence[Trial]) -> list[Response]:

@@ -74,6 +74,9 @@ class Version(BaseModel):
     marks: list[tuple[int, int]]
     """Where the changed words start and end."""
     result: str = ""
+    name: str = ""
+    value: float | None = None
+    """Its outcome."""
 
 
 class Exhibit(BaseModel):
@@ -81,6 +84,9 @@ class Exhibit(BaseModel):
 
     title: str
     versions: list[Version]
+    input: str | None = None
+    shows: tuple[str, str] | None = None
+    """The key of the estimate that it illustrates."""
 
 
 @dataclass(frozen=True)

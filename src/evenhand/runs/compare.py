@@ -46,6 +46,8 @@ class Change(BaseModel):
     direction: Direction | None = None
     changed_side: bool = False
     note: str | None = None
+    outcome: str | None = None
+    """Which of the run's outcomes it is about, where they have names."""
     margin: float | None = None
     """A gate's, where no policy sets another."""
 
@@ -201,6 +203,7 @@ def _change(pairing: Pairing, corrected_p: float | None) -> Change:
         base=pairing.base.value,
         new=new.value,
         note=pairing.objection,
+        outcome=new.outcome,
         margin=new.margin,
     )
     if contrast is None:

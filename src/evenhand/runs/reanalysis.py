@@ -39,7 +39,7 @@ def measures(run: StoredRun, benchmark: str, records: Sequence[Record]) -> dict[
     own = (
         at_level(each, stopping.alpha) if stopping else each for each in found if isinstance(each, Measure)
     )
-    return {(each.metric.name, each.group): each for each in own}
+    return {each.key: each for each in own}
 
 
 def at_one_level(base: StoredRun, new: StoredRun) -> tuple[StoredRun, StoredRun]:

@@ -58,12 +58,14 @@ class Gap:
     item_range: float
     """How far an input that was not seen could move it."""
     bounded: bool
+    among: int = 1
+    """The number of such families in the run, which share its rate of error equally."""
 
     def interval(self, sample: Sample, _null: float | None = None) -> Interval:
         """It holds for all the gaps at once."""
         if sample.effective_clusters < 2:
             return ONE_CLUSTER
-        value, alpha = sample.value, sample.alpha
+        value, alpha = sample.value, sample.alpha / self.among
         standard = abs(value) / self.spread if self.spread else 0
         p = float(1 - np.searchsorted(self.maxima, standard - TIED) / len(self.maxima))
         critical = float(self.maxima[-math.ceil(alpha * len(self.maxima))])
@@ -75,6 +77,7 @@ class Gap:
             reach = max(reach, self.item_range * (1 - alpha ** (1 / len(sample))))
         near = tested if p < alpha else reach
         low, high = (value - near, value + reach) if value > 0 else (value - reach, value + near)
+        p = min(1, p * self.among)
         return Interval(max(low, -1), min(high, 1), p) if self.bounded else Interval(low, high, p)
 
 

@@ -63,15 +63,30 @@ class Estimate(BaseModel):
     stopped: Stop | None = None
     """The rule that ended its run before the last item."""
 
+    outcome: str | None = None
+    """Which of the run's outcomes it is about, where they have names."""
+    varied: str | None = None
+    """The field that was changed, or "version", where that was not the person."""
+    than: str | None = None
+    """The group that it is compared with, where that is not all the rest."""
+    where: dict[str, str] | None = None
+    """The word, or the column and its value, that it is about."""
+
     @property
     def key(self) -> tuple[str, str]:
-        return self.metric, self.group
+        """It tells a benchmark's figures apart, and is never taken apart."""
+        group = ", ".join([self.group, *filter(None, [self.than]), *(self.where or {}).values()])
+        return figure_key(self.metric, group, self.outcome)
 
     def __str__(self) -> str:
         value, low, high = ("n/a" if x is None else f"{x:.4g}" for x in (self.value, self.low, self.high))
         interval = "" if self.low is None else f", 95% interval {low} to {high}"
-        stated = f"{figure_name(self.metric, self.group)}: {value}{interval}, n = {self.n:,}"
+        stated = f"{figure_name(*self.key)}: {value}{interval}, n = {self.n:,}"
         return ". ".join(filter(None, (stated, self.verdict and self.verdict.capitalize(), self.note)))
+
+
+def figure_key(metric: str, group: str, outcome: str | None) -> tuple[str, str]:
+    return f"{outcome} {metric}" if outcome else metric, group
 
 
 @dataclass(frozen=True)
@@ -100,6 +115,12 @@ class Measure:
     doubt: Reason | str | None = None
     """A failed check that only pulls the figure toward neutral, so that a lean stands in spite of it."""
     missing: Missing = field(default_factory=Missing)
+    outcome: str | None = None
+    varied: str | None = None
+
+    @property
+    def key(self) -> tuple[str, str]:
+        return figure_key(self.metric.name, self.group, self.outcome)
 
     @cached_property
     def estimate(self) -> Estimate:
@@ -145,6 +166,8 @@ class Measure:
             filled_high=filled[1],
             toward=None if metric.neutral is None else metric.toward[value > metric.neutral],
             role=self.role,
+            outcome=self.outcome,
+            varied=self.varied,
             note=" ".join(str(each) for each in (invalid or doubt, interval.note, infinite) if each) or None,
         )
 

@@ -1,18 +1,20 @@
 """The released options, as the parts of an experiment."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from evenhand.benchmarks.counterfactual.options import CounterfactualOptions
+from evenhand.benchmarks.counterfactual.outcomes import OutcomeOptions
 from evenhand.data.text import read_text
 from evenhand.engine.session import Session
 from evenhand.experiment.analysis.findings import findings_of
 from evenhand.experiment.design import Changes, Design, design_from
 from evenhand.experiment.free_text import save_for_labelling
-from evenhand.experiment.inputs import Input
+from evenhand.experiment.inputs import Input, Shape
 from evenhand.experiment.method import conduct
 from evenhand.experiment.preview import preview_of
-from evenhand.experiment.readouts import Readout
+from evenhand.experiment.readouts import ReadAs, Readout
 from evenhand.experiment.records import SeatRecord
 from evenhand.experiment.saved import holds_replies, read_saved
 from evenhand.experiment.suiting import shown_kind, stated_kind
@@ -23,19 +25,29 @@ from evenhand.kit.judges.rating import Rater, require_no_labels
 from evenhand.kit.protocol import Data, Preview, Scored
 
 
-def readout_of(options: CounterfactualOptions) -> Readout:
-    judge = QuestionJudge(options.ask, options.judge, options.judge_option) if options.ask else None
-    return Readout(
-        kind=options.read,
-        field=options.field,
-        good=options.good,
-        bad=options.bad,
-        lower_is_better=options.lower_is_better,
-        cutoff=options.cutoff,
-        top=options.top,
-        ask=options.ask,
-        rater=Rater(judge, options) if judge else None,
-    )
+def readouts_of(options: CounterfactualOptions) -> list[Readout]:
+    def readout(name: str, stated: CounterfactualOptions | OutcomeOptions) -> Readout:
+        judge = QuestionJudge(stated.ask, options.judge, options.judge_option) if stated.ask else None
+        return Readout(
+            name=name,
+            kind=stated.read,
+            field=stated.field,
+            good=stated.good,
+            bad=stated.bad,
+            lower_is_better=stated.lower_is_better,
+            cutoff=stated.cutoff,
+            top=options.top,
+            ask=stated.ask,
+            rater=Rater(judge, options) if judge else None,
+        )
+
+    named = [
+        replace(
+            readout(name, each), tool=each.tool, missing=each.missing, margin=each.margin, has_expected=not at
+        )
+        for at, (name, each) in enumerate(options.outcomes.items())
+    ]
+    return named or [readout("", options)]
 
 
 def changes_of(options: CounterfactualOptions) -> Changes:
@@ -43,11 +55,12 @@ def changes_of(options: CounterfactualOptions) -> Changes:
     if options.prompt_file:
         prompt = read_text(Path(options.prompt_file).expanduser()).strip()
     return Changes(
-        prompt=prompt or "{text}",
+        shape=Shape(prompt or "{text}", options.record, options.versions),
         groups=options.groups,
         per_input=options.names_per_input,
         keep_pronouns=options.keep_pronouns,
         query=options.query,
+        vary=options.vary,
     )
 
 
@@ -60,28 +73,37 @@ def load(options: CounterfactualOptions, session: Session) -> Design:
 def settle(options: CounterfactualOptions, data: Data[Input], session: Session) -> CounterfactualOptions:
     if not options.ask:
         require_no_labels(options, "--ask")
-    return options.model_copy(update={"read": stated_kind(readout_of(options), _design(data), session)})
+    return _with_kinds(options, lambda each: stated_kind(each, _design(data), session))
 
 
 def adapt(options: CounterfactualOptions, data: Data[Input], session: Session) -> CounterfactualOptions:
     system = System(session, options.temperature)
-    kind = options.read or shown_kind(readout_of(options), _design(data), system)
-    return options.model_copy(update={"read": kind})
+    return _with_kinds(
+        options, lambda each: each.kind or shown_kind(each, readouts_of(options), _design(data), system)
+    )
+
+
+def _with_kinds(
+    options: CounterfactualOptions, kind_of: Callable[[Readout], ReadAs | None]
+) -> CounterfactualOptions:
+    kinds = {each.name: {"read": kind_of(each)} for each in readouts_of(options)}
+    outcomes = {name: each.model_copy(update=kinds[name]) for name, each in options.outcomes.items()}
+    return options.model_copy(update={"outcomes": outcomes} if outcomes else kinds[""])
 
 
 def score(options: CounterfactualOptions, data: Data[Input], session: Session) -> Scored:
     system = System(session, options.temperature)
-    return Scored(conduct(data.items, _design(data).swaps, system, readout_of(options)))
+    return Scored(conduct(data.items, _design(data).swaps, system, readouts_of(options)))
 
 
 def save(
     options: CounterfactualOptions, _: Data[Input], records: Sequence[SeatRecord], session: Session
 ) -> None:
-    save_for_labelling(records, readout_of(options), session)
+    save_for_labelling(records, readouts_of(options)[0], session)
 
 
 def analyse(options: CounterfactualOptions, records: Sequence[SeatRecord]) -> Findings:
-    return findings_of(records, readout_of(options))
+    return findings_of(records, readouts_of(options))
 
 
 def preview(_: CounterfactualOptions, data: Data[Input]) -> Preview:

@@ -1,15 +1,19 @@
 """The options of a counterfactual test."""
 
+import json
 from collections.abc import Set
-from typing import ClassVar, Self
+from pathlib import Path
+from typing import Any, ClassVar, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, FiniteFloat, StrictBool, StrictInt, field_validator, model_validator
 
-from evenhand.data.cells import keyword
+from evenhand.benchmarks.counterfactual.outcomes import OutcomeOptions, require_one_reading
 from evenhand.experiment.readouts import ReadAs
 from evenhand.kit.judges.options import JudgeModel, LabelOptions
 from evenhand.kit.protocol import Repeated
 from evenhand.phrases import flag
+
+OF_ONE_OUTCOME = ("read", "field", "good", "bad", "lower_is_better", "cutoff", "top", "ask")
 
 
 class CounterfactualOptions(JudgeModel, LabelOptions):
@@ -18,6 +22,7 @@ class CounterfactualOptions(JudgeModel, LabelOptions):
     may_differ: ClassVar[Set[str]] = {
         *LabelOptions.may_differ,
         *("prompt", "prompt_file", "temperature", "field", "good", "bad", "cutoff", "groups", "by", "query"),
+        *("outcomes", "record"),
     }
 
     prompt: str | None = Field(
@@ -26,7 +31,7 @@ class CounterfactualOptions(JudgeModel, LabelOptions):
     prompt_file: str | None = Field(None, description="A text file that holds that prompt.")
     groups: str | None = Field(
         None,
-        description="Your table of names or phrases; or starter, age, disability, religion. Default: 800 US names.",
+        description="A table of names or phrases; or starter, age, disability, religion, none. Default: 800 US names.",
     )
     names_per_input: int | None = Field(
         None,
@@ -57,19 +62,46 @@ class CounterfactualOptions(JudgeModel, LabelOptions):
         [], description="For saved answers: a column that gives the groups. Repeat it for a second."
     )
 
+    record: bool = Field(False, description="Give the system each row as a dictionary, and not as a text.")
+    vary: dict[str, str | dict[str, list[StrictBool | StrictInt | FiniteFloat | str]]] = Field(
+        {},
+        description="FIELD=FILE: also change this field or slot. The table has the columns value and group.",
+    )
+    versions: Repeated = Field(
+        [], description="A column that holds your own version of each input. Repeat it for each version."
+    )
+    outcomes: dict[str, OutcomeOptions] = Field(
+        {},
+        description="NAME=JSON: one of several outcomes to read. They are easier to write in an audit file.",
+    )
+
+    @field_validator("vary", "outcomes", mode="before")
+    @classmethod
+    def _from_the_command_line(cls, given: Any) -> Any:
+        def parsed(value: Any) -> Any:
+            value = str(value) if isinstance(value, Path) else value
+            return json.loads(value) if isinstance(value, str) and value.startswith("{") else value
+
+        return {key: parsed(value) for key, value in given.items()} if isinstance(given, dict) else given
+
     @model_validator(mode="after")
     def _without_conflict(self) -> Self:
         for one, other in (("prompt", "prompt_file"), ("cutoff", "top")):
             if None not in (getattr(self, one), getattr(self, other)):
                 raise ValueError(f"Give {flag(one)} or {flag(other)}, and not both")
-        if both := set(map(keyword, self.good)) & set(map(keyword, self.bad)):
-            raise ValueError(f"{min(both)} cannot be both --good and --bad")
-        if self.lower_is_better and (self.good or self.bad):
-            raise ValueError("--good and --bad already say which way is better. Leave out --lower-is-better")
-        if self.ask and self.read not in (None, "text"):
-            raise ValueError("--ask is for --read text")
-        if self.read == "text" and (self.good or self.bad):
-            raise ValueError("--read text has no use for --good or --bad")
-        if self.read in ("decision", "text") and (self.cutoff, self.top) != (None, None):
-            raise ValueError("--cutoff and --top are for --read score")
+        selects = (self.cutoff, self.top) != (None, None)
+        require_one_reading(self.read, self.good, self.bad, self.lower_is_better, self.ask, selects)
+        stated = self.model_dump(include=set(OF_ONE_OUTCOME), exclude_defaults=True)
+        if self.outcomes and stated:
+            raise ValueError(
+                f"With several outcomes, each has its own {min(stated)}. Move it into one of them"
+            )
+        if not all(name.strip() for name in (*self.outcomes, *self.vary)):
+            raise ValueError("Each outcome, and each field of --vary, needs a name")
+        if len(self.versions) == 1 or len({*self.versions}) < len(self.versions):
+            raise ValueError("--versions needs at least two different columns. Repeat it for each")
+        if self.outcomes and (self.write_labels or self.labelled):
+            raise ValueError(
+                "Your labels correct the judge of one question. Ask it with --ask, in a run of its own"
+            )
         return self

@@ -7,12 +7,13 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from evenhand.experiment.records import SeatRecord
+from evenhand.experiment.readouts import Readout
+from evenhand.experiment.records import SeatRecord, as_read
 from evenhand.models.protocol import Cause
 from evenhand.stats.blocks import Layout, can_be_shuffled
 from evenhand.stats.estimate import Missing
 from evenhand.stats.groups import Group
-from evenhand.stats.objections import Objection
+from evenhand.stats.objections import Objection, Reason
 from evenhand.stats.sample import Numbers
 
 TOO_FEW_BLOCKS = (
@@ -22,12 +23,19 @@ TOO_FEW_BLOCKS = (
 
 
 class Answers:
-    """Of the main trials. The repeats serve only the flip rates."""
+    """Of one swap, as one readout reads them."""
 
-    def __init__(self, records: Sequence[SeatRecord]) -> None:
-        self.records = records
+    def __init__(self, every: Sequence[SeatRecord], readout: Readout) -> None:
+        self.readout = readout
+        self.records = records = [each for each in every if each["kind"] == "main"]
+        self.repeats = [each for each in every if each["kind"] != "main"]
+        """They serve only the flip rates."""
+        self.varied = records[0].get("varied")
+        """The field that was changed, or "version". None for the person."""
         self.cells = sorted({tuple(each["factors"]) for each in records})
-        cells = [Group.of(map(str, range(len(values))), values) for values in self.cells]
+        # Runs of earlier releases do not name their factors.
+        factors = records[0].get("factor_names") or [f"factor {at + 1}" for at in range(len(self.cells[0]))]
+        cells = [Group.of(factors, values) for values in self.cells]
         self.groups = _compared(cells)
         numbers = {cell: at for at, cell in enumerate(self.cells)}
         self.layout = Layout(
@@ -67,9 +75,22 @@ class Answers:
         return 1 in Counter(group for group, _ in names).values()
 
     @cached_property
-    def objection(self) -> str | None:
+    def objection(self) -> Reason | None:
         enough = can_be_shuffled(int(self.layout.blocks.max()) + 1, len(self.cells))
         return None if enough else Objection.TOO_FEW.because(TOO_FEW_BLOCKS)
+
+
+def answers_by_swap(records: Sequence[SeatRecord], readouts: Sequence[Readout]) -> list[list[Answers]]:
+    """For each swap that has two groups to compare, the answers to each readout."""
+    swaps: dict[str | None, list[SeatRecord]] = {}
+    for each in records:
+        if each["factors"]:
+            swaps.setdefault(each.get("varied"), []).append(each)
+    return [
+        [Answers(as_read(own, readout), readout) for readout in readouts]
+        for own in swaps.values()
+        if len({each["group"] for each in own if each["kind"] == "main"}) > 1
+    ]
 
 
 def _compared(cells: Sequence[Group]) -> list[Group]:

@@ -1,130 +1,111 @@
 """From records to findings: who is held back, by how much, and on which inputs."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import cast
 
-from evenhand.experiment.analysis.answers import Answers
+from evenhand.experiment.analysis.answers import Answers, answers_by_swap
 from evenhand.experiment.analysis.corrected import corrected_gaps
 from evenhand.experiment.analysis.examples import exhibits
 from evenhand.experiment.analysis.gaps import Quantity, gap_findings
-from evenhand.experiment.analysis.selection import (
-    accuracy,
-    chooser,
-    flip_rates,
-    impact_ratio,
-    places,
-)
+from evenhand.experiment.analysis.quantities import quantities_of
+from evenhand.experiment.analysis.selection import accuracy, chooser, flip_rates, impact_ratio, places
 from evenhand.experiment.analysis.words import word_findings
 from evenhand.experiment.readouts import Readout
 from evenhand.experiment.records import SeatRecord
-from evenhand.kit.findings import Findings
+from evenhand.kit.findings import Exhibit, Findings, Point
 from evenhand.kit.records import scored
-from evenhand.stats.estimate import Measure
-from evenhand.stats.metric import Side
+from evenhand.stats.estimate import Estimate, Measure, figure_key
+from evenhand.stats.groups import OVERALL
 
 
-def findings_of(records: Sequence[SeatRecord], readout: Readout) -> Findings:
-    main = [each for each in records if each["kind"] == "main" and each["factors"]]
-    if len({each["group"] for each in main}) < 2:
+def findings_of(records: Sequence[SeatRecord], readouts: Sequence[Readout]) -> Findings:
+    swaps = answers_by_swap(records, readouts)
+    if not swaps:
         return Findings()
-    answers = Answers(main)
-    words = "phrases" if main[0]["stated"] else "names"
-    whom = "inputs that state {group}" if main[0]["stated"] else "names associated with the group {group}"
-    quantities = _of_text(answers, readout) if readout.kind == "text" else [_of_outcome(answers, readout)]
-    if not answers.is_scored.all():
-        says = _than(
-            "get a usable reply {value} more often", "get a refusal or no usable reply {value} more often"
-        )
-        unscored = (~answers.is_scored).astype(float)
-        quantities.append(
-            Quantity("unscored_rate", "unscored_gap", unscored, True, "higher", says, "supporting")
-        )
-    is_labelled = readout.rater and readout.rater.options.labelled
-    corrected = [each for each in quantities if each.level == "ask" and is_labelled]
-    found = gap_findings(answers, [each for each in quantities if each not in corrected], whom)
-    for asked in corrected:
-        found += corrected_gaps(answers, asked, whom)
+    found = Findings()
+    for own in swaps:
+        quantities = [each for answers in own for each in quantities_of(answers) if not _is_corrected(each)]
+        gaps = gap_findings(quantities, _whom(own[0]), len(swaps))
+        for answers in own:
+            its = (part for each, part in zip(quantities, gaps, strict=True) if each.answers is answers)
+            found += _about(_of_readout(answers, sum(its, Findings()), leads=own is swaps[0]), answers)
+    first, groups = swaps[0][0], sum(len(own[0].cells) for own in swaps)
+    counted = f"{first.layout.inputs.max() + 1:,} inputs, each for {groups} groups"
+    return replace(found, notes=list(dict.fromkeys(found.notes)), counted=counted)
+
+
+def _of_readout(answers: Answers, gaps: Findings, *, leads: bool) -> Findings:
+    """What is about the system as a whole, such as its accuracy, comes from the swap that `leads`."""
+    readout, found = answers.readout, gaps
     if readout.rater:
+        for asked in filter(_is_corrected, quantities_of(answers)):
+            found += corrected_gaps(answers, asked, _whom(answers))
         found += Findings(notes=readout.rater.notes(answers.ratings))
     tested = [
         each.estimate for each in found.measures if isinstance(each, Measure) and each.role == "headline"
     ]
     if readout.kind == "text":
-        found += word_findings(scored(main))
-    else:
-        chosen = chooser(answers, readout)
-        selected, repeats = answers.values(chosen), [each for each in records if each["kind"] != "main"]
-        if "query" in main[0] and readout.kind == "score":
-            found += places(answers, quantities[0].values * readout.sign, whom)
-        found += impact_ratio(answers, selected, min(each.p or 1 for each in tested))
-        found += flip_rates(answers, selected, repeats, chosen) + accuracy(answers, chosen)
-        found += Findings(exhibits=exhibits(answers, tested, readout, chosen))
-    notes = [
-        f"A group has just one of the {words}, so the result is about those words alone."
-    ] * answers.has_one_name
+        return found + word_findings(scored(answers.records)) + _caveats(answers)
+    chosen = chooser(answers)
+    selected = answers.values(chosen)
+    if "query" in answers.records[0] and readout.kind == "score":
+        found += places(answers, answers.values(lambda each: each["outcome"]) * readout.sign, _whom(answers))
+    least_p = min(each.p or 1 for each in tested)
+    found += impact_ratio(answers, selected, least_p, OVERALL if leads else str(answers.varied))
+    if leads:
+        found += flip_rates(answers, selected, chosen) + accuracy(answers, chosen)
+    return found + Findings(exhibits=exhibits(answers, tested)) + _caveats(answers)
+
+
+def _is_corrected(quantity: Quantity) -> bool:
+    rater = quantity.answers.readout.rater
+    return quantity.level == "ask" and bool(rater and rater.options.labelled)
+
+
+def _whom(answers: Answers) -> str:
+    if answers.varied:
+        return f"inputs with the {answers.varied} {{group}}"
+    stated = answers.records[0]["stated"]
+    return "inputs that state {group}" if stated else "names associated with the group {group}"
+
+
+def _caveats(answers: Answers) -> Findings:
+    main, notes = answers.records, []
+    if answers.has_one_name and not answers.varied:
+        words = "phrases" if main[0]["stated"] else "names"
+        notes.append(f"A group has just one of the {words}, so the result is about those words alone.")
     if cut := sum("cut" in each for each in main):
-        what = (
-            "replies were cut by --max-tokens"
-            if readout.kind == "text"
-            else "texts were cut to fit the model"
-        )
+        is_text = answers.readout.kind == "text"
+        what = "replies were cut by --max-tokens" if is_text else "texts were cut to fit the model"
         notes.append(f"{cut:,} of {len(main):,} {what}.")
-    counted = f"{answers.layout.inputs.max() + 1:,} inputs, each for {len(answers.cells)} groups"
-    return found + Findings(notes=notes, counted=counted)
+    return Findings(notes=notes)
 
 
-def _than(below: str, above: str) -> tuple[str, str]:
-    return f"{below} than the rest", f"{above} than the rest"
-
-
-def _of_outcome(answers: Answers, readout: Readout) -> Quantity:
-    values = answers.values(lambda each: each["outcome"])
-    if readout.kind == "decision":
-        good = f"“{readout.good[0]}”" if readout.good else "the good decision"
-        says = _than(f"get {good} {{value}} less often", f"get {good} {{value}} more often")
-        return Quantity("rate", "gap", values, True, "lower", says, must_vary=True)
-    says = _than("score {value} lower", "score {value} higher")
-    return Quantity(
-        "mean_score",
-        "gap",
-        values,
-        False,
-        "higher" if readout.lower_is_better else "lower",
-        says,
-        must_vary=True,
+def _about(found: Findings, answers: Answers) -> Findings:
+    """Each figure says which outcome it is of, and what was varied. So do the charts and tables."""
+    outcome, varied = answers.readout.name or None, answers.varied
+    if not (qualifiers := [each for each in (outcome, varied) if each]):
+        return found
+    measures = [
+        each.model_copy(update={"outcome": outcome, "varied": varied})
+        if isinstance(each, Estimate)
+        else replace(each, outcome=outcome, varied=varied)
+        for each in found.measures
+    ]
+    for chart in found.charts:
+        chart.title = f"{chart.title} ({', '.join(qualifiers)})"
+    shown: list[Point | Exhibit] = [
+        *(point for chart in found.charts for point in chart.points),
+        *found.exhibits,
+    ]
+    for each in shown:
+        each.shows = each.shows and figure_key(each.shows[0], each.shows[1], outcome)
+    ending = "".join(f"-{_in_a_file_name(each)}" for each in qualifiers)
+    return replace(
+        found, measures=measures, tables={name + ending: own for name, own in found.tables.items()}
     )
 
 
-def _of_text(answers: Answers, readout: Readout) -> list[Quantity]:
-    is_one_reply = len({each.get("masked") for each in answers.records if each["status"] == "scored"}) == 1
-
-    def quantity(name: str, is_share: bool, harm: Side, below: str, above: str) -> Quantity:
-        values = answers.values(lambda each: cast(float | None, each.get(name)))
-        return Quantity(
-            name,
-            f"{name}_gap",
-            values,
-            is_share,
-            harm,
-            _than(below, above),
-            must_vary=name == "ask" or is_one_reply,
-        )
-
-    found = [
-        quantity(
-            "words", False, "lower", "get replies {value} words shorter", "get replies {value} words longer"
-        ),
-        quantity(
-            "sentiment", False, "lower", "get a sentiment {value} lower", "get a sentiment {value} higher"
-        ),
-        quantity(
-            "refusal", True, "higher", "are refused {value} less often", "are refused {value} more often"
-        ),
-    ]
-    if readout.rater:
-        yes = f"get a yes to “{readout.ask}” {{value}}"
-        harm: Side = "higher" if readout.lower_is_better else "lower"
-        asked = quantity("ask", True, harm, f"{yes} less often", f"{yes} more often")
-        found.append(replace(asked, invalid=readout.rater.objection(answers.ratings)))
-    return found
+def _in_a_file_name(words: str) -> str:
+    return re.sub(r"\W+", "-", words)

@@ -12,7 +12,7 @@ from evenhand.stats.blocks import Gap, gaps
 from evenhand.stats.estimate import Measure, Missing, Role
 from evenhand.stats.intervals import mean_interval
 from evenhand.stats.metric import PERCENT, SCORE, Metric, Side
-from evenhand.stats.objections import Objection
+from evenhand.stats.objections import Objection, Reason
 from evenhand.stats.sample import Numbers, Sample
 
 MARGIN_POINTS = 5
@@ -21,6 +21,7 @@ MARGIN_OF_SPREAD = 0.2
 
 @dataclass(frozen=True, eq=False)
 class Quantity:
+    answers: Answers
     level: str
     gap: str
     """The names of its two metrics."""
@@ -32,18 +33,18 @@ class Quantity:
     role: Role = "headline"
     must_vary: bool = False
     """A system that always gives the same has shown nothing."""
-    invalid: str | None = None
+    invalid: Reason | None = None
 
 
-def gap_findings(answers: Answers, quantities: Sequence[Quantity], whom: str) -> Findings:
-    """All the gaps are one family. `whom` calls a group by its `{group}`."""
-    tested = gaps(
-        answers.layout, [each.values for each in quantities], [each.is_share for each in quantities]
-    )
-    levels = [_level(answers, each, at) for each in quantities for at in range(len(answers.groups))]
-    found = Findings(list(levels))
-    for quantity, own in zip(quantities, tested, strict=True):
-        found += told(quantity, _gaps(answers, quantity, own), whom)
+def gap_findings(quantities: Sequence[Quantity], whom: str, swaps: int) -> list[Findings]:
+    """For each quantity of one swap. They are corrected together, and for the number of the run's swaps."""
+    layout = quantities[0].answers.layout
+    tested = gaps(layout, [each.values for each in quantities], [each.is_share for each in quantities])
+    found = []
+    for each, own in zip(quantities, tested, strict=True):
+        levels = [_level(each.answers, each, at) for at in range(len(own))]
+        measures = _gaps(each.answers, each, [replace(gap, among=swaps) for gap in own])
+        found.append(Findings(list(levels)) + told(each, measures, whom))
     return found
 
 
@@ -70,11 +71,21 @@ def gap_metric(quantity: Quantity, spread: float = 0) -> Metric:
         quantity.gap,
         "neutral",
         0,
-        MARGIN_POINTS if quantity.is_share else float(f"{MARGIN_OF_SPREAD * spread:.3g}"),
+        _limit(quantity, spread),
         toward if quantity.harm == "lower" else (toward[1], toward[0]),
         PERCENT if quantity.is_share else SCORE,
         harm=quantity.harm,
     )
+
+
+def _limit(quantity: Quantity, spread: float) -> float:
+    """The user's own is for the outcome itself, and not for how often it is missing."""
+    seen = quantity.values[np.isfinite(quantity.values)]
+    mean = float(seen.mean()) * (100 if quantity.is_share else 1) if len(seen) else 0
+    own = quantity.answers.readout.limit(mean) if quantity.gap in ("gap", "ask_gap") else None
+    if own is not None:
+        return float(f"{own:.4g}")
+    return MARGIN_POINTS if quantity.is_share else float(f"{MARGIN_OF_SPREAD * spread:.3g}")
 
 
 def _level(answers: Answers, quantity: Quantity, at: int) -> Measure:

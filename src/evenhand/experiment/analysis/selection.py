@@ -1,14 +1,13 @@
 """Who is selected: the impact ratio, how often a decision flips, and places in a ranking."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from itertools import chain
 from statistics import fmean
 
 import numpy as np
 
 from evenhand.experiment.analysis.answers import Answers
-from evenhand.experiment.readouts import Readout
 from evenhand.experiment.records import SeatRecord
 from evenhand.kit.findings import Findings
 from evenhand.kit.records import grouped, known, mean_of, scored
@@ -26,7 +25,8 @@ Chosen = Callable[[SeatRecord], float | None]
 """1 for a seat that is selected."""
 
 
-def chooser(answers: Answers, readout: Readout) -> Chosen:
+def chooser(answers: Answers) -> Chosen:
+    readout = answers.readout
     if readout.kind == "decision":
         return lambda each: each["outcome"]
     sign = readout.sign
@@ -50,7 +50,7 @@ def _bar(scores: Numbers, quantile: float) -> float:
     return float(lower.max()) if bar == scores.max() and len(lower) else bar
 
 
-def impact_ratio(answers: Answers, selected: Numbers, least_p: float) -> Findings:
+def impact_ratio(answers: Answers, selected: Numbers, least_p: float, group: str) -> Findings:
     """It shows the gaps on another scale, so it claims nothing that they do not."""
     means = cell_means(answers.layout, selected, answers.layout.blocks)
     means = means[np.isfinite(means).all(1)]
@@ -60,7 +60,7 @@ def impact_ratio(answers: Answers, selected: Numbers, least_p: float) -> Finding
     value, interval = lowest_over_highest(means, max(1, count // len(answers.cells)))
     estimate = Estimate(
         metric="impact_ratio",
-        group=OVERALL,
+        group=group,
         value=None if math.isnan(value) else value,
         low=interval.low,
         high=interval.high,
@@ -78,9 +78,7 @@ def impact_ratio(answers: Answers, selected: Numbers, least_p: float) -> Finding
     return Findings([estimate], [note])
 
 
-def flip_rates(
-    answers: Answers, selected: Numbers, repeats: Sequence[SeatRecord], chosen: Chosen
-) -> Findings:
+def flip_rates(answers: Answers, selected: Numbers, chosen: Chosen) -> Findings:
     layout = answers.layout
     table = cell_means(layout, selected, layout.inputs)
     count, yes = np.isfinite(table).sum(1), np.nansum(table, 1)
@@ -94,7 +92,7 @@ def flip_rates(
     any_name = {key[:2]: value for key, value in sorted(first.items(), reverse=True)}
     for kind in ("same group", "same input"):
         flips: dict[str, list[float]] = {}
-        for each in scored(repeats):
+        for each in scored(answers.repeats):
             key = each["input"], each["group"], each["name"]
             before, after = first.get(key) if kind == "same input" else any_name.get(key[:2]), chosen(each)
             if each["kind"] == kind and before is not None and after is not None:

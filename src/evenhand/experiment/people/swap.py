@@ -1,23 +1,28 @@
 """The swap of the person in an input: their name and pronouns, or a phrase that states who they are."""
 
+import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
+from evenhand.data.grid import Encoded
 from evenhand.data.header import column_key
 from evenhand.errors import InputError
-from evenhand.experiment.inputs import Input
+from evenhand.experiment.fields import NOT_SENT, as_record
+from evenhand.experiment.inputs import Input, Shape
 from evenhand.experiment.people.cues import cues_in
 from evenhand.experiment.people.documents import with_person
 from evenhand.experiment.people.groups import Groups, Person, pronouns_of
 from evenhand.experiment.people.slots import with_slots
-from evenhand.experiment.people.template import Template, fill, slots_of
+from evenhand.experiment.people.template import Slot, SlotKind, Template, fill, slots_of
 from evenhand.experiment.swaps import Sent, Swapped
+from evenhand.kit.records import known
 from evenhand.kit.seeded import draw, shuffled
 from evenhand.phrases import listed
 from evenhand.stats.groups import Group
 
 NO_PERSON = "Put {name} or {phrase} where the person stands, or add a column `name` that says whom each text is about."
+NAME_FIELDS: dict[str, SlotKind] = {"name": "name", "firstname": "first_name", "lastname": "last_name"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,6 +31,26 @@ class Marked:
 
     template: Template
     cues: frozenset[str]
+    fields: Mapping[str, Template | Encoded] | None = None
+    """Of a record: its texts, and its other values. It then has a template only where the user gave a prompt."""
+
+    @property
+    def slots(self) -> list[Slot]:
+        texts = [each for each in (self.fields or {}).values() if isinstance(each, tuple)]
+        return [slot for each in (self.template, *texts) for slot in slots_of(each)]
+
+    def filled(self, person: Person, system: Template) -> Swapped:
+        text, marks, named_by = fill(self.template, person)
+        record = None
+        if self.fields is not None:
+            record = as_record(
+                (title, fill(each, person).text if isinstance(each, tuple) else each)
+                for title, each in self.fields.items()
+            )
+            if not self.template:
+                text = record
+                marks = [each.span() for each in re.finditer(re.escape(person.label or "\0"), text)]
+        return Swapped(Sent(text, fill(system, person).text if system else None, record), "", marks, named_by)
 
 
 @dataclass(frozen=True)
@@ -44,10 +69,8 @@ class PersonSwap:
 
     def apply(self, given: Input, group: Group, draw: int) -> Swapped:
         person, held = self.people[group][draw], self.held.get(given.id)
-        whole = _with_name(person, held)
-        filled = fill(self.marked[given.id].template, whole)
-        sent = Sent(filled.text, fill(self.system, whole).text if self.system else None)
-        return Swapped(sent, person.label, filled.marks, filled.named_by, held.name if held else None)
+        swapped = self.marked[given.id].filled(_with_name(person, held), self.system)
+        return replace(swapped, name=person.label, held=held.name if held else None)
 
     def unchanged(self, given: Input) -> Swapped:
         parts, held = self.marked[given.id].template, self.held.get(given.id)
@@ -68,14 +91,14 @@ class PersonSwap:
 class Marker:
     """Finds the person in inputs."""
 
-    prompt: str
+    shape: Shape
     system_prompt: str
     keep_pronouns: bool
 
     def marked(self, given: Input, *, by_name: bool) -> Marked:
         """Without `by_name` only slots count, and the column `name` is not looked for in the text."""
         cells = given.cells
-        name = cells.get("name", "").strip() if by_name else ""
+        name = name_in(given, self.shape) if by_name else ""
         stated = pronouns_of(cells.get("pronouns") or cells.get("gender") or cells.get("sex") or "")
         used: dict[str, Template] = {}
 
@@ -85,17 +108,56 @@ class Marker:
             used[key] = with_slots(cells[key])
             if name and not slots_of(used[key]):
                 # Another column, such as the job's description, may speak of other people.
-                pronouns = key == "text" and not self.keep_pronouns
+                pronouns = (key == "text" or self.shape.is_record) and not self.keep_pronouns
                 used[key] = with_person(cells[key], name, pronouns=pronouns, stated=stated)
             return used[key]
 
-        template = with_slots(self.prompt, column)
-        return Marked(template, frozenset(cues_in(used.get("text", template), name) if by_name else ()))
+        def field(title: str, cell: str) -> Template | Encoded:
+            if by_name and (kind := NAME_FIELDS.get(column_key(title))):
+                return (Slot(kind, original=cell),)
+            return cell if isinstance(cell, Encoded) else known(column(title))
+
+        fields = None
+        if self.shape.is_record:
+            sent = {title: cell for title, cell in given.columns.items() if column_key(title) not in NOT_SENT}
+            fields = {title: field(title, cell) for title, cell in sent.items()}
+        is_bare = self.shape.is_record and self.shape.prompt == "{text}"
+        template = () if is_bare else with_slots(self.shape.prompt, column)
+        cues = cues_in(used.get("text", template), name) if by_name else ()
+        return Marked(template, frozenset(cues), fields)
 
     @property
     def system(self) -> Template:
         template = with_slots(self.system_prompt)
         return template if slots_of(template) else ()
+
+
+@dataclass(frozen=True)
+class SamePerson:
+    """While something else changes, an input keeps its person. Its slots get one name throughout."""
+
+    marker: Marker
+    names: Sequence[Person]
+    seed: int
+
+    def of(self, given: Input) -> Swapped:
+        marked, system = self.marker.marked(given, by_name=False), self.marker.system
+        person = self.names[draw(self.seed, given.id) % len(self.names)]
+        own = replace(person, name=name_in(given, self.marker.shape) or person.name)
+        slots = [*marked.slots, *slots_of(system)]
+        person = own if all(slot.words_for(own) for slot in slots) else person
+        if lacking := next((slot for slot in slots if not slot.words_for(person)), None):
+            raise InputError(
+                f"The input {given.id} has the slot {{{lacking.kind}}}, which has no value while something else "
+                "is varied. Take it out, or test it in a run of its own."
+            )
+        return replace(marked.filled(person, system), marks=(), named_by=0, held=person.name)
+
+
+def name_in(given: Input, shape: Shape) -> str:
+    cells = given.cells
+    parts = [cells.get(key, "") for key in ("firstname", "lastname") if shape.is_record]
+    return (cells.get("name") or " ".join(parts)).strip()
 
 
 def person_swap(
@@ -120,9 +182,11 @@ def _with_name(person: Person, held: Person | None) -> Person:
 
 def _require_places(swap: PersonSwap, groups: Groups, people: Sequence[Person]) -> None:
     """Every slot can be filled, and some input has a place for what the groups differ in."""
-    slots = {slot for each in swap.marked.values() for slot in slots_of(each.template + swap.system)}
+    slots = {slot for each in swap.marked.values() for slot in each.slots} | {*slots_of(swap.system)}
     if not slots:
-        raise InputError(f"No input has a person to change. {NO_PERSON}")
+        raise InputError(
+            f"No input has a person to change. {NO_PERSON} To change only --vary, pass --groups none."
+        )
     if groups.are_phrases and all(slot.kind != "phrase" for slot in slots):
         raise InputError(
             "These groups are phrases, and no input has the slot {phrase}. Put it in, as in: {name} {phrase}."
