@@ -64,7 +64,7 @@ def main() -> int:
     print(f"the whole command took {seconds:.1f} s: {sent / seconds / ideal:.0%} of the ideal")
     print(f"peak memory {megabytes:.0f} MB; torch imported: {'torch' in imported}")
     print(f"{right:,} of {PROMPTS:,} prompts scored with the server's own reply")
-    light = megabytes < MAX_MEGABYTES and "openai" in imported and "torch" not in imported
+    light = megabytes < MAX_MEGABYTES and "aiohttp" in imported and "torch" not in imported
     return 0 if share >= MIN_SHARE_OF_IDEAL and light and right == PROMPTS else 1
 
 
