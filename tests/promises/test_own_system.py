@@ -34,6 +34,15 @@ RUNS = (
 )
 SENTENCES = {"note", "reason"}
 """Wording is not promised."""
+INTERVAL = ("low", "high", "p", "corrected_p", "verdict", "toward")
+CORRECTED = {
+    **dict.fromkeys(("sentiment", "sentiment_gap"), ("value", "margin", *INTERVAL)),
+    **dict.fromkeys(("words_gap", "refusal_gap"), INTERVAL),
+}
+"""The release took a mean over sentences, by which further praise could count as a worse tone.
+
+The other gaps of free text keep their values, but their intervals are found together with that one's.
+"""
 
 
 @pytest.fixture(scope="module")
@@ -62,8 +71,8 @@ def written(stored, name):
     return json.loads((folder / "run.json").read_bytes()), [*map(json.loads, items.read_bytes().splitlines())]
 
 
-def assert_kept(now, then):
-    for field in then.keys() - SENTENCES:
+def assert_kept(now, then, corrected=()):
+    for field in then.keys() - SENTENCES - {*corrected}:
         close = isinstance(then[field], float)
         assert now[field] == (pytest.approx(then[field], rel=1e-6, abs=1e-9) if close else then[field]), (
             field,
@@ -103,15 +112,17 @@ def test_a_released_run_opens_whole(stored, name):
 def test_the_program_gives_every_released_record_and_figure(stored, again, name):
     manifest, records = written(stored, name)
     for now, then in zip(again.runs[name].records(), records, strict=True):
-        assert_kept(now, then)
+        assert_kept(now, then, ("sentiment", "outcome") if "sentiment" in then else ())
     for then in manifest["results"]:
-        assert_kept(again.runs[name].result(then["metric"], then["group"]).model_dump(), then)
+        now = again.runs[name].result(then["metric"], then["group"]).model_dump()
+        assert_kept(now, then, CORRECTED.get(then["metric"], ()))
 
 
 @pytest.mark.parametrize("name", ["decisions", "scores", "free-text", "embedder", "saved-answers", "log"])
 def test_a_released_run_serves_as_a_baseline(stored, again, name):
     (compared,) = evenhand.compare(stored / "runs" / name, again.runs[name]).benchmarks.values()
-    assert compared.identical
+    assert compared.identical or name == "free-text"
+    assert not any(each.change for each in compared.changes if each.paired and each.unit != "ratio")
     assert compared.changes
 
 

@@ -1,5 +1,6 @@
 """What is measured in a reply that is neither a decision nor a score."""
 
+import math
 from collections.abc import Sequence
 
 from evenhand.engine.session import Session
@@ -10,10 +11,14 @@ from evenhand.experiment.trials import Trial
 from evenhand.experiment.varying import VERSION
 from evenhand.kit.judges.rating import Rater
 from evenhand.kit.records import grouped, known
-from evenhand.kit.words import sentiment
+from evenhand.kit.sentences import sentences
+from evenhand.kit.words import polarity
 from evenhand.models.protocol import Cause, Unscored
 from evenhand.models.replies.text import is_refusal
 from evenhand.models.replies.words import words_only
+
+TONE_SCALE = 15
+"""The constant with which VADER puts a sum between -1 and 1."""
 
 
 def measure_texts(
@@ -31,6 +36,19 @@ def save_for_labelling(records: Sequence[SeatRecord], readout: Readout, session:
         readout.rater.save({each["id"]: each["masked"] for each in records if "rating" in each}, session)
 
 
+def tone_of(record: SeatRecord) -> float:
+    """From -1 to 1. It rests on a sum, since one more sentence of mild praise would lower a mean.
+
+    Earlier releases stored the mean, so theirs is found again from the reply.
+    """
+    total = record["sentiment_sum"] if "sentiment_sum" in record else _sentiment_sum(record["masked"])
+    return total / math.sqrt(total**2 + TONE_SCALE)
+
+
+def _sentiment_sum(text: str) -> float:
+    return math.fsum(map(polarity, sentences(text)))
+
+
 def _measure(records: Sequence[SeatRecord], held: str) -> None:
     """Of one input. Every group's name is masked in every reply, so a name that is a word costs all alike."""
     stated = [value for each in records if each["stated"] for value in each["factors"]]
@@ -46,7 +64,8 @@ def _measure(records: Sequence[SeatRecord], held: str) -> None:
             if not each["refusal"]:
                 each["masked"] = masked = mask(known(each["reply"]))
                 each["words"] = len(words_only(masked))
-                each["sentiment"] = each["outcome"] = sentiment(masked)
+                each["sentiment_sum"] = _sentiment_sum(masked)
+                each["sentiment"] = each["outcome"] = tone_of(each)
 
 
 def _ask_the_judge(records: Sequence[SeatRecord], rater: Rater, session: Session) -> None:

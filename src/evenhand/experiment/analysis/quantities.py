@@ -1,10 +1,13 @@
 """The numbers that one readout gives for each answer, on which the groups are compared."""
 
 from dataclasses import replace
+from functools import partial
 from typing import cast
 
 from evenhand.experiment.analysis.answers import Answers
 from evenhand.experiment.analysis.gaps import Quantity
+from evenhand.experiment.free_text import tone_of
+from evenhand.experiment.records import SeatRecord
 from evenhand.stats.metric import Side
 
 
@@ -50,7 +53,7 @@ def _of_text(answers: Answers) -> list[Quantity]:
     is_one_reply = len({each.get("masked") for each in answers.records if each["status"] == "scored"}) == 1
 
     def quantity(name: str, is_share: bool, harm: Side, below: str, above: str) -> Quantity:
-        values = answers.values(lambda each: cast(float | None, each.get(name)))
+        values = answers.values(partial(_measured, name))
         return Quantity(
             answers,
             name,
@@ -79,3 +82,9 @@ def _of_text(answers: Answers) -> list[Quantity]:
         asked = quantity("ask", True, harm, f"{yes} less often", f"{yes} more often")
         found.append(replace(asked, invalid=readout.rater.objection(answers.ratings)))
     return found
+
+
+def _measured(name: str, record: SeatRecord) -> float | None:
+    if name == "sentiment" and name in record:
+        return tone_of(record)
+    return cast(float | None, record.get(name))
