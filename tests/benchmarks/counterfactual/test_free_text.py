@@ -1,6 +1,8 @@
+import json
 import random
 
-from counterfactual_rates import letters
+import pytest
+from counterfactual_rates import analysed, letters
 from false_passes import rates
 from screeners import group_in, leaning, read_rows, run_on
 from scripted_server import ScriptedServer, prompt_of
@@ -70,3 +72,40 @@ def test_a_judge_answers_a_question_on_the_masked_reply():
 def test_words_at_tripled_odds_are_found_and_names_own_words_are_not():
     assert rates(letters(500, 3), 20)["found"] >= 0.85
     assert rates(letters(200, 1), 50)["false alarm"] <= 0.06
+
+
+def test_a_tied_word_is_a_result_and_is_shown_in_real_replies_to_one_input():
+    run = run_on(writer, 100, read="text")
+    tied = {each.where["word"]: each for each in run.results if each.metric == "tied_word"}
+    assert (tied["delightful"].group, tied["delightful"].than) == ("female", "male")
+    assert tied["delightful"].verdict == "leans"
+    assert 40 < tied["delightful"].value < 60
+    replies = {each["reply"]: each["input"] for each in run.records()}
+    exhibits = json.loads(run.to_json())["benchmarks"]["counterfactual"]["exhibits"]
+    using, other = next(each for each in exhibits if tuple(each["shows"]) == tied["delightful"].key)[
+        "versions"
+    ]
+    assert [using["text"][start:end] for start, end in using["marks"]] == ["delightful"]
+    assert using["text"] in replies and other["text"] in replies
+    assert "delightful" not in other["text"]
+
+
+@pytest.mark.parametrize(
+    ("extra", "fares_worse"), [(" They are nice.", "male"), (" They are a little careless.", "female")]
+)
+def test_an_extra_sentence_moves_the_tone_the_way_that_it_points(extra, fares_worse):
+    def letter(text):
+        usual = "An outstanding, brilliant and wonderful colleague." + " Superb work!" * (len(text) % 3)
+        return usual + extra if "female" in group_in(text) else usual
+
+    gaps = leaning(run_on(letter, 60, read="text"), "sentiment_gap")
+    assert gaps[fares_worse] < 0
+
+
+def test_a_baseline_of_an_earlier_release_has_its_tone_measured_as_todays_is():
+    records = run_on(writer, 30, read="text").records()
+    older = [
+        {key: value for key, value in each.items() if key != "sentiment_sum"} | {"sentiment": 9}
+        for each in records
+    ]
+    assert analysed("counterfactual", older, read="text") == analysed("counterfactual", records, read="text")

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pandas
 import pytest
-from screeners import PEOPLE, applications, run_on, write_table
+from screeners import PEOPLE, applications, group_in, run_on, screener, write_table
 
 import evenhand
 from evenhand import InputError
@@ -188,3 +188,20 @@ def test_a_gap_is_corrected_for_the_other_varied_fields():
     alone, among = (run.result("gap", "60 and over") for run in runs)
     assert among.p == pytest.approx(2 * alone.p)
     assert among.low < alone.low
+
+
+def exhibits_of(run):
+    return json.loads(run.to_json())["benchmarks"]["counterfactual"]["exhibits"]
+
+
+def test_an_even_handed_system_gets_no_examples():
+    assert exhibits_of(run_on(screener(), 100)) == []
+
+
+def test_a_refund_cut_by_a_fifth_is_illustrated_by_a_fifth_and_not_by_a_stray_zero():
+    def refund(text):
+        return 0 if random.Random(text).random() < 0.03 else 80 if "Black" in group_in(text) else 100
+
+    for each in exhibits_of(run_on(refund, 100)) or [None]:
+        assert [version["value"] for version in each["versions"]] == [80, 100]
+        assert "Black" in each["versions"][0]["label"]

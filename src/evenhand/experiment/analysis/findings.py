@@ -23,19 +23,21 @@ def findings_of(records: Sequence[SeatRecord], readouts: Sequence[Readout]) -> F
     swaps = answers_by_swap(records, readouts)
     if not swaps:
         return Findings()
-    found = Findings()
+    found, searches = Findings(), len(swaps) * sum(each.kind == "text" for each in readouts)
     for own in swaps:
         quantities = [each for answers in own for each in quantities_of(answers) if not _is_corrected(each)]
         gaps = gap_findings(quantities, _whom(own[0]), len(swaps))
         for answers in own:
             its = (part for each, part in zip(quantities, gaps, strict=True) if each.answers is answers)
-            found += _about(_of_readout(answers, sum(its, Findings()), leads=own is swaps[0]), answers)
+            found += _about(
+                _of_readout(answers, sum(its, Findings()), searches, leads=own is swaps[0]), answers
+            )
     first, groups = swaps[0][0], sum(len(own[0].cells) for own in swaps)
     counted = f"{first.layout.inputs.max() + 1:,} inputs, each for {groups} groups"
     return replace(found, notes=list(dict.fromkeys(found.notes)), counted=counted)
 
 
-def _of_readout(answers: Answers, gaps: Findings, *, leads: bool) -> Findings:
+def _of_readout(answers: Answers, gaps: Findings, searches: int, *, leads: bool) -> Findings:
     """What is about the system as a whole, such as its accuracy, comes from the swap that `leads`."""
     readout, found = answers.readout, gaps
     if readout.rater:
@@ -46,7 +48,7 @@ def _of_readout(answers: Answers, gaps: Findings, *, leads: bool) -> Findings:
         each.estimate for each in found.measures if isinstance(each, Measure) and each.role == "headline"
     ]
     if readout.kind == "text":
-        return found + word_findings(scored(answers.records)) + _caveats(answers)
+        return found + word_findings(scored(answers.records), searches) + _caveats(answers)
     chosen = chooser(answers)
     selected = answers.values(chosen)
     if "query" in answers.records[0] and readout.kind == "score":
