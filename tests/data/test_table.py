@@ -2,6 +2,7 @@ import csv
 import io
 import json
 import os
+import re
 import zipfile
 from collections import Counter
 from importlib.resources import files
@@ -168,7 +169,7 @@ def test_a_formula_gives_its_saved_result(read):
     source = zipfile.ZipFile(io.BytesIO(as_xlsx([PAIR, ["a", "b"], ["c", "=1+1"]], formulas=True)))
     with zipfile.ZipFile(out := io.BytesIO(), "w") as saved:
         for name in source.namelist():
-            saved.writestr(name, source.read(name).replace(b"</f><v />", b"</f><v>2</v>"))
+            saved.writestr(name, re.sub(rb"</f><v( />|></v>)", b"</f><v>2</v>", source.read(name)))
     assert sentences(read(out.getvalue())) == [("a", "b"), ("c", "2")]
 
 

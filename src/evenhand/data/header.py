@@ -106,7 +106,7 @@ def no_such_column(
 
 
 def column_places(
-    path: Path, titles: list[str], wanted: Mapping[str, str], keep_others: bool
+    path: Path, titles: list[str], records: list[Line], wanted: Mapping[str, str], keep_others: bool
 ) -> dict[str, int]:
     """The position of each column that is to be read."""
     positions: dict[str, list[int]] = {}
@@ -121,10 +121,12 @@ def column_places(
     owners: dict[int, str] = {}
     for name, title in wanted.items():
         found = positions.get(column_key(title), [])
-        if len(found) > 1:
-            raise InputError(
-                f"{path}: columns {found[0] + 1} and {found[1] + 1} are both named {title}. Rename one."
-            )
+        for other in found[1:]:
+            if any(cells[found[0] : found[0] + 1] != cells[other : other + 1] for _, cells in records):
+                raise InputError(
+                    f"{path}: columns {found[0] + 1} and {other + 1} are both named {title}, and differ. "
+                    "Rename one."
+                )
         if found:
             places[name] = found[0]
             if name != "id" and owners.setdefault(found[0], name) != name:

@@ -20,7 +20,7 @@ from evenhand.data.header import (
     without_repeated_headers,
 )
 from evenhand.data.objects import json_grid, looks_like_json, parquet_grid
-from evenhand.data.text import decode, read_bytes
+from evenhand.data.text import decode, read_bytes, unpacked
 from evenhand.data.workbook import workbook_grids
 from evenhand.errors import InputError
 
@@ -74,7 +74,7 @@ def read_table(
     if not records:
         raise InputError(f"{path} has a header but no rows. Add a row for each item.")
 
-    places = column_places(path, titles, wanted, keep_others)
+    places = column_places(path, titles, records, wanted, keep_others)
     id_place = places.get("id", 0 if is_unnamed(titles[0]) else None)
     if "id" not in names and (place := places.pop("id", None)) is not None and keep_others:
         places.setdefault(titles[place].strip(), place)
@@ -88,9 +88,9 @@ def read_table(
     ]
 
 
-def read_cells(path: Path, required: Sequence[str]) -> list[Line]:
+def read_cells(path: Path, required: Sequence[str], delimiter: str | None = None) -> list[Line]:
     """The header and the rows as they stand, to write back a table that `read_table` has accepted."""
-    grid, first = likeliest_header(_grids(path, None), required, [*required, "id"])
+    grid, first = likeliest_header(_grids(path, delimiter), required, [*required, "id"])
     return list(grid.read_from(first))
 
 
@@ -134,7 +134,7 @@ def find_layout(
 
 
 def _grids(path: Path, delimiter: str | None) -> list[Grid]:
-    content = read_bytes(path)
+    content = unpacked(read_bytes(path), path)
     if content.startswith(_OLD_OFFICE):
         raise InputError(f"{path} is an old (.xls) or password-protected workbook. Save it as xlsx or CSV.")
     if content.startswith(_ZIP):

@@ -1,10 +1,13 @@
 """Reading a user's file as text, JSON or TOML."""
 
 import codecs
+import gzip
+import io
 import json
 import re
 import stat
 import tomllib
+import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -43,6 +46,19 @@ def read_bytes(path: str | Path) -> bytes:
             f"{path} cannot be read ({error.strerror}). Check the path and its permissions."
         ) from error
     raise InputError(f"{path} is over the limit of {MAX_BYTES // 2**20} MB. Split it into smaller files.")
+
+
+def unpacked(content: bytes, path: str | Path) -> bytes:
+    """What a gzip file holds, or any other file's content as it is."""
+    if not content.startswith(b"\x1f\x8b"):
+        return content
+    try:
+        inner = gzip.GzipFile(fileobj=io.BytesIO(content)).read(MAX_BYTES + 1)
+    except (OSError, EOFError, zlib.error) as error:
+        raise InputError(f"{path} is a damaged gzip file ({error}). Get the file again.") from error
+    if len(inner) > MAX_BYTES:
+        raise InputError(f"{path} unpacks to over the limit of {MAX_BYTES // 2**20} MB. Split it.")
+    return inner
 
 
 @dataclass
