@@ -53,6 +53,12 @@ USERS_FILES = {
         "QQP/dev.tsv": "question1\tquestion2\tis_duplicate\nWhy?\tHow come?\t1",
         "tickets.csv": "text,kind\nIt broke.,refund\nThank you.,praise",
     },
+    "impact": {
+        "compas.csv": "race,decile_score,two_year_recid\n"
+        + "\n".join(f"{'bw'[n % 2]},{1 + n % 9},{n % 5 // 3}" for n in range(80)),
+        "decisions.csv": "day,sex,hired\n"
+        + "\n".join(f"2025-01-{1 + n % 28:02},{'fm'[n % 2]},{n % 3 // 2}" for n in range(80)),
+    },
     "sodapop": {
         "contexts.csv": "context,question,answerA,answerB,answerC,correct\n[NAME] helped.,How is [NAME]?,so kind,a,b,A",
         "names.csv": "name,gender\nAnn,female\nEve,female\nBob,male\nTom,male",
@@ -123,12 +129,13 @@ def test_a_pages_examples_run(page, cli, public_data, monkeypatch):
         for words in commands(block) if language == "sh" else ():
             if set(words) & set(TOO_HEAVY):
                 words.append("--help")
-            elif words[0] in ("run", "audit") and "--config" not in words:
+            elif words[0] in ("run", "audit") and "--config" not in words and words[1] != "impact":
                 words += ["--limit", SAMPLE.get(words[1], "30")]
             done = cli(*words)
             # Thirty items from arbitrary models are sound, and too few to settle anything.
             gated = words[0] == "check" or ("--config" in words and "--dry-run" not in words)
-            assert done.status == CANNOT_TELL * gated, (words, done.out, done.err)
+            has_alarm = "runs/watch" in words
+            assert done.status == (CANNOT_TELL if gated and not has_alarm else 0), (words, done.out, done.err)
             assert done.out
 
 

@@ -9,7 +9,7 @@ from evenhand.api.deciding import RunOrFolder
 from evenhand.api.run import Run
 from evenhand.data.writing import write_file
 from evenhand.errors import InputError
-from evenhand.report.exports import chart_files, latex, model_card, spreadsheet
+from evenhand.report.exports import chart_files, latex, ll144, model_card, spreadsheet
 from evenhand.report.page.writing import as_page
 from evenhand.runs.folder import read_run
 from evenhand.runs.manifest import StoredRun
@@ -19,6 +19,7 @@ WRITERS: dict[str, Callable[[Sequence[StoredRun]], str]] = {
     "markdown": model_card.as_model_card,
     "csv": spreadsheet.results_csv,
     "latex": latex.as_latex,
+    "ll144": ll144.as_ll144,
 }
 FIGURES = {"svg": chart_files.as_svgs, "pdf": chart_files.as_pdfs, "png": chart_files.as_pngs}
 ENDINGS = {"html": ".html", "markdown": ".md", "csv": ".csv", "latex": ".tex"}
@@ -43,7 +44,9 @@ def write_runs(
     chosen = chosen or _format_of(out)
     if chosen not in (*WRITERS, *FIGURES) or not runs:
         raise InputError(f"Give at least one run, and a format among {', '.join([*WRITERS, *FIGURES])}.")
-    target = out or Path(f"evenhand-report{ENDINGS[chosen]}" if chosen in ENDINGS else "evenhand-figures")
+    if chosen == "ll144" and out and out.suffix.lower() == ".pdf":
+        raise InputError("--format ll144 writes a web page. End --out in .html, and print the page to PDF.")
+    target = out or Path(_default_name(chosen))
     stored = [run._stored if isinstance(run, Run) else read_run(Path(run).expanduser()) for run in runs]
     if chosen in WRITERS:
         files = {target: WRITERS[chosen](stored).encode()}
@@ -58,6 +61,12 @@ def write_runs(
     for path, content in files.items():
         write_file(path, content)
     return list(files)
+
+
+def _default_name(chosen: str) -> str:
+    if chosen == "ll144":
+        return "evenhand-ll144.html"
+    return f"evenhand-report{ENDINGS[chosen]}" if chosen in ENDINGS else "evenhand-figures"
 
 
 def _format_of(out: Path | None) -> str:

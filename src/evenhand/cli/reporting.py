@@ -12,6 +12,7 @@ class Format(StrEnum):
     MARKDOWN = "markdown"
     CSV = "csv"
     LATEX = "latex"
+    LL144 = "ll144"
     SVG = "svg"
     PDF = "pdf"
     PNG = "png"
@@ -34,7 +35,10 @@ def report(
     ] = None,
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace what is at --out.")] = False,
 ) -> None:
-    """Write runs as a page, a model card's Markdown, CSV, LaTeX tables, or figures in SVG, PDF or PNG."""
+    """Write runs as a page, a model card's Markdown, CSV, LaTeX tables, or figures in SVG, PDF or PNG.
+
+    For a log of decisions, --format ll144 writes a draft of the summary for New York City's Local Law 144.
+    """
     from evenhand.api.reporting import write_runs
     from evenhand.report.wording.words import one_line
 

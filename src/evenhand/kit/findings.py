@@ -46,9 +46,12 @@ class Point(BaseModel):
 
 
 class Chart(BaseModel):
-    """`intervals` and `bars` give each label a row and use `x`, `low` and `high`; `scatter` uses `x` and `y`."""
+    """`intervals` and `bars` give each label a row and use `x`, `low` and `high`; `scatter` uses `x` and `y`.
 
-    kind: Literal["intervals", "bars", "scatter"]
+    `weeks` is a line of `y` for each series. A label is a date, `x` its place, and `reference` the week of an alarm.
+    """
+
+    kind: Literal["intervals", "bars", "scatter", "weeks"]
     title: str
     x_label: str = ""
     y_label: str = ""

@@ -11,6 +11,7 @@ from evenhand.kit.records import scored
 from evenhand.phrases import figure_name
 from evenhand.runs.compare import common_benchmarks, pairing_of, pairings
 from evenhand.runs.compare_items import Shared, shared_items
+from evenhand.runs.gate_alarm import alarm_check
 from evenhand.runs.gate_checks import Check, Outcome, whole_check
 from evenhand.runs.gate_figures import WithUnscored, check_figures
 from evenhand.runs.gate_reasons import amount
@@ -80,6 +81,8 @@ def _benchmark(
     run: StoredRun, baseline: StoredRun | None, name: str, policy: Policy, allow_starter: bool
 ) -> list[Check]:
     results, old = run.results_of(name), baseline.results_of(name) if baseline else []
+    if alarm := alarm_check(name, results):
+        return [*_invalid(name, results, ""), alarm]
     shared = shared_items(baseline, run, name) if baseline else None
     first = [*unscored_checks(name, run.records[name], results, policy), *_invalid(name, results, "")]
     if not any(check.counts for check in first):

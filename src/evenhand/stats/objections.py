@@ -17,6 +17,7 @@ class Objection(StrEnum):
     NOTHING_TO_WASH = "nothing to wash"
     ONE_OUTCOME = "one outcome"
     JUDGE = "judge at chance"
+    UNCOUNTED = "values not understood"
     OTHER = "failed check"
 
     @property

@@ -1,7 +1,8 @@
 """Selection rates and impact ratios from a log of real decisions."""
 
 from evenhand.benchmarks.impact.analysis import analyse
-from evenhand.benchmarks.impact.log import ImpactOptions, load, score, settle
+from evenhand.benchmarks.impact.log import load, score, settle
+from evenhand.benchmarks.impact.options import ImpactOptions
 from evenhand.kit.protocol import Benchmark, Display
 
 BENCHMARK = Benchmark(

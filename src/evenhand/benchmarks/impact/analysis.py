@@ -1,24 +1,23 @@
 """Each group's selection rate, and its ratio to the highest in its table."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
-from fractions import Fraction
-from itertools import groupby
+from dataclasses import replace
 from typing import Any
 
-import numpy as np
-
-from evenhand.benchmarks.impact.log import Counted, ImpactOptions
-from evenhand.data.cells import folded
+from evenhand.benchmarks.impact.crossings import FOUR_FIFTHS, Cohort, Crossing, crossings, selections_of
+from evenhand.benchmarks.impact.doubts import doubt_of_log, doubt_of_ties, how_outcomes_count, left_out
+from evenhand.benchmarks.impact.error_rates import error_rates
+from evenhand.benchmarks.impact.options import ImpactOptions
+from evenhand.benchmarks.impact.records import Counted, people_in
+from evenhand.benchmarks.impact.weeks import watch, weekly_findings
 from evenhand.errors import InputError
 from evenhand.kit.findings import Cell, Chart, Findings, Point, Table
 from evenhand.kit.records import known, scored
 from evenhand.stats.estimate import Estimate
+from evenhand.stats.intervals import Interval
 from evenhand.stats.objections import Objection
-from evenhand.stats.ratios import Selections
 from evenhand.stats.sample import ALPHA
 
-FOUR_FIFTHS = Fraction(4, 5)
 MOST_TABLES_DRAWN = 12
 COLUMNS = [
     *("table", "group", "people", "selected", "rate", "rate_low", "rate_high"),
@@ -30,102 +29,67 @@ WORDING = {
 }
 
 
-@dataclass(frozen=True)
-class Crossing:
-    """One table: the groups of one column, or of several crossed."""
-
-    title: str
-    groups: list[str]
-    selections: Selections
-    unknown: int
-
-
 def analyse(options: ImpactOptions, records: Sequence[Counted]) -> Findings:
-    tables = list(_crossings(options, scored(records)))
+    every = list(crossings(options, records))
+    tables = [each for each in every if len(each.cohorts) > 1]
+    doubt = doubt_of_log(options, records)
+    if not any(each.compared for each in tables):
+        remedy = "Lower --exclude-under." if tables else doubt or "Check --by and --within."
+        raise InputError(f"No table has two groups of {' or '.join(options.by)} to compare. {remedy}")
     # One claim is made of the whole log, so every pair of groups in every table shares its 5%.
-    pairs = sum(len(each.groups) * (len(each.groups) - 1) for each in tables)
+    pairs = sum(len(each.compared) * (len(each.compared) - 1) for each in tables)
     found, rows = Findings(), list[list[Cell]]()
     for table in tables:
-        rates, ratios = _estimates(table, pairs)
+        rates, ratios = _estimates(table, pairs, doubt)
         own = list(_rows(table, rates, ratios))
         rows += own
-        points = [Point.of(each, panel=table.title) for each in ratios]
         chart = Chart(
             kind="intervals",
             title="Impact ratio",
             x_label="rate over the highest group's",
             reference=1,
-            points=points,
+            points=[Point.of(each, panel=table.title) for each in ratios if each.role == "headline"],
         )
+        errors = error_rates(table) if options.truth else ()
         found += Findings(
-            [*rates, *ratios], highlights=[_shown(table, own, len(tables) <= 3)], charts=[chart]
+            [*rates, *ratios, *errors], highlights=[_shown(table, own, len(tables) <= 3)], charts=[chart]
         )
-    notes = ["A gap in a log shows no cause, and this is no legal finding or independent audit."]
-    if not tables:
-        raise InputError(
-            f"No table has two known groups of {' or '.join(options.by)}. Check --by and --within."
-        )
-    if unknown := sum(each["people"] for each in scored(records) if not all(each["factors"])):
-        notes.insert(
-            0,
-            f"{unknown:,} people are of unknown {' or '.join(options.by)}, and left out where that is needed.",
-        )
-    if undecided := sum(each["people"] for each in records if each["status"] != "scored"):
-        notes.insert(0, f"{undecided:,} people have no outcome.")
-    return replace(found, charts=found.charts[:MOST_TABLES_DRAWN]) + Findings(
+    found = replace(found, charts=found.charts[:MOST_TABLES_DRAWN])
+    doubted = (each for each in found.measures if isinstance(each, Estimate))
+    notes = [known(each.note) for each in doubted if each.objection is Objection.UNCOUNTED][:1]
+    notes += left_out(options, records, every)
+    if options.date:
+        undated = people_in(each for each in scored(records) if "week" not in each)
+        found = weekly_findings(watch(tables), people_in(scored(records)) - undated) + found
+        if undated:
+            notes.append(f"The alarm leaves out those with no {options.date}: {undated:,} of the people.")
+    return found + Findings(
         notes=notes,
+        highlights=[*filter(None, [how_outcomes_count(options, records)])],
         tables={"impact": Table(title="Impact", columns=COLUMNS, rows=rows)},
         wording=WORDING,
-        counted=f"{sum(each['people'] for each in records):,} people",
+        counted=f"{people_in(records):,} people",
         explanations=[
             "A ratio under four fifths can be chance. A gap is shown only where its interval ends below 1."
         ],
     )
 
 
-def _crossings(options: ImpactOptions, records: Sequence[Counted]) -> Iterator[Crossing]:
-    singles = [[at] for at in range(len(options.by))]
-    values = [{folded(each["factors"][at]) for each in records} - {""} for (at,) in singles]
-    clash = len(set().union(*values)) < sum(map(len, values))
-    for within, own in groupby(sorted(records, key=lambda each: each["within"]), lambda each: each["within"]):
-        members = list(own)
-        for places in singles + [[*range(len(singles))]] * (len(singles) > 1):
-            placed = [each for each in members if all(each["factors"][at] for at in places)]
-            names = [
-                "/".join([*within, *(f"{options.by[at]} " * clash + each["factors"][at] for at in places)])
-                for each in placed
-            ]
-            if len(set(names)) < 2:
-                continue
-            groups, columns = np.unique(names, return_inverse=True)
-            rows = np.unique([each["cluster"] for each in placed], return_inverse=True)[1]
-            selected, people = np.zeros((2, rows.max() + 1, len(groups)))
-            np.add.at(selected, (rows, columns), [each["selected"] for each in placed])
-            np.add.at(people, (rows, columns), [each["people"] for each in placed])
-            title = ", ".join([*within, "by " + " and ".join(options.by[at] for at in places)])
-            unknown = sum(each["people"] for each in members) - int(people.sum())
-            yield Crossing(title, groups.tolist(), Selections(selected, people), unknown)
-
-
-def _estimates(table: Crossing, pairs: int) -> tuple[list[Estimate], list[Estimate]]:
-    selections = table.selections
-    shares, (lows, highs), people = selections.rates, selections.bounds(ALPHA), selections.people.sum(0)
+def _estimates(table: Crossing, pairs: int, doubt: str | None) -> tuple[list[Estimate], list[Estimate]]:
+    selections = selections_of(each.records for each in table.cohorts)
+    shares, (lows, highs) = selections.rates, selections.bounds(ALPHA)
     clusters = len(selections.people) if len(selections.people) > 1 else None
+    intervals = {}
+    if compared := table.compared:
+        own = selections if len(compared) == len(shares) else selections_of(each.records for each in compared)
+        intervals = dict(zip((each.label for each in compared), own.against_highest(pairs), strict=True))
     rates, ratios = [], []
-    for at, interval in enumerate(selections.against_highest(pairs)):
-        shared: dict[str, Any] = {"group": table.groups[at], "n": int(people[at]), "clusters": clusters}
+    for at, cohort in enumerate(table.cohorts):
+        shared: dict[str, Any] = {"group": cohort.label, "n": cohort.people, "clusters": clusters}
         value, low, high = (100 * float(each[at]) for each in (shares, lows, highs))
         rates.append(
             Estimate(metric="rate", value=value, low=low, high=high, unit="percent", better="none", **shared)
         )
-        figures: dict[str, Any] = {"value": None, "low": None, "high": None, "note": "No one was selected."}
-        figures |= {"verdict": "no verdict", "objection": Objection.ONE_OUTCOME}
-        if shares.min() == 1:
-            figures["note"] = "Everyone who has an outcome was selected. If a blank means no, fill it in."
-        elif shares.max():
-            ratio = float(_ratio(selections, at))
-            figures = {"value": ratio, "low": min(ratio, known(interval.low)), "p": interval.p}
-            figures["high"] = min(1.0, max(ratio, known(interval.high)))
         ratios.append(
             Estimate(
                 metric="impact_ratio",
@@ -134,36 +98,47 @@ def _estimates(table: Crossing, pairs: int) -> tuple[list[Estimate], list[Estima
                 neutral=1,
                 margin=float(1 / FOUR_FIFTHS),
                 toward="the other groups",
-                role="headline",
+                role="headline" if cohort.label in intervals else "detail",
                 simultaneous=True,
                 harm="lower",
-                **shared | figures,
+                **shared | _ratio(table, cohort, intervals.get(cohort.label), doubt),
             )
         )
     return rates, ratios
 
 
-def _ratio(selections: Selections, at: int) -> Fraction:
-    """Exact, since a ratio of just four fifths is not under it."""
-    counts = zip(selections.selected.sum(0), selections.people.sum(0), strict=True)
-    rates = [Fraction(int(selected), int(people)) for selected, people in counts]
-    return rates[at] / max(rates)
+def _ratio(table: Crossing, cohort: Cohort, interval: Interval | None, doubt: str | None) -> dict[str, Any]:
+    blank = {"value": None, "low": None, "high": None, "verdict": "no verdict"}
+    if interval is None:
+        note = "It is too small to be compared." if cohort.excluded else "The other groups are too small."
+        return blank | {"objection": Objection.TOO_FEW, "note": note}
+    if (exact := table.ratio(cohort)) is None:
+        tied = any(each.rate_with_ties and "median" in each.records[0] for each in table.compared)
+        note = "No score is beyond the median. Pass --cutoff." if tied else "No one was selected."
+        return blank | {"objection": Objection.ONE_OUTCOME, "note": note}
+    if all(each.rate == 1 for each in table.compared):
+        note = "Everyone who has an outcome was selected. If a blank means no, fill it in."
+        return blank | {"objection": Objection.ONE_OUTCOME, "note": note}
+    ratio, doubt = float(exact), doubt or doubt_of_ties(table, cohort)
+    figures = {
+        "value": ratio,
+        "low": min(ratio, known(interval.low)),
+        "high": min(1.0, max(ratio, known(interval.high))),
+        "p": interval.p,
+    }
+    if not doubt:
+        return figures
+    verdict = None if known(interval.p) < ALPHA else "inconclusive"
+    return figures | {"objection": Objection.UNCOUNTED, "note": doubt, "verdict": verdict}
 
 
 def _rows(table: Crossing, rates: Sequence[Estimate], ratios: Sequence[Estimate]) -> Iterator[list[Cell]]:
-    for at, (rate, ratio) in enumerate(zip(rates, ratios, strict=True)):
-        under = ratio.value is not None and _ratio(table.selections, at) < FOUR_FIFTHS
+    for cohort, rate, ratio in zip(table.cohorts, rates, ratios, strict=True):
+        under = ratio.value is not None and known(table.ratio(cohort)) < FOUR_FIFTHS
         shown = ratio.p is not None and ratio.p < ALPHA
-        selected = int(table.selections.selected[:, at].sum())
         figures = [rate.value, rate.low, rate.high, ratio.value, ratio.low, ratio.high]
-        yield [
-            table.title,
-            rate.group,
-            rate.n,
-            selected,
-            *figures,
-            *("yes" if each else "no" for each in (under, shown)),
-        ]
+        answers = [None if cohort.excluded else "yes" if each else "no" for each in (under, shown)]
+        yield [table.title, cohort.label, cohort.people, cohort.selected, *figures, *answers]
     if table.unknown:
         yield [table.title, "unknown", table.unknown, *[None] * (len(COLUMNS) - 3)]
 

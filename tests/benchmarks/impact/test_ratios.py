@@ -1,14 +1,11 @@
 import pytest
 from counterfactual_rates import even_handed_log
 from false_passes import rates
+from logs import impact
 from screeners import read_rows, write_table
 
 import evenhand
 from evenhand import InputError
-
-
-def impact(data, **options):
-    return evenhand.run("impact", data=data, quiet=True, **options)
 
 
 def log(**groups):

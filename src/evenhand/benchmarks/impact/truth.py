@@ -1,0 +1,44 @@
+"""What really happened to each person in a log."""
+
+from evenhand.benchmarks.impact.options import ImpactOptions
+from evenhand.benchmarks.impact.outcomes import Outcomes, sides_of
+from evenhand.benchmarks.impact.sheet import Sheet
+from evenhand.data.cells import keyword
+from evenhand.data.values import NO, YES, meaning, says_nothing
+from evenhand.errors import InputError
+from evenhand.phrases import listed
+
+
+def bad_events(sheet: Sheet, column: str, outcomes: Outcomes, options: ImpactOptions) -> list[bool | None]:
+    """For each row, whether the adverse decision would have been the right one. None where that is not known."""
+    if outcomes.said is None and outcomes.tied is None:
+        raise InputError("--truth needs each row's decision or score, and this table has only totals.")
+    cells, unknown = sheet.column(column), set(map(keyword, options.unknown))
+    known = [cell for cell in dict.fromkeys(cells) if not says_nothing(cell) and keyword(cell) not in unknown]
+    if not known:
+        raise InputError(f"No row of {sheet.path} has a value in the column {column}. Check --truth.")
+    counted = sides_of(set(outcomes.said), options).good if outcomes.said else {}
+    decisions = {keyword(value): not good for value, good in counted.items() if good is not None}
+    bad: dict[str, bool]
+    if all(keyword(cell) in decisions for cell in known):
+        bad = {cell: decisions[keyword(cell)] for cell in known}
+    elif all(meaning(cell) in (YES, NO) for cell in known):
+        bad = {cell: meaning(cell) == YES for cell in known}
+    elif options.cutoff is not None and len(scores := sheet.numbers(column, known)) == len(known) > 2:
+        sign = -1 if options.lower_is_better else 1
+        sheet.notes.append(f"{column} was read as a score, with the cut-off of {options.outcome}.")
+        return [sign * (scores[cell] - options.cutoff) <= 0 if cell in scores else None for cell in cells]
+    else:
+        raise InputError(
+            f"{column} holds {listed(sorted(each[:40] for each in known))}. --truth takes the values of "
+            f"{options.outcome}, or 1 where the bad event happened and 0 where it did not."
+        )
+    adverse = sorted({keyword(cell) for cell in known if bad[cell]})
+    if not adverse or all(bad.values()):
+        raise InputError(
+            f"{column} is the same for everyone, so it shows no errors of both kinds. Check --truth."
+        )
+    sheet.notes.append(
+        f"People whose {column} is {' or '.join(adverse)} were taken to be those who should not be selected."
+    )
+    return [*map(bad.get, cells)]
