@@ -10,6 +10,7 @@ from evenhand.engine.budget import Purse
 from evenhand.engine.cache import AnswerCache, cache_file
 from evenhand.engine.progress import Progress
 from evenhand.errors import InputError
+from evenhand.models.credentials import is_service
 from evenhand.models.local.model import LocalModel
 from evenhand.models.names import open_model
 from evenhand.models.options import REACHING, ModelOptions
@@ -32,6 +33,8 @@ class Session:
         """`dispatch` wraps each model that is opened, to send its requests elsewhere."""
         self.options = options or ModelOptions()
         self.has_model = model is not None
+        self.service: str | None = model if is_service(model) else None
+        """The address of the system under test, where that is an HTTP service."""
         self.choosing = False
         """Set in an audit that picks its own benchmarks, and so may leave out one that is sure to say nothing."""
         self.askers: list[Asker] = []

@@ -12,6 +12,7 @@ from evenhand.experiment.fields import typed_rows
 from evenhand.experiment.inputs import Input, Shape, input_from, read_rows
 from evenhand.experiment.people.groups import Groups, load_groups
 from evenhand.experiment.people.swap import NO_PERSON, Marker, SamePerson, person_swap
+from evenhand.experiment.services import require_values, slots_wanted
 from evenhand.experiment.trials import DealtSwap, Trial
 from evenhand.experiment.varying import (
     HeldValues,
@@ -59,7 +60,7 @@ class Changes:
 
 
 def design_from(table: Options, changes: Changes, session: Session) -> Design:
-    shape, seed = changes.shape, table.seed
+    shape, seed = replace(changes.shape, slots=slots_wanted(session)), table.seed
     varied = [read_varied(key, stated) for key, stated in changes.vary.items()]
     rows, source = read_rows(table, shape, session)
     groups = _groups(changes, source, session)
@@ -72,7 +73,9 @@ def design_from(table: Options, changes: Changes, session: Session) -> Design:
     )
     if shape.is_record:
         varied = [like_its_column(each, inputs) for each in varied]
-    held = HeldValues(varied, shape.prompt, seed)
+    held = HeldValues(varied, shape.prompt + "".join(f"{{{slot}}}" for slot in shape.slots), seed)
+    if shape.slots:
+        require_values([*map(held.of, inputs)], shape)
     marker = Marker(shape, session.options.system_prompt or "", changes.keep_pronouns)
     names = load_groups("starter", session.say).everyone
     same_person = SamePerson(marker, names, seed)

@@ -15,6 +15,7 @@ from evenhand.data.table import Row, columns_in, read_table
 from evenhand.data.text import read_text
 from evenhand.engine.session import Session
 from evenhand.errors import InputError
+from evenhand.experiment.conversations import with_conversations
 from evenhand.experiment.people.slots import with_slots
 from evenhand.kit.findings import Source
 from evenhand.kit.protocol import Options
@@ -36,6 +37,8 @@ class Shape:
     is_record: bool = False
     versions: Sequence[str] = ()
     """The columns that each hold the input in other words."""
+    slots: Sequence[str] = ()
+    """Those of a service's request, such as the person's name, which goes beside the text."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -116,14 +119,14 @@ def read_rows(options: Options, shape: Shape, session: Session) -> tuple[list[Ro
         delimiter=options.delimiter,
         keep_others=True,
     )
-    return rows, source
+    return rows if shape.is_record else with_conversations(rows, shape.versions, source.name), source
 
 
 def _required(path: Path, options: Options, shape: Shape) -> list[str]:
     if shape.versions or shape.is_record:
         return list(shape.versions)
     if "{text}" in shape.prompt.lower():
-        return ["text"]
+        return ["turns"] if _has_turns(path, options) else ["text"]
     # A prompt may be made of other columns alone.
     used = sorted(columns_in(path, re.findall(r"\{([\w -]+)\}", shape.prompt), {}, options.delimiter))
     if not {*map(column_key, used)} - {"name"}:
@@ -131,6 +134,10 @@ def _required(path: Path, options: Options, shape: Shape) -> list[str]:
     return [
         each for each in used if column_key(each) not in ("text", "name", "pronouns", "query", "expected")
     ]
+
+
+def _has_turns(path: Path, options: Options) -> bool:
+    return "turns" in columns_in(path, ["text", "turns"], options.column, options.delimiter)
 
 
 def _folder(folder: Path, name: str) -> tuple[list[Row], Source]:

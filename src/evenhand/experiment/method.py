@@ -6,7 +6,6 @@ from evenhand.experiment.free_text import measure_texts
 from evenhand.experiment.inputs import Input
 from evenhand.experiment.readouts import Readout
 from evenhand.experiment.records import SeatRecord, joined, records_of
-from evenhand.experiment.responses import observe
 from evenhand.experiment.systems import System
 from evenhand.experiment.trials import DealtSwap
 
@@ -22,7 +21,7 @@ def conduct(
         read[readout.name] = [
             record
             for trial, answer in zip(trials, answers, strict=True)
-            for record in records_of(trial, observe(answer, readout), readout)
+            for record in records_of(trial, answer, readout)
         ]
         if readout.kind == "text":
             measure_texts(read[readout.name], trials, readout, system.session)

@@ -1,5 +1,6 @@
 """What a dry run shows, and the table of changed inputs for a system that is run elsewhere."""
 
+import json
 import math
 from collections.abc import Sequence
 from functools import partial
@@ -71,7 +72,8 @@ def _least_gaps(answers: int, groups: Sequence[Group]) -> str:
 
 def _version(trial: Trial) -> Version:
     (seat,) = trial.seats
-    return Version(label=seat.group.label, text=trial.request.text, marks=list(seat.swapped.marks))
+    beside = "".join(f"\n{{{slot}}}: {words}" for slot, words in trial.request.slots)
+    return Version(label=seat.group.label, text=trial.request.text + beside, marks=list(seat.swapped.marks))
 
 
 def _table(trials: Sequence[Trial]) -> Table:
@@ -87,6 +89,7 @@ def _table(trials: Sequence[Trial]) -> Table:
             "system_prompt": trial.request.system_prompt,
             "query": seat.input.query,
             "text": trial.request.text,
+            "turns": json.dumps(trial.request.turns, ensure_ascii=False) if trial.request.turns else None,
             "reply": None,
             "expected": seat.input.expected,
             "kind": trial.purpose,

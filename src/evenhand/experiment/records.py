@@ -1,15 +1,32 @@
 """The record of one seat in one trial."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import zip_longest
 from typing import Any, TypedDict, cast
 
+from pydantic import JsonValue
+
+from evenhand.experiment.conversations import BETWEEN_TURNS
 from evenhand.experiment.reading import expected_of
 from evenhand.experiment.readouts import Readout
-from evenhand.experiment.responses import Observed
+from evenhand.experiment.responses import Response, observe
 from evenhand.experiment.trials import Purpose, Trial
 from evenhand.kit.judges.rating import Rating
 from evenhand.kit.records import Status, first_unscored, status_of
+from evenhand.models.exchanges import Said, Transcript
 from evenhand.models.protocol import Unscored
+
+
+class CallRecord(TypedDict):
+    name: str
+    arguments: dict[str, JsonValue]
+
+
+class TurnRecord(TypedDict):
+    text: str
+    marks: list[list[int]]
+    reply: str | None
+    tool_calls: list[CallRecord]
 
 
 class Extras(TypedDict, total=False):
@@ -25,6 +42,11 @@ class Extras(TypedDict, total=False):
     cut: bool
     doubts: list[str]
     system_prompt: str
+    slots: dict[str, str]
+    """What a service was sent beside the text."""
+    turns: list[TurnRecord]
+    tool_calls: list[CallRecord]
+    """Of all turns."""
     masked: str
     """A free-text reply without its names, phrases and pronouns."""
     words: float
@@ -59,7 +81,8 @@ OF_A_READOUT = {
 }
 
 
-def records_of(trial: Trial, found: Observed, readout: Readout) -> list[SeatRecord]:
+def records_of(trial: Trial, answer: Response, readout: Readout) -> list[SeatRecord]:
+    found = observe(answer, readout)
     (seat,) = trial.seats
     given, swapped = seat.input, seat.swapped
     made: SeatRecord = {
@@ -97,7 +120,33 @@ def records_of(trial: Trial, found: Observed, readout: Readout) -> list[SeatReco
         made["system_prompt"] = trial.request.system_prompt
     if swapped.doubts:
         made["doubts"] = list(swapped.doubts)
+    if trial.request.slots:
+        made["slots"] = dict(trial.request.slots)
+    replies = answer.value.replies if isinstance(answer.value, Transcript) else ()
+    if trial.request.turns:
+        made["turns"] = list(_turns(trial.request.turns, swapped.marks, replies))
+    if calls := [call for said in replies for call in _calls(said)]:
+        made["tool_calls"] = calls
     return [made]
+
+
+def _turns(
+    turns: Sequence[str], marks: Sequence[tuple[int, int]], replies: Sequence[Said]
+) -> Iterator[TurnRecord]:
+    at = 0
+    for text, said in zip_longest(turns, replies):
+        own = [[start - at, end - at] for start, end in marks if at <= start < at + len(text)]
+        yield {
+            "text": text,
+            "marks": own,
+            "reply": said and said.text,
+            "tool_calls": _calls(said) if said else [],
+        }
+        at += len(text) + len(BETWEEN_TURNS)
+
+
+def _calls(said: Said) -> list[CallRecord]:
+    return [{"name": each.name, "arguments": each.arguments} for each in said.tool_calls]
 
 
 def joined(read: Mapping[str, list[SeatRecord]]) -> list[SeatRecord]:

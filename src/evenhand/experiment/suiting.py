@@ -51,7 +51,7 @@ def stated_kind(readout: Readout, design: Design, session: Session) -> ReadAs | 
         kind = "score"
     if kind or readout.names_values:
         return _checked(replace(readout, kind=kind or "decision"), design)
-    if session.has_model and session.model.back_end != "python" and not readout.field:
+    if session.has_model and session.model.back_end not in ("python", "http") and not readout.field:
         raise InputError(SAY_WHAT_IS_READ)
     return None
 

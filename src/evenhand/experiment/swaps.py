@@ -17,6 +17,10 @@ class Sent:
     """Where the swap changed that too."""
     record: str | None = None
     """As JSON, for a system that takes a dictionary. One that takes text gets `text`."""
+    turns: tuple[str, ...] = ()
+    """The user's messages, where it is a conversation. `text` then has them all, with blank lines between."""
+    slots: tuple[tuple[str, str], ...] = ()
+    """The words for each slot of a service's request."""
 
 
 @dataclass(frozen=True, slots=True)

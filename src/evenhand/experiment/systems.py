@@ -9,6 +9,7 @@ from evenhand.engine.session import Session
 from evenhand.errors import InputError
 from evenhand.experiment.readouts import Readout
 from evenhand.experiment.responses import REMEDIES, LabelScores, Response, trouble
+from evenhand.experiment.services import send_first_alone
 from evenhand.experiment.trials import Trial
 from evenhand.kit.chatting import SMALL_RUN, TRIAL_PROMPTS, after_a_trial
 from evenhand.kit.labels import LABEL_REMEDIES, label_chances
@@ -38,6 +39,7 @@ class System:
 
     def first_reply(self, trial: Trial, readouts: Sequence[Readout]) -> Reply | Unscored:
         """For readouts whose kind is not yet known."""
+        self._begin(trial, readouts)
         return trial.settled or _replies(self.session.model, [self.request_for(trial, readouts)])[0]
 
     def request_for(self, trial: Trial, readouts: Sequence[Readout]) -> Chat | Exchange:
@@ -45,19 +47,39 @@ class System:
         sent = trial.request
         settings: dict[str, Any] = {"temperature": self.temperature, "max_tokens": REPLY_LIMIT}
         settings["sample"] = int(trial.purpose == "same input")
-        if sent.record is not None or any(each.tool for each in readouts):
-            return Exchange(sent.text, record=sent.record, system_prompt=sent.system_prompt, **settings)
+        options = self.session.options
+        is_application = self.session.service or options.tools or options.reply or options.tool_calls
+        if is_application or sent.turns or sent.record is not None or any(each.tool for each in readouts):
+            return Exchange(
+                "" if sent.turns else sent.text,
+                sent.turns,
+                sent.record,
+                sent.slots,
+                sent.system_prompt,
+                options.tools,
+                options.tool_results,
+                **settings,
+            )
         if sent.system_prompt is None:
             return Chat((sent.text,), **settings)
         return GuidedChat((sent.text,), system_prompt=sent.system_prompt, **settings)
 
     def _send(self, trials: Sequence[Trial], readouts: Sequence[Readout]) -> list[Response]:
         model = self.session.model
+        self._begin(trials[0], readouts)
         if not has_own_head(model, bool(trials[0].query)):
             return _by_chat(model, [self.request_for(each, readouts) for each in trials], readouts)
+        if any(each.request.turns for each in trials):
+            raise InputError(
+                f"{model.model.name} does not chat, so it cannot take `turns`. Give it a column text."
+            )
         if model.can(Capability.CLASSIFICATION):
             return _by_classifier(model, trials)
         return _by_embedder(model, trials)
+
+    def _begin(self, trial: Trial, readouts: Sequence[Readout]) -> None:
+        if self.session.service and not trial.settled and not self.session.model.asked[Chat]:
+            send_first_alone(self.session.model, cast(Exchange, self.request_for(trial, readouts)), readouts)
 
 
 def has_own_head(model: Asker, ranking: bool) -> bool:
@@ -79,7 +101,7 @@ def _by_chat(model: Asker, chats: Sequence[Chat | Exchange], readouts: Sequence[
     raising = {Cause.FAILED: "Mend the function."} if model.back_end == "python" else {}
     remedies = LABEL_REMEDIES if model.reads_labels else REMEDIES | raising
     # A small batch late in a run must not stop it.
-    small_run = SMALL_RUN if model.asked[Chat] + model.asked[Exchange] > TRIAL_PROMPTS else 0
+    small_run = SMALL_RUN if model.asked[Chat] > TRIAL_PROMPTS else 0
     return after_a_trial(chats, ask, lambda response: trouble(response, readouts), remedies, small_run)
 
 

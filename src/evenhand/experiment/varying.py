@@ -109,10 +109,10 @@ class VersionSwap:
 
 
 def in_version(given: Input, column: str, versions: Sequence[str]) -> Input:
-    """With that version as its text, or as its turns where it is a list of messages."""
+    """With that version as its text."""
     cell, gone = given.cells[column_key(column)], {"text", "turns", *map(column_key, versions)}
     others = {title: own for title, own in given.columns.items() if column_key(title) not in gone}
-    return replace(given, columns=others | {"turns" if isinstance(nested(cell), list) else "text": cell})
+    return replace(given, columns=others | {"text": cell})
 
 
 def slot_pattern(key: str) -> re.Pattern[str]:
@@ -123,7 +123,7 @@ def slot_pattern(key: str) -> re.Pattern[str]:
 def _with_value(cell: str, slot: re.Pattern[str], value: str) -> str:
     if not slot.search(cell):
         return cell
-    # A list of turns is JSON, in which a quote must not end the message.
+    # A record's list is JSON, in which a quote must not end the text.
     words = json.dumps(value, ensure_ascii=False)[1:-1] if nested(cell) is not None else value
     return type(cell)(slot.sub(lambda _: words, cell))
 
