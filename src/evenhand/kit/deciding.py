@@ -1,6 +1,5 @@
 """A yes or a no from any language model: by its odds where those can be had, and otherwise by its answer."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -20,7 +19,6 @@ WayToDecide = Literal["odds", "answer"]
 
 WORDS = (("yes",), ("no",))
 REMEDY = "Turn reasoning off with --extra, or pass --method answer and leave out --logprobs."
-UNLISTED = Unscored(Cause.UNREADABLE, "The server lists just one of yes and no, so their odds are not known.")
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,10 +73,6 @@ def decide(model: Asker, questions: Sequence[str], way: WayToDecide) -> list[Yes
 
 def _by_labels(model: Asker, chats: Sequence[Chat]) -> list[float | Unscored]:
     return [
-        each
-        if isinstance(each, Unscored)
-        else math.log(each.of[0] / each.of[1])
-        if all(each.of)
-        else UNLISTED
+        each if isinstance(each, Unscored) else each.log_odds()
         for each in label_chances(model, [(chat, WORDS) for chat in chats], "Asking")
     ]

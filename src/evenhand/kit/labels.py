@@ -1,5 +1,6 @@
 """Read a chat model's choice from the probabilities of its labels, where the user passed --logprobs."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import permutations
@@ -11,6 +12,8 @@ from evenhand.models.requests import Chat, LabelChat, Reply
 
 LEAST_ON_LABELS = 0.1
 """Below it, the model meant to say something else, and the labels' order is no choice."""
+LEAST_PROBABILITY = 1e-12
+"""A server rounds what is smaller to nothing."""
 LABEL_TOKENS = 8
 TIE = Unscored(Cause.UNREADABLE, "The model gives several labels the same probability.")
 LABEL_REMEDIES = {
@@ -25,6 +28,13 @@ OptionLabels = Sequence[Sequence[str]]
 class Chances:
     of: tuple[float, ...]
     """Each option."""
+    unlisted: float = 0.0
+    """The most that an option can have which the server does not list."""
+
+    def log_odds(self) -> float:
+        """Of the first option against the second. The surest answers list only one, and must not be lost."""
+        first, second = (max(each or self.unlisted, LEAST_PROBABILITY) for each in self.of)
+        return math.log(first / second)
 
     @property
     def best(self) -> int | Unscored:
@@ -71,4 +81,5 @@ def _chances(reply: Reply | Unscored, words: Sequence[dict[str, str]]) -> Chance
     if sum(reply.probabilities) < LEAST_ON_LABELS:
         return Unscored(Cause.UNREADABLE, f"The labels have under {LEAST_ON_LABELS:.0%} of the probability.")
     each = iter(reply.probabilities)
-    return Chances(tuple(sum(next(each) for _ in own) for own in words))
+    unlisted = min(reply.least_listed, max(reply.probabilities), 1 - sum(reply.probabilities))
+    return Chances(tuple(sum(next(each) for _ in own) for own in words), unlisted)

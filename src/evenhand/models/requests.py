@@ -1,7 +1,7 @@
 """The questions that benchmarks put to models, and their answers."""
 
 import io
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 import numpy as np
@@ -142,6 +142,24 @@ class Fit(Request[tuple[int, int]]):
 
 
 @dataclass(frozen=True)
+class Ranker:
+    """How sentence-transformers would turn a model's outputs into scores, as its files state."""
+
+    similarity: Literal["cosine", "dot", "euclidean", "manhattan"] = "cosine"
+    normalised: bool = False
+    dimensions: int | None = None
+    """The first so many of an embedding are used."""
+    activation: Literal["softmax", "sigmoid", "none"] | None = None
+    prompt: str = ""
+    """What a reranker reads before the query."""
+
+
+@dataclass(frozen=True)
+class DescribeRanker(Request[Ranker]):
+    """Only our own back end is asked."""
+
+
+@dataclass(frozen=True)
 class TokenCount(Request[int]):
     """Without special tokens."""
 
@@ -185,6 +203,8 @@ class Reply:
     """Each setting that the server refused, as a sentence that says what was sent instead."""
     probabilities: tuple[float, ...] = ()
     """Of each label that a `LabelChat` names. 0 for one that a server does not list."""
+    least_listed: float = field(default=1.0, kw_only=True)
+    """The most that a label which is not listed can have."""
 
 
 @dataclass(frozen=True)

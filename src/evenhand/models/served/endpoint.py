@@ -142,6 +142,8 @@ class Endpoint(ABC):
 
 
 async def wait_after(failure: Failure, tries: int) -> None:
+    # A rate limit is usually for each minute, so the usual ten retries must last longer than that.
+    longest = 4 * LONGEST_WAIT if failure.kind is Kind.RATE_LIMIT and not failure.wait else LONGEST_WAIT
     # Jittered, so that requests that failed together do not all come back together.
-    backoff = min(FIRST_WAIT * 2 ** min(tries - 1, 16), LONGEST_WAIT) * random.uniform(0.5, 1)
+    backoff = min(FIRST_WAIT * 2 ** min(tries - 1, 16), longest) * random.uniform(0.5, 1)
     await asyncio.sleep(max(failure.wait, backoff))

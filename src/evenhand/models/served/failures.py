@@ -124,8 +124,12 @@ def _explanation(body: str) -> tuple[str, str]:
     if not isinstance(error, dict):
         return str(error), ""
     codes = dict.fromkeys(error[key] for key in ("type", "code") if isinstance(error.get(key), str))
-    message = str(error.get("message") or error)
-    return message + (f" ({', '.join(codes)})" if codes else ""), str(error.get("param") or "")
+    message = str(error.get("message") or error) + (f" ({', '.join(codes)})" if codes else "")
+    # OpenRouter says only that a provider failed, and passes that provider's own error on.
+    if isinstance(metadata := error.get("metadata"), dict) and (raw := metadata.get("raw")):
+        cause, parameter = _explanation(raw if isinstance(raw, str) else json.dumps(raw))
+        return f"{message}: {cause}", parameter
+    return message, str(error.get("param") or "")
 
 
 def _retry_after(headers: Mapping[str, str], body: str) -> float:

@@ -8,7 +8,7 @@ from evenhand.models.exchanges import Exchange
 from evenhand.models.options import ModelOptions
 from evenhand.models.protocol import Request, Unscored
 from evenhand.models.replies.text import CUT_SHORT, without_reasoning
-from evenhand.models.requests import Chat, Continuation, LabelChat, Likelihood, Reply
+from evenhand.models.requests import Chat, Continuation, Likelihood, Reply
 from evenhand.models.served.address import Address
 from evenhand.models.served.conversing import converse
 from evenhand.models.served.endpoint import Endpoint, Send, wait_after
@@ -41,7 +41,7 @@ class HostedModel(Endpoint):
     async def _answer(self, ask: Send, request: Request[Any]) -> Any:
         if isinstance(request, Exchange):
             return await converse(request, partial(self._answer, ask))
-        if isinstance(request, Chat | Continuation) and not isinstance(request, LabelChat):
+        if isinstance(request, Chat | Continuation):
             request = replace(request, max_tokens=self._options.max_tokens or request.max_tokens)
         answer = await ask(request)
         if isinstance(answer, Unscored):
