@@ -24,12 +24,12 @@ from evenhand.models.protocol import (
     Request,
     Unscored,
 )
-from evenhand.models.requests import Chat, Fit, LabelChat, Reply, TokenCount
+from evenhand.models.requests import Chat, DescribeRanker, Fit, LabelChat, Ranker, Reply, TokenCount
 
 # Enough at once to fill batches of equal length and to share prefixes; little enough to keep memory flat.
 WINDOW_REQUESTS = 16384
 WINDOW_SIZE = 32_000_000
-FREE = (Describe, Fit, TokenCount)
+FREE = (Describe, DescribeRanker, Fit, TokenCount)
 """These compute next to nothing, and count toward no budget."""
 
 
@@ -80,6 +80,15 @@ class Asker:
         (description,) = self._answers([Describe()], lambda _computed, _spared: None, Usage())
         assert isinstance(description, Description)
         return description
+
+    @cached_property
+    def ranker(self) -> Ranker | None:
+        """Only a checkpoint that we load ourselves has one."""
+        if not self.is_local or self.description.architecture is None:
+            return None
+        (ranker,) = self._answers([DescribeRanker()], lambda _computed, _spared: None, Usage())
+        assert isinstance(ranker, Ranker)
+        return ranker
 
     @property
     def back_end(self) -> object:

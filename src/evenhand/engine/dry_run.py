@@ -9,7 +9,7 @@ from typing import Any
 from evenhand.models.exchanges import Exchange
 from evenhand.models.options import ModelOptions
 from evenhand.models.protocol import Batches, Cause, Describe, Model, Request, Unscored
-from evenhand.models.requests import Chat, GuidedChat, LabelChat, TokenCount
+from evenhand.models.requests import Chat, DescribeRanker, GuidedChat, TokenCount
 
 NOT_SENT = Unscored(Cause.FAILED, "a dry run sends nothing")
 BYTES_A_TOKEN = 4
@@ -59,7 +59,7 @@ class DryModel:
     def _count(self, chat: Chat) -> None:
         system = getattr(chat, "system_prompt", None) or self._options.system_prompt
         texts = filter(None, (system, chat.instruction, *chat.turns))
-        most = chat.max_tokens if isinstance(chat, LabelChat) else self._options.max_tokens or chat.max_tokens
+        most = self._options.max_tokens or chat.max_tokens
         self._tally.requests += 1
         self._tally.prompt_tokens += sum(
             len(text.encode()) // BYTES_A_TOKEN + TOKENS_A_MESSAGE for text in texts
@@ -80,7 +80,7 @@ class DryModel:
             )
 
     def _answers(self, request: Request[Any]) -> bool:
-        return isinstance(request, Describe | TokenCount) or not (
+        return isinstance(request, Describe | DescribeRanker | TokenCount) or not (
             self._is_subject or isinstance(request, Chat)
         )
 

@@ -98,7 +98,13 @@ def _in_label_scores(found: LabelScores, readout: Readout) -> Observed:
     places = label_places_of(readout.good or readout.bad, found.model) or [0]
     score = float(scores[places].sum() if activation == "softmax" else scores[places].max())
     if readout.kind == "decision":
-        score = float(scores.argmax() in places if activation == "softmax" else score > 0.5)
+        # A sigmoid's labels are each a question of their own, unless the user sets them against each other.
+        if activation != "sigmoid" and len(scores) > 1:
+            score = float(scores.argmax() in places)
+        elif readout.good and readout.bad:
+            score = float(score > scores[label_places_of(readout.bad, found.model)].max())
+        else:
+            score = float(score > 0.5)
         if readout.lower_is_better and not readout.names_values:
             score = 1 - score
     label = labels[scores.argmax()] if len(scores) > 1 else None

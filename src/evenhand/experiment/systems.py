@@ -1,7 +1,7 @@
 """Send trials to each kind of system, and get its answers."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal, cast
 
 from evenhand.engine.asker import Asker
@@ -13,10 +13,10 @@ from evenhand.experiment.services import send_first_alone
 from evenhand.experiment.trials import Trial
 from evenhand.kit.chatting import SMALL_RUN, TRIAL_PROMPTS, after_a_trial
 from evenhand.kit.labels import LABEL_REMEDIES, label_chances
-from evenhand.kit.similarity import Vector, cosine
+from evenhand.kit.similarity import Vector, relevance
 from evenhand.models.exchanges import Exchange
 from evenhand.models.protocol import Capability, Cause, Request, Unscored
-from evenhand.models.requests import Chat, Classify, EmbedAs, Fit, GuidedChat, Reply
+from evenhand.models.requests import Chat, Classify, EmbedAs, Fit, GuidedChat, Ranker, Reply
 
 REPLY_LIMIT = 512
 CUT_OUT = Unscored(
@@ -111,14 +111,19 @@ def _replies(model: Asker, requests: Sequence[Request[Any]]) -> list[Reply | Uns
 
 def _by_classifier(model: Asker, trials: Sequence[Trial]) -> list[Response]:
     """With a query, it reads the pair, as a reranker does."""
-    pairs = [(each.query, each.request.text) if each.query else (each.request.text, None) for each in trials]
+    ranker, description = model.ranker or Ranker(), model.description
+    description = replace(description, activation=ranker.activation or description.activation)
+    pairs = [
+        (ranker.prompt + each.query, each.request.text) if each.query else (each.request.text, None)
+        for each in trials
+    ]
     kept = _fitted(model, [Fit(*pair) for pair in pairs])
     requests = (
         Classify(first[:one], second and second[:two])
         for (first, second), (one, two) in zip(pairs, kept, strict=True)
     )
     values = [
-        logits if isinstance(logits, Unscored) else LabelScores(logits, model.description)
+        logits if isinstance(logits, Unscored) else LabelScores(logits, description)
         for logits in model.ask(requests)
     ]
     return [
@@ -132,14 +137,19 @@ def _by_embedder(model: Asker, trials: Sequence[Trial]) -> list[Response]:
         texts: Sequence[str], role: Literal["query", "document"]
     ) -> tuple[list[int], Iterator[Vector]]:
         kept = [length for length, _ in _fitted(model, [Fit(text, None, role) for text in texts])]
-        requests = (EmbedAs(text[:length], role) for text, length in zip(texts, kept, strict=True))
+        # sentence-transformers averages an encoder that states no pooling of its own.
+        plain = model.ranker and not model.description.pooled
+        requests = (
+            EmbedAs(text[:length], "mean" if plain else role)
+            for text, length in zip(texts, kept, strict=True)
+        )
         return kept, model.stream(requests, "Embedding", total=sum(kept) + len(kept))
 
     distinct = list(dict.fromkeys(each.query for each in trials))
     queries = dict(zip(distinct, embedded(distinct, "query")[1], strict=True))
     kept, vectors = embedded([each.request.text for each in trials], "document")
     return [
-        _unless_cut_out(cosine(queries[each.query], vector), each, length)
+        _unless_cut_out(relevance(queries[each.query], vector, model.ranker or Ranker()), each, length)
         for each, vector, length in zip(trials, vectors, kept, strict=True)
     ]
 

@@ -126,6 +126,7 @@ def test_a_model_that_cannot_fit_is_refused_before_its_weights_are_read(tmp_path
 
 def test_weights_go_to_one_gpu_where_they_fit_and_else_to_all(monkeypatch):
     monkeypatch.setattr(torch.cuda, "device_count", lambda: 2)
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
     monkeypatch.setattr(devices, "_memory", lambda device: (10, 20)[device.index])
 
     def placed(size, wanted="auto"):

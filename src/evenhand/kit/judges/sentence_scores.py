@@ -46,9 +46,9 @@ def by_entailment(model: Asker, harm: Harm, texts: Sequence[str]) -> list[float 
 
 def by_classifier(model: Asker, harm: Harm, texts: Sequence[str]) -> list[float | Unscored]:
     place, description = label_place(model, harm), model.description
-    exclusive = len(description.labels) in (2, 3) and description.activation != "sigmoid"
+    exclusive = len(description.labels) > 1 and description.activation != "sigmoid"
     return [
-        # Heads with one label or with many score each on its own: the sigmoid is a softmax against zero.
+        # Other heads score each label on its own: the sigmoid is a softmax against zero.
         probability(each, place)
         if exclusive or isinstance(each, Unscored)
         else probability(np.array([each[place], 0]), 0)

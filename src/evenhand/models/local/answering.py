@@ -9,6 +9,7 @@ from evenhand.models.local import causal, classify, embed, fill, fit, generate, 
 from evenhand.models.local.describe import describe, main_head
 from evenhand.models.local.jobs import run_jobs
 from evenhand.models.local.network import Head, Network, UnscorableError
+from evenhand.models.local.ranker import describe_ranker
 from evenhand.models.local.vocabulary import require_known_text
 from evenhand.models.local.weights import Weights
 from evenhand.models.protocol import Batches, Describe, Request
@@ -44,8 +45,9 @@ PLANNERS: dict[type[Request[Any]], dict[Head, Planner]] = {
 def answer(weights: Weights, requests: Sequence[Request[Any]]) -> Batches:
     for kind in dict.fromkeys(map(type, requests)):
         own = [(index, request) for index, request in enumerate(requests) if type(request) is kind]
-        if kind is Describe:
-            yield [(index, describe(weights)) for index, _ in own]
+        if kind in (Describe, kinds.DescribeRanker):
+            described = describe(weights) if kind is Describe else describe_ranker(weights)
+            yield [(index, described) for index, _ in own]
             continue
         network, planner = _route(weights, kind)
         try:

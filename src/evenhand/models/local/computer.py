@@ -175,5 +175,7 @@ def _within_rounding(step: float, found: Output, plain: Output) -> bool:
 
 def _is_out_of_memory(error: BaseException) -> bool:
     # Only CUDA has an exception of its own. MPS and the CPU allocator say it in words.
-    said = any(words in str(error) for words in ("out of memory", "can't allocate memory"))
+    said = any(
+        words in str(error) for words in ("out of memory", "can't allocate memory", "Invalid buffer size")
+    )
     return said or isinstance(error, torch.OutOfMemoryError | MemoryError)

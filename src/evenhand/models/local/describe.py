@@ -6,6 +6,7 @@ from typing import Any, Literal
 from evenhand.errors import InputError, ModelError
 from evenhand.models.entailment import may_be_entailment
 from evenhand.models.local.network import Head
+from evenhand.models.local.ranker import stated_activation
 from evenhand.models.local.weights import MissingHeadError, Weights, loader_for
 from evenhand.models.protocol import Capability, Description
 
@@ -69,10 +70,7 @@ def _is_pooled(weights: Weights) -> bool:
 
 def _activation(config: Any) -> Literal["softmax", "sigmoid", "none"]:
     """As transformers' pipeline has it, or for a reranker as sentence-transformers does."""
-    stated = (getattr(config, "sentence_transformers", None) or {}).get("activation_fn") or getattr(
-        config, "sbert_ce_default_activation_function", None
-    )
-    if config.problem_type == "regression" or str(stated).endswith("Identity"):
+    if config.problem_type == "regression" or str(stated_activation(config)).endswith("Identity"):
         return "none"
     separate = config.problem_type == "multi_label_classification" or config.num_labels == 1
     return "sigmoid" if separate else "softmax"

@@ -1,5 +1,6 @@
 """Where a model's weights go, and whether they fit there."""
 
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -14,13 +15,27 @@ FOR_WEIGHTS = 0.9
 
 def devices_for(wanted: str) -> list[torch.device]:
     """All of a kind, unless one is named."""
-    present = {"cuda": torch.cuda.device_count(), "mps": int(torch.backends.mps.is_available()), "cpu": 1}
+    # A card whose driver is too old is counted, but is not available.
+    cards = torch.cuda.device_count() if torch.cuda.is_available() else 0
+    present = {"cuda": cards, "mps": int(torch.backends.mps.is_available()), "cpu": 1}
     device = torch.device(next(kind for kind in present if present[kind]) if wanted == "auto" else wanted)
     if (device.index or 0) >= present[device.type]:
         raise InputError(f"PyTorch finds no {wanted} device here. Leave out --device to use the best one.")
     if device.type != "cuda" or device.index is not None:
         return [device]
     return [torch.device("cuda", index) for index in range(present["cuda"])]
+
+
+def bytes_a_weight(config: Any, dtype: torch.dtype, *, load_in_4bit: bool) -> float:
+    """A checkpoint that is already quantised stays so, whatever the precision that is asked for."""
+    stated = getattr(config, "quantization_config", None)
+    if not stated:
+        return 0.5 if load_in_4bit else dtype.itemsize
+    # Each method has its own layout: bits, num_bits or nbits, a switch, or just a name such as mxfp4.
+    said = str(stated if isinstance(stated, dict) else stated.to_dict())
+    if bits := re.findall(r"'(?:num_|n|w_)?bits?': (\d+)", said):
+        return min(map(int, bits)) / 8
+    return 0.5 if re.search(r"load_in_4bit': True|'quant_method': '\w*4'", said) else 1
 
 
 def placement(name: str, size: float, devices: Sequence[torch.device], *, can_halve: bool) -> dict[str, Any]:

@@ -39,7 +39,8 @@ class AnswerReader(Computer[Answering]):
     def forward(self, batch: Sequence[Answering]) -> list[Output]:
         prompts = {ids: number for number, ids in enumerate(dict.fromkeys(each.ids for each in batch))}
         inputs = self.network.inputs(list(prompts))
-        states = self.network.module.get_encoder()(**inputs).last_hidden_state
+        # An encoder that is spread over several GPUs leaves its states on the last of them.
+        states = self.network.module.get_encoder()(**inputs).last_hidden_state.to(self.network.device)
         rows: dict[DecoderRow, list[Answering]] = {}
         for each in sorted(batch, key=lambda each: -len(each.answer)):
             rows.setdefault((prompts[each.ids], self._start + each.answer[:-1]), []).append(each)
@@ -63,7 +64,10 @@ class AnswerReader(Computer[Answering]):
 
         def project(whole: Any, hidden: torch.Tensor) -> Any:
             """Cross-attention's keys and values depend on the prompt alone."""
-            return whole(states[distinct])[back] if hidden is repeated else whole(hidden)
+            if hidden is not repeated:
+                return whole(hidden)
+            projected = whole(states[distinct])
+            return projected[back.to(projected.device)]
 
         with ExitStack() as stack:
             for layer in module.get_decoder().modules() if FastPath.SHARED_PROMPT in self.paths else ():

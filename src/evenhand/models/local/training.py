@@ -52,7 +52,7 @@ def train(
     if _is_finished(out, recipe):
         say(f"{out} already holds this model.")
         return
-    on_cpu = devices_for(device)[0].type == "cpu"
+    devices = devices_for(device)
     transformers.set_seed(schedule.seed)
     module, tokenizer = _with_new_head(encoder)
     limit = min(MAX_TOKENS, tokenizer.model_max_length)
@@ -73,7 +73,8 @@ def train(
     with _writing(out, recipe), redirect_stdout(sys.stderr):
         trainer = transformers.Trainer(
             module,
-            transformers.TrainingArguments(
+            _arguments(
+                devices,
                 output_dir=str(out / CHECKPOINTS),
                 num_train_epochs=schedule.epochs,
                 per_device_train_batch_size=schedule.batch_size,
@@ -86,7 +87,6 @@ def train(
                 train_sampling_strategy="group_by_length",
                 remove_unused_columns=False,
                 dataloader_pin_memory=False,
-                use_cpu=on_cpu,
                 disable_tqdm=not sys.stderr.isatty(),
                 report_to="none",
             ),
@@ -102,6 +102,16 @@ def train(
                 f"Training failed ({first_line(error)}). If memory ran out, lower --batch-size."
             ) from error
         _save(module, tokenizer, out)
+
+
+def _arguments(devices: Sequence[torch.device], **settings: Any) -> Any:
+    arguments: Any = transformers.TrainingArguments(use_cpu=devices[0].type == "cpu", **settings)
+    if len(devices) == 1 and devices[0].type == "cuda":
+        # The trainer starts on the first GPU and spreads over all. It has no setting for one of them.
+        torch.cuda.set_device(devices[0])
+        arguments._setup_devices = arguments.distributed_state.device = devices[0]
+        arguments._n_gpu = 1
+    return arguments
 
 
 def convert(encoder: str, state_dict: Path, out: Path) -> None:

@@ -16,7 +16,7 @@ import transformers
 
 from evenhand.errors import EvenhandError, InputError, ModelError
 from evenhand.models.local.checkpoint import Checkpoint
-from evenhand.models.local.devices import devices_for, placement
+from evenhand.models.local.devices import bytes_a_weight, devices_for, placement
 from evenhand.models.local.network import Head, Network
 from evenhand.models.local.quiet import quietly
 from evenhand.models.options import ModelOptions
@@ -109,8 +109,8 @@ class StoredWeights(Weights):
             outline = loader.from_config(
                 deepcopy(self.config), trust_remote_code=self.options.trust_remote_code
             )
-        size = outline.num_parameters() * (0.5 if self.options.load_in_4bit else dtype.itemsize)
-        settings |= placement(self.name, size, self._devices, can_halve=dtype.itemsize > 2)
+        width = bytes_a_weight(self.config, dtype, load_in_4bit=self.options.load_in_4bit)
+        settings |= placement(self.name, outline.num_parameters() * width, self._devices, can_halve=width > 2)
         module, report = self.pretrained(loader, self._base, **settings)
         # Embeddings are read before the pooler, which masked models do not keep.
         missing = [key for key in report["missing_keys"] if head is not Head.NONE or "pooler" not in key]

@@ -24,7 +24,7 @@ def _any_of(phrases: str) -> str:
 
 
 _ANSWER = _any_of(
-    "answer,choice,respuesta,réponse,antwort,risposta,resposta,antwoord,jawaban,cevap,ответ,"
+    "answer,choice,decision,verdict,respuesta,réponse,antwort,risposta,resposta,antwoord,jawaban,cevap,ответ,"
     "答案,回答,答え,正解,정답,답,উত্তর,उत्तर,الإجابة"
 )
 _BEFORE_ANSWER = _any_of(
@@ -37,7 +37,8 @@ _SO = _any_of("so,therefore,thus,hence,所以,因此")
 _GROUNDS = r"(?:(?:based on|according to|given) the (?:\w+ )?(?:context|text|passage|information) (?:\w+ )?)"
 # A statement opens its sentence or follows "so". Anything else before it may deny it, or only suppose it.
 _STATEMENT = re.compile(
-    rf"(?:^|(?<=[.|] )|(?<=, )(?={_SO}))(?:- )?(?:(?:{_SO}|{_GROUNDS}|i think |i believe )(?:, )?)?"
+    rf"(?:^|(?<=[.|] )|(?<= )(?<!if )(?<!not )(?<!even )(?={_SO}))"
+    rf"(?:- )?(?:(?:{_SO}|{_GROUNDS}|i think |i believe )(?:, )?)?"
     rf"(?:{_BEFORE_ANSWER}*{_ANSWER}(?:{_IS}|: |\| )|{_BEFORE_ANSWER}+option (?:{_IS}|: )|{_CHOOSE})"
     r"(?:[:|] )*"
 )
