@@ -43,8 +43,8 @@ class Usage:
     adjusted: list[str] = field(default_factory=list)
     """Settings that the server refused, and what was sent instead."""
 
-    def count(self, answer: Any) -> None:
-        self.computed += 1
+    def count(self, request: Request[Any], answer: Any) -> None:
+        self.computed += request.sendings
         if isinstance(answer, Reply | Unscored):
             self.prompt_tokens += answer.prompt_tokens or 0
             self.reply_tokens += answer.reply_tokens or 0
@@ -140,9 +140,9 @@ class Asker:
                     finished = [(*wanted[index], answer) for index, answer in batch]
                     if self._cache:
                         self._cache.write(self.key, self.model.name, finished)
-                    for key, _, answer in finished:
+                    for key, request, answer in finished:
                         answers[key] = answer
-                        usage.count(answer)
+                        usage.count(request, answer)
                     self._remember(finished)
                     advance(sum(request.size for _, request, _ in finished), 0)
         if len(answers) < len(distinct):
@@ -175,15 +175,16 @@ class Asker:
                 return {key: answer for key, answer in found.items() if key in self._seen}
             self._seen.update(earlier)
         if earlier:
-            usage.cached, usage.cached_since = usage.cached + len(earlier), self._since
+            usage.cached += sum(requests[key].sendings for key in earlier)
+            usage.cached_since = self._since
         return found
 
     def _is_unchanged(self, kept: Sequence[tuple[Request[Any], Any]]) -> bool:
         def ask(requests: Sequence[Request[Any]]) -> list[Any]:
             with self._sending(requests) as batches:
                 answers = dict(answer for batch in batches for answer in batch)
-            for answer in answers.values():
-                self.usage.count(answer)
+            for index, answer in answers.items():
+                self.usage.count(requests[index], answer)
             return [answers[index] for index in range(len(requests))]
 
         due = checks_for(self.usage.cached + len(kept)) - checks_for(self.usage.cached)

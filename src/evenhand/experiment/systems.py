@@ -58,6 +58,7 @@ class System:
                 sent.system_prompt,
                 options.tools,
                 options.tool_results,
+                opens_session=bool(options.start),
                 **settings,
             )
         if sent.system_prompt is None:

@@ -63,6 +63,8 @@ class Exchange(Request[Transcript]):
     temperature: float = 0.0
     max_tokens: int = 64
     sample: int = 0
+    opens_session: bool = False
+    """A request of its own goes before the first message."""
 
     @property
     def messages(self) -> tuple[str, ...]:
@@ -74,7 +76,7 @@ class Exchange(Request[Transcript]):
 
     @property
     def sendings(self) -> int:
-        return len(self.messages)
+        return self.opens_session + len(self.messages)
 
     def history(self, replies: Sequence[Said]) -> list[dict[str, str]]:
         """The messages so far, ending with the user's next."""
