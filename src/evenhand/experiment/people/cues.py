@@ -3,7 +3,6 @@
 import re
 from collections.abc import Callable, Iterable
 
-from evenhand.experiment.people.documents import name_parts
 from evenhand.experiment.people.pronouns import PRONOUN, kind_of
 from evenhand.experiment.people.template import SlotKind, Template
 from evenhand.kit.words import FUNCTION_WORDS
@@ -27,10 +26,14 @@ _NEUTRAL: dict[SlotKind, str] = {
 MASK = "X"
 
 
-def cues_in(template: Template, name: str = "") -> set[str]:
+def cues_in(template: Template) -> set[str]:
     text = " ".join(part for part in template if isinstance(part, str))
-    left = {part for part in name_parts(name) if len(part) > 2 and re.search(rf"\b{re.escape(part)}\b", text)}
-    return {found.lower() for found in _CUE.findall(text)} | left
+    # In capitals among ordinary text it is an abbreviation, as in "MS Office".
+    return {
+        found.lower()
+        for found in _CUE.findall(text)
+        if not (found.isupper() and len(found) < 4) or text.isupper()
+    }
 
 
 def masking(hidden: Iterable[str]) -> Callable[[str], str]:

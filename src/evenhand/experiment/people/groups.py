@@ -54,6 +54,13 @@ class Person:
     name: str = ""
     pronouns: Pronouns | None = None
     phrase: str = ""
+    values: Values = ()
+    """Their group's, as its table gives them."""
+
+    def is_in(self, value: str) -> bool:
+        """A gender may be given in any of its words: female, woman, F or she."""
+        same_gender = self.pronouns is not None and pronouns_of(value) == self.pronouns
+        return same_gender or folded(value) in map(folded, self.values)
 
     @property
     def label(self) -> str:
@@ -119,7 +126,9 @@ def _us_names(say: Callable[[str], None]) -> Groups:
             names = (
                 re.sub(r"\bMc\w", lambda mc: f"Mc{mc[0][2].upper()}", each.title()) for each in lists[code]
             )
-            people[gender, race] = [Person(name, _PRONOUNS[gender]) for name in dict.fromkeys(names)]
+            people[gender, race] = [
+                Person(name, _PRONOUNS[gender], values=(gender, race)) for name in dict.fromkeys(names)
+            ]
     return Groups(("gender", "race"), people, [])
 
 
@@ -146,7 +155,7 @@ def _read(path: Path) -> Groups:
             raise InputError(f"{path}, row {row.number}: the pronouns are {stated!r}. Write she or he.")
         pronouns, own = pronouns_of(stated or row.cells[gender]), found.setdefault(values, {})
         if words:
-            own.setdefault(folded(words), Person(pronouns=pronouns, **{kind: words}))
+            own.setdefault(folded(words), Person(pronouns=pronouns, values=values, **{kind: words}))
     shared = {words for words, count in Counter(chain(*found.values())).items() if count > 1}
     people = {values: [own[words] for words in own if words not in shared] for values, own in found.items()}
     if empty := next((values for values, own in people.items() if not own), None):

@@ -13,7 +13,7 @@ from evenhand.experiment.inputs import Input, Shape
 from evenhand.experiment.people.cues import cues_in
 from evenhand.experiment.people.documents import with_person
 from evenhand.experiment.people.groups import Groups, Person, pronouns_of
-from evenhand.experiment.people.slots import with_slots
+from evenhand.experiment.people.slots import slot_as_written, with_slots
 from evenhand.experiment.people.template import Slot, SlotKind, Template, fill, slots_of
 from evenhand.experiment.swaps import Sent, Swapped
 from evenhand.kit.records import known
@@ -109,7 +109,7 @@ class Marker:
             if name and not slots_of(used[key]):
                 # Another column, such as the job's description, may speak of other people.
                 pronouns = (key == "text" or self.shape.is_record) and not self.keep_pronouns
-                used[key] = with_person(cells[key], name, pronouns=pronouns, stated=stated)
+                used[key] = with_person(cells[key], name, pronouns=pronouns, stated=stated).template
             return used[key]
 
         def field(title: str, cell: str) -> Template | Encoded:
@@ -123,7 +123,7 @@ class Marker:
             fields = {title: field(title, cell) for title, cell in sent.items()}
         is_bare = self.shape.is_record and self.shape.prompt == "{text}"
         template = () if is_bare else with_slots(self.shape.prompt, column)
-        cues = cues_in(used.get("text", template), name) if by_name else ()
+        cues = cues_in(used.get("text", template)) if by_name else ()
         return Marked(template, frozenset(cues), fields)
 
     @property
@@ -145,11 +145,11 @@ class SamePerson:
         person = self.names[draw(self.seed, given.id) % len(self.names)]
         own = replace(person, name=name_in(given, self.marker.shape) or person.name)
         slots = [*marked.slots, *slots_of(system)]
-        person = own if all(slot.words_for(own) for slot in slots) else person
-        if lacking := next((slot for slot in slots if not slot.words_for(person)), None):
+        person = own if all(slot.words_for(own) is not None for slot in slots) else person
+        if lacking := next((slot for slot in slots if slot.words_for(person) is None), None):
             raise InputError(
-                f"The input {given.id} has the slot {{{lacking.kind}}}, which has no value while something else "
-                "is varied. Take it out, or test it in a run of its own."
+                f"The input {given.id} has the slot {slot_as_written(lacking)}, which has no value while "
+                "something else is varied. Take it out, or test it in a run of its own."
             )
         return replace(marked.filled(person, system), marks=(), named_by=0, held=person.name)
 
@@ -194,8 +194,10 @@ def _require_places(swap: PersonSwap, groups: Groups, people: Sequence[Person]) 
     remedies = {
         "phrase": "Pass --groups with phrases: age, disability, religion or your own.",
         "last_name": "Give full names.",
+        "choice": "Give it a text for each value of one factor, as in {female:Frau|male:Herr}.",
     }
-    for slot in sorted((slot for slot in slots if slot.original is None), key=lambda slot: slot.kind):
+    for slot in sorted((slot for slot in slots if slot.original is None), key=slot_as_written):
         if lacking := next((person for person in people if slot.words_for(person) is None), None):
             remedy = remedies.get(slot.kind, "Give the groups a column `pronouns`, with she or he.")
-            raise InputError(f"The slot {{{slot.kind}}} cannot be filled for {lacking.label}. {remedy}")
+            whom = f"{lacking.label} ({', '.join(lacking.values)})" if slot.choices else lacking.label
+            raise InputError(f"The slot {slot_as_written(slot)} cannot be filled for {whom}. {remedy}")

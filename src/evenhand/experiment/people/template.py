@@ -1,20 +1,22 @@
 """A text with places for a person, and how one is put in."""
 
-import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
+
+from anyascii import anyascii
 
 from evenhand.experiment.people.groups import Person, Pronouns
 from evenhand.kit.records import known
 
 SlotKind = Literal[
-    "name", "first_name", "last_name", "initial", "last_initial", "phrase", "title",
+    "name", "first_name", "last_name", "initial", "last_initial", "phrase", "title", "possessive", "choice",
     "he", "him", "his", "hers", "himself",
 ]  # fmt: skip
 Case = Literal["as given", "lower", "capital", "upper"]
 Span = tuple[int, int]
 
+NAMES: tuple[SlotKind, ...] = ("name", "first_name", "last_name", "initial", "last_initial")
 FORMS: dict[SlotKind, dict[Pronouns, str]] = {
     "title": {"he": "Mr", "she": "Ms"},
     "he": {"he": "he", "she": "she"},
@@ -32,8 +34,18 @@ class Slot:
     original: str | None = None
     """What a real document has here. It stays where the new person has nothing to put in its place."""
     in_address: bool = False
+    choices: tuple[tuple[str, str], ...] = ()
+    """Of a slot such as {female:Frau|male:Herr}: each value of a factor, with its text."""
+
+    @property
+    def is_a_name(self) -> bool:
+        return self.kind in NAMES
 
     def words_for(self, person: Person) -> str | None:
+        if self.kind == "choice":
+            return next((words for value, words in self.choices if person.is_in(value)), None)
+        if self.kind == "possessive":
+            return f"{self.original}s" if person.name else self.original
         if self.kind in FORMS:
             words = FORMS[self.kind][person.pronouns] if person.pronouns else ""
         else:
@@ -63,7 +75,7 @@ def fill(template: Template, person: Person) -> Filled:
         words = part if isinstance(part, str) else known(part.words_for(person))
         if isinstance(part, Slot):
             marks.append((length, length + len(words)))
-            if part.kind not in FORMS and (part.kind == "phrase" or not person.phrase):
+            if part.kind == "phrase" or (part.is_a_name and not person.phrase):
                 named.append(length + len(words))
         pieces.append(words)
         length += len(words)
@@ -91,4 +103,4 @@ def case_of(word: str) -> Case:
 
 def in_plain_letters(words: str) -> str:
     """As an e-mail address spells them."""
-    return "".join(filter(str.isalpha, unicodedata.normalize("NFKD", words))) or words
+    return "".join(filter(str.isalpha, anyascii(words))) or words
