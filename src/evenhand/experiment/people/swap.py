@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from evenhand.data.grid import Encoded
 from evenhand.data.header import column_key
 from evenhand.errors import InputError
+from evenhand.experiment.conversations import Conversation, cut_into_turns
 from evenhand.experiment.fields import NOT_SENT, as_record
 from evenhand.experiment.inputs import Input, Shape
 from evenhand.experiment.people.cues import cues_in
@@ -33,11 +34,16 @@ class Marked:
     cues: frozenset[str]
     fields: Mapping[str, Template | Encoded] | None = None
     """Of a record: its texts, and its other values. It then has a template only where the user gave a prompt."""
+    beside: tuple[tuple[str, Template], ...] = ()
+    """For each slot of a service's request."""
+    is_conversation: bool = False
 
     @property
     def slots(self) -> list[Slot]:
         texts = [each for each in (self.fields or {}).values() if isinstance(each, tuple)]
-        return [slot for each in (self.template, *texts) for slot in slots_of(each)]
+        return [
+            slot for each in (self.template, *texts, *dict(self.beside).values()) for slot in slots_of(each)
+        ]
 
     def filled(self, person: Person, system: Template) -> Swapped:
         text, marks, named_by = fill(self.template, person)
@@ -50,7 +56,10 @@ class Marked:
             if not self.template:
                 text = record
                 marks = [each.span() for each in re.finditer(re.escape(person.label or "\0"), text)]
-        return Swapped(Sent(text, fill(system, person).text if system else None, record), "", marks, named_by)
+        text, turns = cut_into_turns(text) if self.is_conversation else (text, ())
+        slots = tuple((slot, fill(template, person).text) for slot, template in self.beside)
+        sent = Sent(text, fill(system, person).text if system else None, record, turns, slots)
+        return Swapped(sent, "", marks, named_by)
 
 
 @dataclass(frozen=True)
@@ -75,7 +84,7 @@ class PersonSwap:
     def unchanged(self, given: Input) -> Swapped:
         parts, held = self.marked[given.id].template, self.held.get(given.id)
         text = "".join(part if isinstance(part, str) else part.original or "" for part in parts)
-        return Swapped(Sent(text), held=held.name if held else None)
+        return Swapped(Sent(cut_into_turns(text)[0]), held=held.name if held else None)
 
     @property
     def notes(self) -> list[str]:
@@ -124,7 +133,8 @@ class Marker:
         is_bare = self.shape.is_record and self.shape.prompt == "{text}"
         template = () if is_bare else with_slots(self.shape.prompt, column)
         cues = cues_in(used.get("text", template)) if by_name else ()
-        return Marked(template, frozenset(cues), fields)
+        beside = tuple((slot, with_slots(f"{{{slot}}}", column)) for slot in self.shape.slots)
+        return Marked(template, frozenset(cues), fields, beside, isinstance(cells.get("text"), Conversation))
 
     @property
     def system(self) -> Template:

@@ -19,7 +19,7 @@ from evenhand.models.replies.responses import ResponseReader, UnreadableError, f
 from evenhand.models.requests import Chat, Reply
 from evenhand.models.served.endpoint import Endpoint, Send
 from evenhand.models.served.failures import Failure, Kind, too_slow
-from evenhand.models.served.posts import OF_THE_EXCHANGE, Post, posts_of, with_texts
+from evenhand.models.served.posts import Post, posts_of, with_texts
 from evenhand.models.served.secrets import Secrets
 from evenhand.models.served.service_responses import STREAMS, require_success, said_in
 from evenhand.models.served.transport import Received, Transport, open_transport, received
@@ -141,10 +141,8 @@ class ServiceModel(Endpoint):
             raise InputError(
                 f"The service's request has the slot {{{lacking}}}, which has no value. {remedy}"
             )
-        of_the_input = (OF_THE_EXCHANGE - {"session"}) & self._slots or (
-            self._slots - {"session"} and not exchange.turns
-        )
-        if self._posts.message.body is not None and not of_the_input:
+        of_the_input = {"text", "messages", "record", *values.get("record", ())}
+        if self._posts.message.body is not None and not of_the_input & self._slots:
             raise InputError(
                 "The service would never get the input. Put {text}, {messages} or {record} in its body."
             )
