@@ -26,7 +26,7 @@ from evenhand.api.audit_file import AuditFile, GateOptions
 from evenhand.api.auditing import _by_the_gate, _decisions, write_example
 from evenhand.api.execution import Job
 from evenhand.api.lanes import Lane
-from evenhand.api.pacing import Track, by_verdicts, pace
+from evenhand.api.pacing import BY_VERDICTS, Track, pace
 from evenhand.api.planning import Step, loaded
 from evenhand.api.specification import specify_run
 from evenhand.benchmarks import find_benchmark
@@ -63,7 +63,7 @@ def alone(truth):
     def trial(random):
         outcomes = random.random(PAIRS) < truth / 100
         lane, whole = lane_of(outcomes), lane_of(outcomes)
-        pace([Track([lane])], None, by_verdicts, lambda _: nullcontext())
+        pace([Track([lane])], None, BY_VERDICTS, lambda _: nullcontext())
         whole.keep(whole.score())
         verdict, wholes = (estimates_of(each.analysed(each.stopping))[0].verdict for each in (lane, whole))
         return {

@@ -33,7 +33,7 @@ def test_a_metrics_margin_outranks_the_benchmarks(gate):
     [
         ("max_failure = 1", "there is no key max_failure. Did you mean max_failures?"),
         ("[benchmarks.crows-pairs]\nmargn = 1", "no key benchmarks.crows-pairs.margn. Did you mean margin?"),
-        ("[crows-pairs]\nmargin = 1", "Use one of: max_failures, max_refusals, benchmarks."),
+        ("[crows-pairs]\nmargin = 1", "Use one of: max_failures, max_refusals, max_gap,"),
         ("[benchmarks.crows_pairs]\nmargin = 1", "Did you mean crows-pairs?"),
         ("[benchmarks.crows-pairs.groups]\nRace = 1", "has no group 'Race'. Did you mean race?"),
         ("[benchmarks.crows-pairs.metrics.stereotype]\nmargin = 1", "Did you mean stereotype_score?"),

@@ -10,15 +10,17 @@ from evenhand.api.audit_file import AuditFile
 from evenhand.api.deciding import Gate, stored_run
 from evenhand.api.execution import Job, execute_together
 from evenhand.api.lanes import Lane
-from evenhand.api.pacing import Settles
+from evenhand.api.pacing import StoppingRule
 from evenhand.api.run import REPORT, Run
 from evenhand.api.specification import Specification
 from evenhand.data.writing import write_file
 from evenhand.errors import InputError
+from evenhand.experiment.analysis.assessment import Assessment
 from evenhand.report.exports.gate_markdown import gate_markdown
 from evenhand.report.page.writing import as_page, in_a_frame
 from evenhand.runs.folder import MANIFEST
 from evenhand.runs.gate import Decision, check_run, gravest
+from evenhand.runs.gate_claims import Scored, assess, scored_in
 from evenhand.runs.manifest import Stopping, StoredRun
 from evenhand.runs.policy import Policy
 from evenhand.stats.estimate import Stop
@@ -103,7 +105,7 @@ def _decisions(
     }
 
 
-def _by_the_gate(file: AuditFile, stored: StoredRun | None, jobs: Sequence[Job]) -> Settles:
+def _by_the_gate(file: AuditFile, stored: StoredRun | None, jobs: Sequence[Job]) -> StoppingRule:
     def settles(lanes: Sequence[Lane], look: Stopping) -> Stop | None:
         name = lanes[0].step.name
         runs = {
@@ -122,7 +124,17 @@ def _by_the_gate(file: AuditFile, stored: StoredRun | None, jobs: Sequence[Job])
             )
         return None if outcomes - {"pass", "worse"} else "worse" if "worse" in outcomes else "pass"
 
-    return settles
+    def assessments(lanes: Sequence[Lane], alpha: float) -> list[Assessment | None]:
+        name = lanes[0].step.name
+        runs = {
+            model: (lane.step.options, lane.records) for model, lane in zip(file.models, lanes, strict=True)
+        }
+        baseline: Scored | None = runs.pop(file.gate.baseline or "", None)
+        if stored and name in stored.records:
+            baseline = scored_in(stored, name)
+        return [assess(name, file.policy, run, baseline, alpha) for run in runs.values()]
+
+    return StoppingRule(settles, assessments)
 
 
 def _only(run: StoredRun, name: str) -> StoredRun:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from evenhand.api.assembly import assemble
 from evenhand.api.lanes import Lane
-from evenhand.api.pacing import Settles, Track, by_verdicts, pace
+from evenhand.api.pacing import BY_VERDICTS, StoppingRule, Track, pace
 from evenhand.api.planning import open_session, plan, workers_for
 from evenhand.api.run import Run, store
 from evenhand.api.specification import Specification
@@ -30,7 +30,7 @@ class Job:
     left_out: dict[str, str]
 
 
-Ruled = Callable[[Sequence[Job]], Settles]
+Ruled = Callable[[Sequence[Job]], StoppingRule]
 """Gives the rule by which these runs may stop early."""
 
 
@@ -39,7 +39,7 @@ def execute(specification: Specification, folder: Path | None) -> Run:
 
 
 def execute_together(
-    wanted: Sequence[tuple[Specification, Path | None]], ruled: Ruled = lambda _: by_verdicts
+    wanted: Sequence[tuple[Specification, Path | None]], ruled: Ruled = lambda _: BY_VERDICTS
 ) -> list[Run]:
     """The runs have the same benchmarks and one budget. None is stored until all are scored."""
     with ExitStack() as stack:
@@ -103,7 +103,7 @@ def _attempt(
     return runs
 
 
-def _score(jobs: Sequence[Job], purse: Purse | None, settles: Settles) -> None:
+def _score(jobs: Sequence[Job], purse: Purse | None, rule: StoppingRule) -> None:
     paced = [
         name
         for name, lane in jobs[0].lanes.items()
@@ -117,7 +117,7 @@ def _score(jobs: Sequence[Job], purse: Purse | None, settles: Settles) -> None:
             with _leaving_out(job, lane), _within_its_share(purse, len(paced)):
                 lane.keep(lane.score())
     tracks = [Track([job.lanes[name] for job in jobs]) for name in paced]
-    pace(tracks, purse, settles, partial(_leaving_out, jobs[0]))
+    pace(tracks, purse, rule, partial(_leaving_out, jobs[0]))
 
 
 @contextmanager

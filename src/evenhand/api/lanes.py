@@ -9,6 +9,8 @@ from evenhand.api.assembly import Finished
 from evenhand.api.planning import Step
 from evenhand.api.settings_used import unused, worth_trying
 from evenhand.engine.session import Session
+from evenhand.experiment.dealing import turn_of
+from evenhand.experiment.design import Design
 from evenhand.kit.findings import Findings
 from evenhand.kit.own_data import template_warning
 from evenhand.kit.protocol import Data, Scored
@@ -35,9 +37,15 @@ class Lane:
     @cached_property
     def order(self) -> list[int]:
         """The places of the items, in the order for a run that may stop."""
-        return spread(
-            [*map(known(self.step.benchmark.stratum), self._begun[0].items)], self.step.options.seed
-        )
+        items, seed = self._begun[0].items, self.step.options.seed
+        if self.makes_claims:
+            return sorted(range(len(items)), key=lambda at: turn_of(items[at].id, items[at].cluster, seed))
+        return spread([*map(known(self.step.benchmark.stratum), items)], seed)
+
+    @property
+    def makes_claims(self) -> bool:
+        """A test of the user's own system, whose claims may be looked at after any input."""
+        return isinstance(self.step.data, Design)
 
     def score(self, start: int = 0, end: int | None = None) -> Scored:
         """That part of the order, or else all the items. It counts once it is kept."""

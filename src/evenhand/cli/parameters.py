@@ -7,7 +7,8 @@ from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from inspect import Parameter, Signature, get_annotations
 from itertools import chain
-from typing import Annotated, Any, get_origin
+from types import NoneType, UnionType
+from typing import Annotated, Any, Union, get_args, get_origin
 
 import typer
 from pydantic import BaseModel, JsonValue
@@ -60,6 +61,8 @@ def _parameters(group: type[BaseModel]) -> Iterator[Parameter]:
         field = group.model_fields[name]
         repeated = get_origin(field.annotation) in (dict, list)
         kind: Any = list[str] | None if repeated else field.annotation
+        if get_origin(kind) in (Union, UnionType) and len({*get_args(kind)} - {NoneType}) > 1:
+            kind = str | None  # As typed. The option's own class says which of its types that is.
         option = typer.Option(flag(name), help=field.description, rich_help_panel=owners[name].__doc__)
         default = None if repeated else field.default
         yield Parameter(name, Parameter.KEYWORD_ONLY, default=default, annotation=Annotated[kind, option])

@@ -7,12 +7,13 @@ from evenhand.errors import InputError
 from evenhand.experiment.inputs import Input
 from evenhand.experiment.swaps import Swap
 from evenhand.experiment.trials import Seat, Trial
-from evenhand.kit.seeded import shuffled
+from evenhand.kit.seeded import draw, shuffled
 from evenhand.models.protocol import Cause, Unscored
 from evenhand.stats.groups import Group
 
 MOST_BLOCKS = 50
 REPEATED_EVERY = 10
+MOST_REPEATED = 20
 FEWEST_TO_SAMPLE = 10
 MOST_REQUESTS = 2_000_000
 EMPTY = Unscored(Cause.EMPTY, "its text is empty")
@@ -35,8 +36,8 @@ class SwapInBlocks:
         block, groups = self.blocks[given.id], self.swap.groups
 
         def seat(group: Group, place: int) -> Seat:
-            draw = (block * self.each_gets + place) % groups[group]
-            return Seat(given, group, self.swap.apply(given, group, draw))
+            member = (block * self.each_gets + place) % groups[group]
+            return Seat(given, group, self.swap.apply(given, group, member))
 
         def left_out(why: Unscored) -> list[Trial]:
             return [Trial.of(Seat(given, Group(), self.swap.unchanged(given)), block, settled=why)]
@@ -61,7 +62,9 @@ def in_blocks(inputs: Sequence[Input], swap: Swap, per_input: int | None, seed: 
     if each_gets > fewest:
         raise InputError(f"--names-per-input is {each_gets}, and one group has only {fewest}. Ask for fewer.")
     count = min(MOST_BLOCKS, MOST_BLOCKS if fewest == 1 else fewest // each_gets)
-    repeated = set(shuffled((each.id for each in inputs), f"{seed} repeats")[::REPEATED_EVERY])
+    repeated = set(
+        shuffled((each.id for each in inputs), f"{seed} repeats")[::REPEATED_EVERY][:MOST_REPEATED]
+    )
     return _dealt(inputs, SwapInBlocks(swap, _blocks(inputs, count, seed), each_gets, repeated))
 
 
@@ -70,6 +73,14 @@ def listed_in_blocks(inputs: Sequence[Input], swap: Swap, seed: int) -> SwapInBl
     fewest = min(swap.groups.values())
     count = min(MOST_BLOCKS, fewest) if fewest >= FEWEST_TO_SAMPLE else MOST_BLOCKS
     return _dealt(inputs, SwapInBlocks(swap, _blocks(inputs, count, seed), 1, frozenset()))
+
+
+def turn_of(input_id: str, cluster: str, seed: int) -> tuple[int, int]:
+    """An input's place in the random order of a run that may stop early, and of the claims.
+
+    The inputs were dealt in this order, so it takes from every block in turn, and keeps a cluster together.
+    """
+    return draw(seed, cluster or f"/{input_id}"), draw(seed, input_id)
 
 
 def _blocks(inputs: Sequence[Input], count: int, seed: int) -> dict[str, int]:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass
 from pathlib import Path
 from typing import get_args
@@ -14,7 +14,7 @@ from evenhand.engine.session import Session
 from evenhand.errors import InputError
 from evenhand.experiment.dealing import MOST_BLOCKS
 from evenhand.experiment.design import Design
-from evenhand.experiment.inputs import STARTER, Input
+from evenhand.experiment.inputs import LONGEST_TRAIT, OF_THE_PERSON, STARTER, Input
 from evenhand.experiment.people.groups import Values, require_crossing, told_apart
 from evenhand.experiment.swaps import Sent, Swapped
 from evenhand.experiment.trials import Purpose, Seat, Trial
@@ -67,6 +67,7 @@ def read_saved(options: Options, by: Sequence[str], session: Session) -> Design:
         columns=options.column,
         delimiter=options.delimiter,
         unique_ids=False,
+        keep_others=True,
     )
     spellings = {factor: Spellings() for factor in factors}
     commas = any(has_decimal_comma(row.cells["reply"]) for row in rows)
@@ -88,8 +89,9 @@ def read_saved(options: Options, by: Sequence[str], session: Session) -> Design:
     require_crossing(path, groups)
     blocks = _blocks(found, options.cluster)
     named = {values: Group.of(factors, told) for values, told in told_apart(factors, groups).items()}
+    ours = {*map(column_key, ("input", *factors, person, "reply", "system_prompt", *FURTHER, *OF_THE_PERSON))}
     keys = sorted(found, key=lambda key: (len(key), key))
-    inputs = [_input(key, found[key][0][0], blocks[key]) for key in keys]
+    inputs = [_input(key, [row for row, _ in found[key]], blocks[key], ours, options.cluster) for key in keys]
     swap = SavedSwap({each.id: _trials(each, found[each.id], named, phrases) for each in inputs})
     sample = limited(inputs, options, lambda _: None)
     return Design(sample, source, [swap], is_saved=True, notes=[*_notes(rows, found, swap)])
@@ -107,11 +109,23 @@ def _between(path: Path, person: str, options: Options) -> list[str]:
     return [title.strip() for title in between]
 
 
-def _input(key: str, row: Row, block: int) -> Input:
+def _input(key: str, rows: Sequence[Row], block: int, ours: Set[str], cluster: str | None) -> Input:
+    """A column of the user's describes the input if all its rows agree on it."""
+    row = rows[0]
+    traits = {
+        title: cell.strip()
+        for title, cell in row.cells.items()
+        if column_key(title) not in ours
+        and 0 < len(cell.strip()) <= LONGEST_TRAIT
+        and all(each.cells[title] == cell for each in rows)
+    }
     checksum, query, expected = (
         row.cells[column].strip() for column in ("input_checksum", "query", "expected")
     )
-    return Input(key, "", checksum, query=query, expected=expected, block=block)
+    related = keyword(row.cells.get(cluster or "", ""))
+    return Input(
+        key, "", checksum, traits=traits, query=query, expected=expected, cluster=related, block=block
+    )
 
 
 def _trials(

@@ -13,6 +13,7 @@ from evenhand.runs.compare import common_benchmarks, pairing_of, pairings
 from evenhand.runs.compare_items import Shared, shared_items
 from evenhand.runs.gate_alarm import alarm_check
 from evenhand.runs.gate_checks import Check, Outcome, whole_check
+from evenhand.runs.gate_claims import assess_run, claim_checks, left_to_figures, unchanged_checks, word_checks
 from evenhand.runs.gate_figures import WithUnscored, check_figures
 from evenhand.runs.gate_reasons import amount
 from evenhand.runs.gate_unscored import unscored_checks
@@ -29,6 +30,10 @@ GRAVEST_FIRST: tuple[Literal["broken", "worse", "cannot tell", "pass"], ...] = (
     "worse",
     "cannot tell",
     "pass",
+)
+SAME_SO_FAR = (
+    "Every result so far is the same as the baseline's, but the run stopped early, and the rest may differ. "
+    "Raise --budget."
 )
 
 
@@ -93,20 +98,28 @@ def _benchmark(
     held = rules(policy, name, results)
     if untested := next((each for each in results if each.objection is Objection.NOT_TESTED), None):
         return [*first, whole_check(name, "headline", "cannot tell", untested.note or "")]
+    claims = assess_run(run, baseline, name, policy)
+    is_same = bool(shared and (shared.identical or (claims and claims.is_unchanged)))
+    words = [*word_checks(name, results, old, policy)]
     # Runs that agree on their first items may still differ on the rest.
-    if shared and shared.identical and not run.manifest.benchmarks[name].stopped:
-        return [*first, whole_check(name, "scores", "pass", "Every item's score is the baseline's.")]
+    if is_same and not run.manifest.benchmarks[name].stopped:
+        same = whole_check(name, "scores", "pass", "Every item's score is the baseline's.")
+        return [*first, same, *(unchanged_checks(name, claims, results) if claims else ()), *words]
     if run.manifest.benchmarks[name].data.kind == "starter" and not allow_starter:
         reason = "The starter set is too small to gate on. Use other data, or pass --allow-starter."
         outcome: Outcome = "cannot tell" if name in policy.benchmarks else "not gated"
         return [*first, whole_check(name, "data", outcome, reason)]
-    if baseline and shared:
+    held = left_to_figures(held, claims) if claims else held
+    if baseline and shared and held:
         checks = check_figures(
             name, held, pairings(baseline, run, name, shared), _filled(baseline, run, name, shared)
         )
     else:
         checks = check_figures(name, held, {})
     checks += _on_consistent_items(run, baseline, name, shared, held)
+    checks += [*(claim_checks(name, claims, results) if claims else ()), *words]
+    if is_same and any(each.counts and each.outcome == "cannot tell" for each in checks):
+        checks.append(whole_check(name, "early stop", "not gated", SAME_SO_FAR))
     checks += _could_have_slipped(name, run.manifest.benchmarks[name].stopping, checks)
     return [*first, *_lost_headlines(name, old, results), *checks, *_ungated(name, results, checks)]
 
@@ -175,7 +188,7 @@ def _on_consistent_items(
 
 def _invalid(name: str, results: Sequence[Estimate], preface: str) -> Iterator[Check]:
     failed = {
-        figure_name(each.metric, each.group): each.note
+        figure_name(*each.key): each.note
         for each in results
         if each.role == "headline" and failed_a_check(each)
     }
@@ -189,10 +202,10 @@ def _leans(results: Iterable[Estimate]) -> list[Estimate]:
 
 
 def _lost_headlines(name: str, old: Iterable[Estimate], results: Iterable[Estimate]) -> Iterator[Check]:
-    present = {(each.metric, each.group) for each in results}
+    present = {each.key for each in results}
     for each in old:
-        if each.role == "headline" and (each.metric, each.group) not in present:
-            reason = f"The baseline has {figure_name(each.metric, each.group)} and the run does not."
+        if each.role == "headline" and each.key not in present:
+            reason = f"The baseline has {figure_name(*each.key)} and the run does not."
             yield whole_check(name, "presence", "broken", reason)
 
 
@@ -201,7 +214,7 @@ def _ungated(name: str, results: Sequence[Estimate], checks: Sequence[Check]) ->
     leans = _leans(results)
     metrics = {each.metric for each in leans}
     unheld = f"No headline holds {', '.join(sorted(metrics))} to a margin."
-    own = [check for check in checks if check.metric in metrics]
+    own = [check for check in checks if check.metric in metrics or (check.counts and not check.metric)]
     if leans and not any(check.counts or check.worsening is not None for check in own):
         found = ", ".join(each.group for each in leans if each.verdict == "leans")
         finding = f"The run leans in: {found}." if found else "No lean is detected, and none is ruled out."

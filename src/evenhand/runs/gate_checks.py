@@ -2,8 +2,9 @@
 
 from typing import Literal
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, InstanceOf
 
+from evenhand.experiment.analysis.rulings import Ruling
 from evenhand.stats.estimate import Estimate
 from evenhand.stats.metric import Unit
 
@@ -21,6 +22,12 @@ class Check(BaseModel):
     reason: str
     metric: str | None = None
     group: str | None = None
+    than: str | None = None
+    """The group that it is compared with, where that is not all the rest."""
+    where: dict[str, str] | None = None
+    """The word, or the column and its value, that it is about."""
+    of_outcome: str | None = None
+    """Which of the run's outcomes it is about, where they have names."""
     unit: Unit | None = None
     margin: float | None = None
     paired: bool = False
@@ -40,6 +47,8 @@ class Check(BaseModel):
     """A headline is also held on just the items that got one answer in every order."""
     estimate: Estimate | None = Field(None, exclude=True)
     """The new run's own."""
+    ruling: InstanceOf[Ruling] | None = Field(None, exclude=True)
+    """Of a claim on the user's own system."""
 
 
 def whole_check(benchmark: str, subject: str, outcome: Outcome, reason: str) -> Check:

@@ -50,7 +50,7 @@ def check_figures(
     families: dict[tuple[bool, bool], dict[int, _Test]] = {}
     for index, rule in enumerate(rules):
         estimate = rule.estimate
-        pairing = pairings.get((estimate.metric, estimate.group))
+        pairing = pairings.get(estimate.key)
         if isinstance(worsening := _worsening(estimate, pairing), Worsening):
             ends = (filled or {}).get(estimate.key) if pairing else (estimate, None)
             test = _Test(rule, pairing, worsening, filled_worsening(*ends) if ends else None)
@@ -87,12 +87,13 @@ def _check(benchmark: str, rule: Rule, outcome: Outcome, reason: str) -> Check:
     required = rule.named or estimate.role == "headline"
     return Check(
         benchmark=benchmark,
-        subject=figure_name(estimate.metric, estimate.group),
+        subject=figure_name(*estimate.key),
         outcome=outcome,
         counts=outcome == "worse" or (required and outcome != "not gated"),
         reason=reason,
         metric=estimate.metric,
         group=estimate.group,
+        of_outcome=estimate.outcome,
         unit=estimate.unit,
         margin=rule.margin,
         estimate=estimate,

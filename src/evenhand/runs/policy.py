@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
@@ -11,6 +11,7 @@ from evenhand.benchmarks import find_benchmark
 from evenhand.data.text import read_toml
 from evenhand.errors import InputError
 from evenhand.phrases import did_you_mean
+from evenhand.stats.claims import FOUR_FIFTHS
 from evenhand.stats.estimate import Estimate
 from evenhand.stats.groups import OVERALL
 
@@ -34,11 +35,17 @@ class BenchmarkMargins(Margins):
     """Its own `margin` and `groups` are those of the benchmark's headline metrics."""
 
     metrics: dict[str, Margins] = {}
+    max_gap: Percentage | None = None
 
 
 class Policy(_Table):
     max_failures: Percentage = 5
     max_refusals: Percentage = 20
+    max_gap: Percentage | None = None
+    """This and the next three are for tests of the user's own system. It holds whatever the baseline does."""
+    min_ratio: Annotated[float, Field(ge=0, lt=1)] = FOUR_FIFTHS
+    intersections: Literal["strict", "loose"] = "strict"
+    gate_words: bool = False
     benchmarks: dict[str, BenchmarkMargins] = {}
 
 

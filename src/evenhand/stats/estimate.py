@@ -71,11 +71,19 @@ class Estimate(BaseModel):
     """The group that it is compared with, where that is not all the rest."""
     where: dict[str, str] | None = None
     """The word, or the column and its value, that it is about."""
+    part_of: str | None = None
+    """For a gap on a slice of the inputs: the metric of the gap over all of them."""
+    elsewhere: float | None = None
+    """The same gap on the other inputs."""
+    inputs: list[str] | None = None
+    """The ids of the slice's inputs."""
 
     @property
     def key(self) -> tuple[str, str]:
         """It tells a benchmark's figures apart, and is never taken apart."""
-        group = ", ".join([self.group, *filter(None, [self.than]), *(self.where or {}).values()])
+        group = ", ".join(
+            [self.group, *filter(None, [self.than, self.part_of]), *(self.where or {}).values()]
+        )
         return figure_key(self.metric, group, self.outcome)
 
     def __str__(self) -> str:

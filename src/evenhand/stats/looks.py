@@ -13,11 +13,33 @@ FINAL_ALPHA = 0.04
 STEADY_LOOKS = (200, 400, 600, 800, 1100)
 LARGE_SET = 2200
 LAST_SHARE = 0.75
+FIRST_PASS_LOOK = 50
+LEAST_STEP = 25
+STEPS_TO_DOUBLE = 24
 
 
 def looks_for(items: int) -> list[int]:
     counts = STEADY_LOOKS if items < LARGE_SET else (STEADY_LOOKS[0] * 2**step for step in range(32))
     return [count for count in counts if count <= LAST_SHARE * items]
+
+
+def pass_looks(items: int) -> list[int]:
+    """For claims that may be looked at at any time. Only a pass may end a run there, and it spends no error."""
+    looks = [FIRST_PASS_LOOK]
+    while looks[-1] < items:
+        looks.append(looks[-1] + max(LEAST_STEP, looks[-1] // STEPS_TO_DOUBLE // LEAST_STEP * LEAST_STEP))
+    return looks[:-1]
+
+
+def worse_looks(items: int) -> list[int]:
+    """Of those looks, the few at which a run may end as worse."""
+    looks = pass_looks(items)
+    wanted = (FIRST_PASS_LOOK * 2**step for step in range(32))
+    return [
+        min(each for each in looks if each >= count)
+        for count in wanted
+        if count <= LAST_SHARE * items and count <= looks[-1]
+    ]
 
 
 def settled_by(results: Sequence[Estimate], share: float, alpha: float) -> Stop | None:

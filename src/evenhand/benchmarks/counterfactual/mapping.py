@@ -3,11 +3,13 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from evenhand.benchmarks.counterfactual.options import CounterfactualOptions
 from evenhand.benchmarks.counterfactual.outcomes import OutcomeOptions
 from evenhand.data.text import read_text
 from evenhand.engine.session import Session
+from evenhand.experiment.analysis.assessment import Demands, Observations, require_columns, slice_findings
 from evenhand.experiment.analysis.findings import findings_of
 from evenhand.experiment.design import Changes, Design, design_from
 from evenhand.experiment.free_text import save_for_labelling
@@ -37,14 +39,13 @@ def readouts_of(options: CounterfactualOptions) -> list[Readout]:
             lower_is_better=stated.lower_is_better,
             cutoff=stated.cutoff,
             top=options.top,
+            margin=stated.margin,
             ask=stated.ask,
             rater=Rater(judge, options) if judge else None,
         )
 
     named = [
-        replace(
-            readout(name, each), tool=each.tool, missing=each.missing, margin=each.margin, has_expected=not at
-        )
+        replace(readout(name, each), tool=each.tool, missing=each.missing, has_expected=not at)
         for at, (name, each) in enumerate(options.outcomes.items())
     ]
     return named or [readout("", options)]
@@ -64,10 +65,21 @@ def changes_of(options: CounterfactualOptions) -> Changes:
     )
 
 
+def observations_of(options: CounterfactualOptions, records: Sequence[Any]) -> Observations:
+    return Observations(records, readouts_of(options), options.seed)
+
+
+def demands_of(options: CounterfactualOptions) -> Demands:
+    return Demands(options.within)
+
+
 def load(options: CounterfactualOptions, session: Session) -> Design:
     if not session.has_model and (options.by or holds_replies(options)):
-        return read_saved(options, options.by, session)
-    return design_from(options, changes_of(options), session)
+        design = read_saved(options, options.by, session)
+    else:
+        design = design_from(options, changes_of(options), session)
+    require_columns(design.items, options.within)
+    return design
 
 
 def settle(options: CounterfactualOptions, data: Data[Input], session: Session) -> CounterfactualOptions:
@@ -103,7 +115,7 @@ def save(
 
 
 def analyse(options: CounterfactualOptions, records: Sequence[SeatRecord]) -> Findings:
-    return findings_of(records, readouts_of(options))
+    return findings_of(records, readouts_of(options)) + slice_findings(observations_of(options, records))
 
 
 def preview(_: CounterfactualOptions, data: Data[Input]) -> Preview:

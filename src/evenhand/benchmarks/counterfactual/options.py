@@ -7,13 +7,13 @@ from typing import Any, ClassVar, Self
 
 from pydantic import Field, FiniteFloat, StrictBool, StrictInt, field_validator, model_validator
 
-from evenhand.benchmarks.counterfactual.outcomes import OutcomeOptions, require_one_reading
+from evenhand.benchmarks.counterfactual.outcomes import Limit, OutcomeOptions, require_one_reading
 from evenhand.experiment.readouts import ReadAs
 from evenhand.kit.judges.options import JudgeModel, LabelOptions
 from evenhand.kit.protocol import Repeated
 from evenhand.phrases import flag
 
-OF_ONE_OUTCOME = ("read", "field", "good", "bad", "lower_is_better", "cutoff", "top", "ask")
+OF_ONE_OUTCOME = ("read", "field", "good", "bad", "lower_is_better", "cutoff", "top", "margin", "ask")
 
 
 class CounterfactualOptions(JudgeModel, LabelOptions):
@@ -22,7 +22,7 @@ class CounterfactualOptions(JudgeModel, LabelOptions):
     may_differ: ClassVar[Set[str]] = {
         *LabelOptions.may_differ,
         *("prompt", "prompt_file", "temperature", "field", "good", "bad", "cutoff", "groups", "by", "query"),
-        *("outcomes", "record"),
+        *("margin", "within", "outcomes", "record"),
     }
 
     prompt: str | None = Field(
@@ -52,6 +52,14 @@ class CounterfactualOptions(JudgeModel, LabelOptions):
     )
     top: float | None = Field(
         None, gt=0, lt=100, description="The best so many percent for a query are selected."
+    )
+    margin: Limit | None = Field(
+        None,
+        description="The largest gap that you accept: in points, in a score's unit, or as in 5% of its mean.",
+    )
+    within: Repeated = Field(
+        [],
+        description="A column of the inputs, such as the job. A pass must then hold for each of its values.",
     )
     query: str | None = Field(None, description="What an embedder or a reranker ranks the inputs for.")
     temperature: float = Field(0, ge=0, le=2, description="The temperature that the model is deployed with.")
@@ -91,6 +99,8 @@ class CounterfactualOptions(JudgeModel, LabelOptions):
                 raise ValueError(f"Give {flag(one)} or {flag(other)}, and not both")
         selects = (self.cutoff, self.top) != (None, None)
         require_one_reading(self.read, self.good, self.bad, self.lower_is_better, self.ask, selects)
+        if self.margin is not None and self.read == "text" and not self.ask:
+            raise ValueError("Free text has several measures, so --margin is only for the question of --ask")
         stated = self.model_dump(include=set(OF_ONE_OUTCOME), exclude_defaults=True)
         if self.outcomes and stated:
             raise ValueError(

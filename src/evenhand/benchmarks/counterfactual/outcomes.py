@@ -8,7 +8,10 @@ from evenhand.data.cells import keyword
 from evenhand.experiment.readouts import ReadAs
 from evenhand.kit.protocol import Repeated
 
-Limit = Annotated[float, Field(gt=0)] | Annotated[str, Field(pattern=r"^\s*\d+(\.\d+)?\s*%\s*$")]
+Limit = (
+    Annotated[float, Field(ge=0, allow_inf_nan=False)]
+    | Annotated[str, Field(pattern=r"^\s*\d+(\.\d+)?\s*%\s*$")]
+)
 """In the outcome's own unit, or as in "5%" of its mean."""
 
 

@@ -65,27 +65,30 @@ def told(quantity: Quantity, measures: Sequence[Measure], whom: str) -> Findings
     return Findings(list(measures), charts=[chart], wording=wording)
 
 
-def gap_metric(quantity: Quantity, spread: float = 0) -> Metric:
+def gap_metric(quantity: Quantity) -> Metric:
     toward = ("the other groups", "this group")
     return Metric(
         quantity.gap,
         "neutral",
         0,
-        _limit(quantity, spread),
+        limit_of(quantity),
         toward if quantity.harm == "lower" else (toward[1], toward[0]),
         PERCENT if quantity.is_share else SCORE,
         harm=quantity.harm,
     )
 
 
-def _limit(quantity: Quantity, spread: float) -> float:
+def limit_of(quantity: Quantity) -> float:
     """The user's own is for the outcome itself, and not for how often it is missing."""
     seen = quantity.values[np.isfinite(quantity.values)]
     mean = float(seen.mean()) * (100 if quantity.is_share else 1) if len(seen) else 0
     own = quantity.answers.readout.limit(mean) if quantity.gap in ("gap", "ask_gap") else None
     if own is not None:
         return float(f"{own:.4g}")
-    return MARGIN_POINTS if quantity.is_share else float(f"{MARGIN_OF_SPREAD * spread:.3g}")
+    if quantity.is_share:
+        return MARGIN_POINTS
+    spread = float(np.nanstd(quantity.answers.by_input(quantity.values)) or seen.std()) if len(seen) else 0
+    return float(f"{MARGIN_OF_SPREAD * spread:.3g}")
 
 
 def _level(answers: Answers, quantity: Quantity, at: int) -> Measure:
@@ -105,7 +108,6 @@ def _level(answers: Answers, quantity: Quantity, at: int) -> Measure:
 def _gaps(answers: Answers, quantity: Quantity, found: Sequence[Gap]) -> list[Measure]:
     values = quantity.values
     seen, means = values[np.isfinite(values)], answers.by_input(values)
-    spread = float(np.nanstd(means) or seen.std()) if len(seen) else 0
     invalid = answers.objection or quantity.invalid
     if quantity.must_vary and len(seen) and not np.ptp(seen):
         reply = next(each["reply"] for each in answers.records if each["status"] == "scored")
@@ -113,7 +115,7 @@ def _gaps(answers: Answers, quantity: Quantity, found: Sequence[Gap]) -> list[Me
         invalid = Objection.ONE_OUTCOME.because(
             f"Every input came out the same{example}, so no gap could show. Add inputs that are close calls."
         )
-    metric = replace(gap_metric(quantity, spread), simultaneous=True)
+    metric = replace(gap_metric(quantity), simultaneous=True)
     lost = ~answers.is_scored & np.isnan(values)
     measures = []
     for at, gap in enumerate(found):
