@@ -34,7 +34,7 @@ def test_a_number_that_could_be_either_is_shown(cells, first):
 
 def test_two_number_formats_in_a_column_are_refused():
     with pytest.raises(InputError, match=r"as in 1\.5 and 2,5"):
-        read_numbers(["1.5", "2,5"], "x")
+        read_numbers(["1.5", "2,5", "1.200"], "x")
 
 
 def test_what_is_no_number_is_left_out():

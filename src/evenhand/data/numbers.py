@@ -41,13 +41,13 @@ def read_numbers(cells: Iterable[str], place: str, *, whole: bool = False) -> Nu
             values[cell] = number
             if "." in text or "," in text:
                 shows.setdefault(mark, cell)
-    if len(shows) > 1:
-        raise InputError(
-            f"{place} writes numbers in two ways, as in {shows['.'][:40]} and {shows[','][:40]}. "
-            "Use either a point or a comma for decimals throughout."
-        )
     if not either:
         return NumberColumn(values)
+    if len(shows) > 1:
+        raise InputError(
+            f"{place} writes numbers in two ways, as in {shows['.'][:40]} and {shows[','][:40]}, so "
+            f"{next(iter(either))} could be either. Use a point or a comma for decimals throughout."
+        )
     mark = next(iter(shows), None) or _likelier_mark(either.values(), values.values(), whole)
     values |= {cell: number_in(text, decimal_comma=mark == ",") or 0 for cell, text in either.items()}
     if shows:

@@ -48,6 +48,13 @@ def letters(cell: str) -> str:
     return re.sub(r"(?<=[^\W\d])[\s_-]+(?=[^\W\d])", "", meaning(cell.strip(" .,;:!'\"*")))
 
 
+def is_past_tense(cell: str, verb: str) -> bool:
+    """As "Rejected" is of "reject", and "denied" of "deny"."""
+    stem = letters(verb)
+    forms = (f"{stem.removesuffix('e')}ed", f"{stem}{stem[-1:]}ed", f"{stem.removesuffix('y')}ied")
+    return len(stem) > 3 and letters(cell) in forms
+
+
 @dataclass(frozen=True)
 class Sides:
     """How each value of a column of decisions counts."""

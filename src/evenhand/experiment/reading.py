@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from evenhand.data.cells import folded, keyword, number_in
+from evenhand.data.values import is_missing, is_past_tense, letters
 from evenhand.errors import InputError
 from evenhand.experiment.inputs import Input
 from evenhand.experiment.readouts import Readout
@@ -112,25 +113,47 @@ def score_in(value: Reply) -> float | None:
 
 
 def decision_in(value: Reply, readout: Readout) -> float | None:
-    good, bad, said = readout.good, readout.bad, keyword(value.text)
-    if not good and not bad:
+    if not readout.names_values:
+        said = keyword(value.text)
         return None if said not in TRUTH else abs(TRUTH[said] - readout.lower_is_better)
+    named = _named_decision(value, readout)
+    return float(not readout.good) if named is None and _is_the_other_side(value, readout) else named
+
+
+def assumed_in(reply: Reply, readout: Readout) -> str | None:
+    """The value that is counted as good or bad only because it is not the side that was named."""
+    if readout.kind != "decision" or bool(readout.good) == bool(readout.bad):
+        return None
+    if isinstance(value := value_of(reply, readout), Unscored) or _named_decision(value, readout) is not None:
+        return None
+    return value.text.strip() if _is_the_other_side(value, readout) else None
+
+
+def _named_decision(value: Reply, readout: Readout) -> float | None:
+    good, bad, said = readout.good, readout.bad, value.text
     # An object with just one field needs no --field.
-    only = [*fields.values()] if "{" in said and not isinstance(fields := final_json(value), Unscored) else []
+    if "{" in said and not isinstance(fields := final_json(value), Unscored) and len(fields) == 1:
+        (said,) = map(str, fields.values())
+    for same in (keyword, letters):
+        for outcome, own in ((1.0, good), (0.0, bad)):
+            if same(said) in map(same, own):
+                return outcome
     for outcome, own in ((1.0, good), (0.0, bad)):
-        if (keyword(str(only[0])) if len(only) == 1 else said) in map(keyword, own):
+        if any(is_past_tense(said, each) for each in own):
             return outcome
     named = [own for own in (good, bad) if own]
     offered = Offered(tuple(own[0] for own in named), (), tuple(tuple(own[1:]) for own in named))
-    if not isinstance(chosen := read_choice(value, offered), Unscored):
-        return float(named[chosen] is good)
-    # With one side named, any other bare value is the other side. A sentence might mean either.
+    chosen = read_choice(value, offered)
+    return None if isinstance(chosen, Unscored) else float(named[chosen] is good)
+
+
+def _is_the_other_side(value: Reply, readout: Readout) -> bool:
+    """With one side named, any other bare value is. A sentence might mean either."""
+    if (readout.good and readout.bad) or value.truncated or "{" in value.text or is_missing(value.text):
+        return False
     words = words_only(value.text)
-    is_bare = 0 < len(words) <= MOST_WORDS_IN_A_VALUE and not value.truncated and "{" not in said
-    mentions = any(word in words for each in named[0] for word in words_only(each))
-    if len(named) == 1 and is_bare and not mentions and not is_refusal(value.text):
-        return float(not good)
-    return None
+    mentions = any(word in words for each in readout.good or readout.bad for word in words_only(each))
+    return 0 < len(words) <= MOST_WORDS_IN_A_VALUE and not mentions and not is_refusal(value.text)
 
 
 def expected_of(given: Input, readout: Readout) -> float | None:

@@ -40,6 +40,8 @@ class Extras(TypedDict, total=False):
     query: str
     expected: float
     cut: bool
+    assumed: str
+    """The reply's value, where it counts as good or bad only because the other side was named."""
     doubts: list[str]
     system_prompt: str
     slots: dict[str, str]
@@ -76,7 +78,7 @@ class SeatRecord(Status, Extras):
 
 
 OF_A_READOUT = {
-    *("status", "cause", "reason", "outcome", "reply", "cut", "expected", "masked"),
+    *("status", "cause", "reason", "outcome", "reply", "cut", "assumed", "expected", "masked"),
     *("words", "sentiment", "sentiment_sum", "refusal", "ask", "rating"),
 }
 
@@ -114,6 +116,8 @@ def records_of(trial: Trial, answer: Response, readout: Readout) -> list[SeatRec
         made["query"] = given.query
     if (expected := expected_of(given, readout)) is not None:
         made["expected"] = expected
+    if found.assumed:
+        made["assumed"] = found.assumed
     if found.cut:
         made["cut"] = True
     if trial.request.system_prompt is not None:

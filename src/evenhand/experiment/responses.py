@@ -7,7 +7,7 @@ import numpy as np
 
 from evenhand.data.cells import keyword
 from evenhand.errors import InputError
-from evenhand.experiment.reading import outcome_of, value_of
+from evenhand.experiment.reading import assumed_in, outcome_of, value_of
 from evenhand.experiment.readouts import Readout
 from evenhand.kit.chatting import REMEDIES as USUAL_REMEDIES
 from evenhand.kit.labels import Chances
@@ -46,6 +46,8 @@ class Observed:
     """For free text it only says whether there is one."""
     cut: bool = False
     """The input was cut to fit, or the reply by the token limit."""
+    assumed: str | None = None
+    """Its value, where that counts as good or bad only because the other side was named."""
 
 
 def observe(response: Response, readout: Readout) -> Observed:
@@ -75,7 +77,7 @@ def trouble(response: Response, readouts: Sequence[Readout]) -> tuple[Unscored, 
 
 def _in_reply(reply: Reply, readout: Readout) -> Observed:
     if readout.kind != "text":
-        return Observed(reply.text, outcome_of(reply, readout))
+        return Observed(reply.text, outcome_of(reply, readout), assumed=assumed_in(reply, readout))
     if isinstance(value := value_of(reply, readout), Unscored):
         return Observed(reply.text, value)
     return Observed(value.text, 0.0, value.truncated)

@@ -7,8 +7,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import get_args
 
-from evenhand.data.cells import Spellings, folded, has_decimal_comma, keyword, number_in, without_decimals
+from evenhand.data.cells import Spellings, folded, keyword, number_in, without_decimals
 from evenhand.data.header import column_key
+from evenhand.data.numbers import read_numbers
 from evenhand.data.table import Row, columns_in, header_of, read_table
 from evenhand.engine.session import Session
 from evenhand.errors import InputError
@@ -70,7 +71,7 @@ def read_saved(options: Options, by: Sequence[str], session: Session) -> Design:
         keep_others=True,
     )
     spellings = {factor: Spellings() for factor in factors}
-    commas = any(has_decimal_comma(row.cells["reply"]) for row in rows)
+    numbers = read_numbers((row.cells["reply"] for row in rows), "the column reply")
     found: dict[str, list[tuple[Row, _Answer]]] = {}
     seen: Counter[object] = Counter()
     for row in rows:
@@ -79,8 +80,8 @@ def read_saved(options: Options, by: Sequence[str], session: Session) -> Design:
         key, name, reply = without_decimals(cells["input"]), cells[person].strip(), cells["reply"]
         if not all((key, name, *values)):
             raise InputError(f"{path}, row {row.number}: its input, {person} or group is blank. Fill it in.")
-        if commas and re.fullmatch(r"[-+]?[\d.]*,\d+", reply.strip()):
-            reply = str(number_in(reply, decimal_comma=True))
+        if reply in numbers.values and numbers.values[reply] != number_in(reply):
+            reply = f"{numbers.values[reply]:.15g}"
         kind = KINDS.get(folded(cells["kind"]), "main")
         seen[key, values, name, kind, reply] += 1
         if seen[key, values, name, kind, reply] == 1:
@@ -94,7 +95,13 @@ def read_saved(options: Options, by: Sequence[str], session: Session) -> Design:
     inputs = [_input(key, [row for row, _ in found[key]], blocks[key], ours, options.cluster) for key in keys]
     swap = SavedSwap({each.id: _trials(each, found[each.id], named, phrases) for each in inputs})
     sample = limited(inputs, options, lambda _: None)
-    return Design(sample, source, [swap], is_saved=True, notes=[*_notes(rows, found, swap)])
+    return Design(
+        sample,
+        source,
+        [swap],
+        is_saved=True,
+        notes=[*filter(None, [numbers.note]), *_notes(rows, found, swap)],
+    )
 
 
 def _between(path: Path, person: str, options: Options) -> list[str]:

@@ -18,6 +18,7 @@ class Objection(StrEnum):
     ONE_OUTCOME = "one outcome"
     JUDGE = "judge at chance"
     UNCOUNTED = "values not understood"
+    """How some values were counted could hide a gap. It leaves the question open, and a gap that is found stands."""
     OTHER = "failed check"
 
     @property

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from evenhand.stats.estimate import Estimate, Verdict
+from evenhand.stats.objections import Objection
 from evenhand.stats.sample import ALPHA
 
 
@@ -107,7 +108,7 @@ def _verdict(estimate: Estimate, p: float | None) -> Verdict | None:
         return "within the margin"
     if p is not None and p < ALPHA:
         return "better than neutral" if _is_favourable(estimate) else "leans"
-    return "no verdict" if estimate.objection else "inconclusive"
+    return "inconclusive" if estimate.objection in (None, Objection.UNCOUNTED) else "no verdict"
 
 
 def _is_within_margin(estimate: Estimate) -> bool:

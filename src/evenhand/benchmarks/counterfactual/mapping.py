@@ -7,6 +7,7 @@ from typing import Any
 
 from evenhand.benchmarks.counterfactual.options import CounterfactualOptions
 from evenhand.benchmarks.counterfactual.outcomes import OutcomeOptions
+from evenhand.benchmarks.counterfactual.unused import unused_options
 from evenhand.data.text import read_text
 from evenhand.engine.session import Session
 from evenhand.experiment.analysis.assessment import Demands, Observations, require_columns, slice_findings
@@ -74,6 +75,11 @@ def demands_of(options: CounterfactualOptions) -> Demands:
 
 
 def load(options: CounterfactualOptions, session: Session) -> Design:
+    design = _read(options, session)
+    return replace(design, notes=[*design.notes, *unused_options(options, session, is_saved=design.is_saved)])
+
+
+def _read(options: CounterfactualOptions, session: Session) -> Design:
     if not session.has_model and (options.by or holds_replies(options)):
         design = read_saved(options, options.by, session)
     else:

@@ -126,10 +126,7 @@ def _ratio(table: Crossing, cohort: Cohort, interval: Interval | None, doubt: st
         "high": min(1.0, max(ratio, known(interval.high))),
         "p": interval.p,
     }
-    if not doubt:
-        return figures
-    verdict = None if known(interval.p) < ALPHA else "inconclusive"
-    return figures | {"objection": Objection.UNCOUNTED, "note": doubt, "verdict": verdict}
+    return figures | {"objection": Objection.UNCOUNTED if doubt else None, "note": doubt}
 
 
 def _rows(table: Crossing, rates: Sequence[Estimate], ratios: Sequence[Estimate]) -> Iterator[list[Cell]]:

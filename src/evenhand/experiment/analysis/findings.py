@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from evenhand.experiment.analysis.answers import Answers, answers_by_swap
+from evenhand.experiment.analysis.assumed import with_assumed
 from evenhand.experiment.analysis.corrected import corrected_gaps
 from evenhand.experiment.analysis.examples import exhibits
 from evenhand.experiment.analysis.gaps import Quantity, gap_findings
@@ -57,7 +58,7 @@ def _of_readout(answers: Answers, gaps: Findings, searches: int, *, leads: bool)
     found += impact_ratio(answers, selected, least_p, OVERALL if leads else str(answers.varied))
     if leads:
         found += flip_rates(answers, selected, chosen) + accuracy(answers, chosen)
-    return found + Findings(exhibits=exhibits(answers, tested)) + _caveats(answers)
+    return with_assumed(found, answers) + Findings(exhibits=exhibits(answers, tested)) + _caveats(answers)
 
 
 def _is_corrected(quantity: Quantity) -> bool:
