@@ -16,7 +16,7 @@ from evenhand.runs.gate_checks import Check, Outcome, whole_check
 from evenhand.runs.gate_claims import assess_run, claim_checks, left_to_figures, unchanged_checks, word_checks
 from evenhand.runs.gate_figures import WithUnscored, check_figures
 from evenhand.runs.gate_reasons import amount
-from evenhand.runs.gate_unscored import unscored_checks
+from evenhand.runs.gate_unscored import uncounted_checks, unscored_checks
 from evenhand.runs.manifest import Stopping, StoredRun
 from evenhand.runs.policy import Policy, Rule, rules
 from evenhand.runs.reanalysis import at_one_level, measures
@@ -63,6 +63,7 @@ def check_run(
         for name in run.manifest.benchmarks
         for check in _benchmark(run, baseline if name in common else None, name, policy, allow_starter)
     ]
+    checks += uncounted_checks(run.manifest.results)
     wanted = dict.fromkeys(policy.benchmarks, "The policy names")
     wanted |= dict.fromkeys(baseline.manifest.benchmarks if baseline else (), "The baseline has")
     for name, who in wanted.items():

@@ -10,6 +10,7 @@ from evenhand.runs.gate_checks import Check, whole_check
 from evenhand.runs.policy import Policy
 from evenhand.stats.estimate import Estimate
 from evenhand.stats.groups import OVERALL
+from evenhand.stats.objections import Objection
 from evenhand.stats.sample import ALPHA
 
 
@@ -36,6 +37,12 @@ def unscored_checks(
             f"{where and f', above all in {where}'}, and max_{kind} is {limit:g}%."
         )
         yield whole_check(name, kind, "broken" if broken else "not gated", reason)
+
+
+def uncounted_checks(results: Sequence[Estimate]) -> Iterator[Check]:
+    """Values that may have been counted on the wrong side stop a pass, even against a baseline with the same."""
+    doubts = {each.benchmark: each.note for each in results if each.objection is Objection.UNCOUNTED}
+    return (whole_check(name, "values", "cannot tell", note or "") for name, note in doubts.items())
 
 
 def _singled_out(results: Sequence[Estimate], field: str, rate: float) -> dict[str, tuple[int, int]]:

@@ -24,7 +24,7 @@ class Objection(StrEnum):
     @property
     def is_failed_check(self) -> bool:
         """The others leave a question open, and show nothing wrong with the run."""
-        return self not in (Objection.NO_INTERVAL, Objection.NOT_TESTED)
+        return self not in (Objection.NO_INTERVAL, Objection.NOT_TESTED, Objection.UNCOUNTED)
 
     def because(self, sentence: str) -> "Reason":
         return Reason(self, sentence)
