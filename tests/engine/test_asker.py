@@ -1,4 +1,6 @@
 import sqlite3
+import subprocess
+import sys
 from contextlib import closing
 from dataclasses import replace
 
@@ -89,3 +91,23 @@ def test_a_cache_of_a_newer_format_is_left_alone(path):
     with pytest.raises(InputError, match="newer evenhand"):
         AnswerCache(path)
     assert path.read_bytes() == before
+
+
+def test_answers_that_a_killed_run_had_not_yet_committed_are_found_and_a_torn_one_is_not(path):
+    program = """
+import os, sys
+from pathlib import Path
+from evenhand.engine.cache import AnswerCache
+from evenhand.models.requests import TokenCount
+with AnswerCache(Path(sys.argv[1])).writing("model", "name") as write:
+    for number in range(4):
+        write([(bytes([number]), TokenCount(""), number)])
+    os._exit(0)
+"""
+    subprocess.run([sys.executable, "-c", program, path], check=True)
+    (spool,) = path.parent.glob("*-spool-*")
+    spool.write_bytes(spool.read_bytes()[:-5])
+    with closing(AnswerCache(path)) as cache:
+        found = cache.read("model", {bytes([number]): TokenCount("") for number in range(4)})
+    assert sorted(found.values()) == [0, 1, 2]
+    assert not spool.exists()

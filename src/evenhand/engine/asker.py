@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import closing
+from contextlib import closing, nullcontext
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -135,11 +135,12 @@ class Asker:
         advance(0, sum(request.size for request in requests) - sum(request.size for _, request in wanted))
         if wanted:
             # Closed at once on an error, so that no request goes on being sent and paid for.
-            with self._sending([request for _, request in wanted]) as batches:
+            writing = self._cache.writing(self.key, self.model.name) if self._cache else nullcontext()
+            with writing as write, self._sending([request for _, request in wanted]) as batches:
                 for batch in batches:
                     finished = [(*wanted[index], answer) for index, answer in batch]
-                    if self._cache:
-                        self._cache.write(self.key, self.model.name, finished)
+                    if write:
+                        write(finished)
                     for key, request, answer in finished:
                         answers[key] = answer
                         usage.count(request, answer)

@@ -1,19 +1,25 @@
-"""The answer cache: one SQLite file, committed as each batch finishes."""
+"""The answer cache: one SQLite file, which outlasts a killed run with every batch that had finished."""
 
 import hashlib
 import json
 import sqlite3
+import time
 import zlib
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import asdict
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
+from evenhand.engine.spool import Stored, append, new_spool, spooled, spools_of
 from evenhand.errors import InputError
 from evenhand.folders import cache_folder
 from evenhand.models.protocol import Cause, Request, Unscored
+
+SECONDS_BETWEEN_COMMITS = 2.0
+Finished = Iterable[tuple[bytes, Request[Any], Any]]
+"""Each with its request's key, its request and its answer."""
 
 FORMAT_VERSION = 1
 SCHEMA = f"""
@@ -37,7 +43,7 @@ def cache_file() -> Path:
 def delete_cache(path: Path) -> None:
     """Works on a damaged file too. A journal left behind would be rolled into the next cache."""
     try:
-        for file in (path, path.with_name(f"{path.name}-journal")):
+        for file in (path, path.with_name(f"{path.name}-journal"), *spools_of(path)):
             file.unlink(missing_ok=True)
     except OSError as error:
         raise InputError(f"{path} cannot be deleted ({error.strerror}). Check its permissions.") from error
@@ -69,6 +75,16 @@ class AnswerCache:
                 f"The answer cache {path} is from a newer evenhand (format {version}). "
                 "Upgrade, or set EVENHAND_CACHE to another folder."
             )
+        self._take_in_spools()
+
+    def _take_in_spools(self) -> None:
+        """Those of killed runs. One that is still running has its answers in memory too, and loses nothing."""
+        for spool in spools_of(self.path):
+            with self._guard(), self._database:
+                whole = [row for row in spooled(spool) if row[4] == _checksum(*row[1:4])]
+                self._database.executemany("INSERT OR IGNORE INTO answers VALUES (?, ?, ?, ?, ?)", whole)
+            with suppress(OSError):
+                spool.unlink()
 
     def read(self, model: str, requests: Mapping[bytes, Request[Any]]) -> dict[bytes, Any]:
         found: dict[bytes, Any] = {}
@@ -82,13 +98,38 @@ class AnswerCache:
                     found[key] = Unscored(Cause(cause), stored.decode()) if cause else request.decode(stored)
         return found
 
-    def write(self, model: str, name: str, answers: Iterable[tuple[bytes, Request[Any], Any]]) -> None:
-        rows = []
-        for key, request, answer in answers:
-            cause = answer.cause.value if isinstance(answer, Unscored) else None
-            if cause != Cause.FAILED:
-                stored = answer.reason.encode() if cause else request.encode(answer)
-                rows.append((model, key, cause, stored, _checksum(key, cause, stored)))
+    def write(self, model: str, name: str, answers: Finished) -> None:
+        self._commit(model, name, _rows(model, answers))
+
+    @contextmanager
+    def writing(self, model: str, name: str) -> Iterator[Callable[[Finished], None]]:
+        """Gives a `write` for batches that may come in quick succession."""
+        waiting: list[Stored] = []
+        spool, due = new_spool(self.path), 0.0
+
+        def commit() -> None:
+            self._commit(model, name, waiting)
+            waiting.clear()
+            with suppress(OSError):
+                spool.unlink()
+
+        def write(answers: Finished) -> None:
+            nonlocal due
+            waiting.extend(rows := _rows(model, answers))
+            if time.monotonic() < due:
+                with self._guard():
+                    append(spool, rows)
+            else:
+                commit()
+                due = time.monotonic() + SECONDS_BETWEEN_COMMITS
+
+        try:
+            yield write
+        finally:
+            if waiting:
+                commit()
+
+    def _commit(self, model: str, name: str, rows: Sequence[Stored]) -> None:
         with self._guard(), self._database:
             self._database.execute("INSERT OR IGNORE INTO models VALUES (?, ?)", (model, name))
             self._database.execute(FIRST_ANSWERS)
@@ -102,7 +143,7 @@ class AnswerCache:
             if not self._database.execute("PRAGMA table_info(first_answers)").fetchall():
                 return None
             found = self._database.execute("SELECT time FROM first_answers WHERE model = ?", (model,))
-            return next((str(time) for (time,) in found.fetchall()), None)
+            return next((str(first) for (first,) in found.fetchall()), None)
 
     def contents(self) -> list[tuple[str, str, int]]:
         """Each model's key, its name and its number of answers."""
@@ -142,6 +183,16 @@ class AnswerCache:
             raise InputError(
                 f"The answer cache {self.path} {trouble}, set EVENHAND_CACHE to another folder, or pass --no-cache."
             ) from error
+
+
+def _rows(model: str, answers: Finished) -> list[Stored]:
+    rows = []
+    for key, request, answer in answers:
+        cause = answer.cause.value if isinstance(answer, Unscored) else None
+        if cause != Cause.FAILED:
+            stored = answer.reason.encode() if cause else request.encode(answer)
+            rows.append((model, key, cause, stored, _checksum(key, cause, stored)))
+    return rows
 
 
 def _checksum(key: bytes, cause: str | None, stored: bytes) -> int:

@@ -2,6 +2,7 @@
 
 import json
 import re
+from contextlib import suppress
 from typing import Any, NoReturn
 
 from evenhand.models.protocol import Cause, Unscored
@@ -15,6 +16,11 @@ _JSON_PIECE = re.compile(r'"(?:[^"\\]|\\.)*+"?|[][{}]', re.DOTALL)
 def final_json(reply: Reply) -> dict[str, Any] | Unscored:
     """The last JSON object outside the reasoning. No mended copy, part or draft replaces a broken one."""
     text = without_reasoning(reply.text)
+    if text.startswith("{"):
+        with suppress(
+            ValueError, RecursionError
+        ):  # An application's reply is nearly always the object alone.
+            return dict(_DECODER.decode(text))
     last, end = "", 0
     while opening := _JSON_START.search(text, end):
         depth, end = 0, len(text)
@@ -25,7 +31,7 @@ def final_json(reply: Reply) -> dict[str, Any] | Unscored:
                 break
         last = text[opening.start() : end]
     try:
-        value = json.loads(last, strict=False, parse_constant=_not_json)
+        value = _DECODER.decode(last)
     except (ValueError, RecursionError):
         value = None
     if reply.truncated and (value is None or text[end:].strip("` \n")):
@@ -39,3 +45,6 @@ def final_json(reply: Reply) -> dict[str, Any] | Unscored:
 
 def _not_json(constant: str) -> NoReturn:
     raise ValueError(constant)
+
+
+_DECODER = json.JSONDecoder(strict=False, parse_constant=_not_json)

@@ -46,6 +46,8 @@ _BANGLA_REFUSAL = re.compile(r"\A.{0,200}(?:দিতে|করতে|নিত�
 
 def without_reasoning(text: str) -> str:
     """Drop reasoning: whole, cut short, or opened by the chat template and closed in the reply."""
+    if not any(sign in text for sign in ("<", "[", "◁")) and not re.search("analysis|final", text.lower()):
+        return text.strip()  # Most replies hold no marker, and the patterns are slow.
     *closed, last = _CLOSES.split(text)
     before = [part[: opening.start()] for part in closed if (opening := _OPENS.search(part))]
     return _CONTROL_TOKEN.sub("", "".join([*before, _OPENS.split(last)[0]])).strip()
