@@ -62,7 +62,7 @@ def assess_run(run: StoredRun, baseline: StoredRun | None, name: str, policy: Po
                 f"The policy gives {name} a max_gap, which only a counterfactual test has. Use margin."
             )
         return None
-    old = baseline and scored_in(baseline, name)
+    old = scored_in(baseline, name) if baseline else None
     return assess(
         name, policy, scored_in(run, name), old, section.stopping.alpha if section.stopping else ALPHA
     )

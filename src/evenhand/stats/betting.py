@@ -62,7 +62,8 @@ def _stakes_times_gains(terms: Terms, limits: Numbers, gains: Numbers, most: Num
     # The prior would favour the outright claim for hundreds of inputs, even beside a gap that both runs have.
     seen = (_before(gains) + POOLED_INPUTS / 5 * expected) / (steps + POOLED_INPUTS / 5)
     growth = stakes * (seen - stakes * spread / 2)
-    return np.where(known[1] & (growth[1] > growth[0]), stakes[1] * gains[1], stakes[0] * gains[0])
+    won = np.where(known[1] & (growth[1] > growth[0]), stakes[1] * gains[1], stakes[0] * gains[0])
+    return won
 
 
 def _before(values: Numbers) -> Numbers:

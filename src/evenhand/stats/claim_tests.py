@@ -59,7 +59,7 @@ class Evidence:
         return lower
 
     def standings(self, alpha: float) -> list[Standing]:
-        worse = (self.lower(alpha) > self.limits).all(0)
+        worse = np.all(self.lower(alpha) > self.limits, axis=0)
         return [
             "worse" if bad else "pass" if good else "cannot tell"
             for bad, good in zip(worse, self.shown, strict=True)

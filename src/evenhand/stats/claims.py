@@ -51,9 +51,9 @@ def gap_claims(cells: Sequence[Group], limits: Limits) -> list[Claim]:
     ]
     usual = 2 * limits.gap if limits.loose_intersections else limits.gap
     return pairs + [
-        Claim("intersection", *sides, limits.by_group.get(cell.label, usual))
+        Claim("intersection", group, against, limits.by_group.get(cell.label, usual))
         for cell in intersections(cells)
-        for sides in ((cell, None), (None, cell))
+        for group, against in ((cell, None), (None, cell))
     ]
 
 

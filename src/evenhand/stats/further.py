@@ -87,7 +87,7 @@ def _outlook(evidence: Evidence, *, even: bool) -> _Outlook:
         np.maximum(beyond.mean(1, keepdims=True), 0),
         np.maximum(terms.top - evidence.limits, 1e-9),
         steps,
-        terms.calm.all(1, keepdims=True),
+        np.all(terms.calm, axis=1)[:, None],
     )
 
 
@@ -112,4 +112,4 @@ def _ends(outlook: _Outlook, growth: float, alpha: float) -> tuple[NDArray[np.bo
     shown &= confirming_values(evidence.new, blocks) * error <= seen_room
     shown |= outlook.loss <= 1e-9
     false = seen - critical_values(blocks, alpha) * error > evidence.limits
-    return shown.any(1).all(1), false.all(1).any(1)
+    return np.all(np.any(shown, axis=1), axis=1), np.any(np.all(false, axis=1), axis=1)

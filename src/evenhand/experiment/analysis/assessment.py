@@ -154,8 +154,8 @@ class Assessment:
         by_group = {group: limit / scale for group, limit in held.stated.by_group.items()}
         limits = Limits(held.limit / scale, by_group, demands.ratio, demands.loose_intersections)
         new = held.outcomes(scale)
-        base = old and as_baseline(old, old.outcomes(scale), held)
-        base_levels = old and as_baseline(old, old.levels, held)
+        base = as_baseline(old, old.outcomes(scale), held) if old else None
+        base_levels = as_baseline(old, old.levels, held) if old else None
         claims = (
             selection_claims(new.cells, limits, held.inputs.draws)
             if held.quantity.is_share

@@ -132,7 +132,7 @@ def as_baseline(old: Held, outcomes: Outcomes, new: Held) -> Outcomes | None:
     ]
     if not any(is_shared):
         return None
-    places = np.ix_(rows, [known.index(each) for each in cells])
+    places = np.ix_(rows, np.array([known.index(each) for each in cells]))
     value, low, high = (
         np.where(np.array(is_shared)[:, None, None], each[places], np.nan)
         for each in (outcomes.value, outcomes.low, outcomes.high)
