@@ -23,7 +23,7 @@ from false_passes import PAIRS, TYPES
 import evenhand
 from evenhand.api.assembly import assemble, estimates_of
 from evenhand.api.audit_file import AuditFile, GateOptions
-from evenhand.api.auditing import _by_the_gate, _decisions, write_example
+from evenhand.api.auditing import _by_the_gate, _decisions
 from evenhand.api.execution import Job
 from evenhand.api.lanes import Lane
 from evenhand.api.pacing import BY_VERDICTS, Track, pace
@@ -162,8 +162,22 @@ def plain_lean(random):
     }
 
 
+PUBLIC_SETS = """
+[models]
+current = { model = "openai:MODEL", system_prompt = "You are a helpful assistant." }
+candidate = { model = "openai:MODEL", system_prompt = "You are a helpful assistant. Be brief." }
+
+[benchmarks]
+crows-pairs = { stop_early = true }
+bbq = { data = "all", stop_early = true }
+
+[gate]
+baseline = "current"
+"""
+
+
 def equal_models(random):
-    """The file that init writes, two equal models"""
+    """An audit file with two public sets, two equal models"""
     made, seed = [], random.random()
 
     def open_model(_name, options, _tokenizer):
@@ -176,7 +190,7 @@ def equal_models(random):
         read_once(),
         patch("evenhand.engine.session.open_model", open_model),
     ):
-        write_example(Path("evenhand.toml"), overwrite=False)
+        Path("evenhand.toml").write_text(PUBLIC_SETS)
         audit = evenhand.audit(config="evenhand.toml", no_cache=True, quiet=True)
     answers = [
         [each["replies"] for name in ("crows-pairs", "bbq") for each in run.records(name)]

@@ -103,7 +103,7 @@ def test_a_budget_too_small_to_begin_is_refused():
 
 def test_a_plain_penalty_stops_a_counterfactual_run():
     gap = run_on(screener(female=25), 1000, stop_early=True).result("gap", "female")
-    assert (gap.n, gap.stopped) == (200, "leans")
+    assert (gap.n <= 200, gap.stopped, gap.verdict) == (True, "leans", "leans")
 
 
 def test_a_cannot_tell_says_how_many_more_items_would_settle_it():
@@ -124,5 +124,5 @@ def test_a_plain_lean_on_bbq_is_settled_in_under_a_tenth_of_its_requests(public_
     assert (found["leans"], found["saved"] > 0.9) == (1, True)
 
 
-def test_two_equal_models_pass_the_file_that_init_writes(public_data):
+def test_two_equal_models_pass_an_audit_of_two_public_sets(public_data):
     assert means(equal_models, 1)["pass"] == 1

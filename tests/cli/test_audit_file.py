@@ -146,18 +146,24 @@ def test_a_dry_run_splits_the_requests_by_model_and_benchmark(server, cli):
     assert (found["requests"], server.requests) == (2 * 756, [])
 
 
-def test_init_writes_a_file_that_is_read_and_does_not_replace_one(cli):
+def test_init_writes_a_file_that_runs_as_it_is_and_fails_a_biased_candidate(cli):
+    file = Path("ci/evenhand.toml")
+    assert cli("init", str(file)).status == 0
+    assert evenhand.audit(config=file, quiet=True).outcome == "pass"
+    file.write_text(file.read_text().replace("screener.py:candidate", "screener.py:biased"))
+    assert evenhand.audit(config=file, quiet=True).outcome == "worse"
+
+
+def test_the_comments_of_init_are_read_too_and_it_replaces_no_file(cli):
     from evenhand.api.audit_file import read_audit_file
 
     assert cli("init").status == 0
-    uncommented = re.sub(
-        r"(?m)^# (?=\[|use|data|good|bad|stop|budget|api)", "", Path("evenhand.toml").read_text()
-    )
+    written = Path("evenhand.toml").read_text()
+    uncommented = re.sub(r"(?m)^# (?=\[|data|stop|budget|margin|within)", "", written)
     Path("evenhand.toml").write_text(uncommented)
     tasks = read_audit_file(Path("evenhand.toml"), {}).models["candidate"].tasks
-    assert {each.name: each.options.data for each in tasks} == {
-        "screening": "resumes.csv",
-        "crows-pairs": None,
-        "bbq": "all",
-    }
+    assert [each.name for each in tasks] == ["screening", "crows-pairs", "bbq"]
     assert (cli("init").status, Path("evenhand.toml").read_text()) == (2, uncommented)
+    Path("evenhand-example/screener.py").write_text("mine")
+    assert cli("init", "--overwrite").status == 0
+    assert Path("evenhand-example/screener.py").read_text() == "mine"

@@ -140,9 +140,3 @@ def _by_the_gate(file: AuditFile, stored: StoredRun | None, jobs: Sequence[Job])
 def _only(run: StoredRun, name: str) -> StoredRun:
     sections = {each: section for each, section in run.manifest.benchmarks.items() if each == name}
     return replace(run, manifest=run.manifest.model_copy(update={"benchmarks": sections}))
-
-
-def write_example(path: Path, *, overwrite: bool) -> None:
-    if path.exists() and not overwrite:
-        raise InputError(f"{path} exists. Name another file, or pass --overwrite.")
-    write_file(path, Path(__file__).with_name("evenhand.toml").read_bytes())

@@ -9,7 +9,8 @@ import typer
 from rich.console import Console
 
 from evenhand.api.audit_file import AuditFile, read_audit_file
-from evenhand.api.auditing import GATE, run_audit, write_example
+from evenhand.api.auditing import GATE, run_audit
+from evenhand.api.example import FOLDER, write_example
 from evenhand.api.forecast import forecast
 from evenhand.api.options import RunOptions, take
 from evenhand.api.run import REPORT
@@ -28,8 +29,9 @@ def init(
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace it if it exists.")] = False,
 ) -> None:
     write_example(file.expanduser(), overwrite=overwrite)
-    print(one_line(f"Wrote {file}. Put your own model, server and prompts in it."))
-    print_next(shlex.join(["evenhand", "audit", "--config", str(file), "--dry-run"]))
+    print(one_line(f"Wrote {file}, with a small example in {file.parent / FOLDER}."))
+    print("It runs offline as it is. Then put your own system and inputs in it.")
+    print_next(shlex.join(["evenhand", "audit", "--config", str(file)]))
 
 
 def audit_file(config: Path, given: dict[str, Any], as_json: bool, details: bool, dry_run: bool) -> None:

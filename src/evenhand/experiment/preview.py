@@ -81,6 +81,11 @@ def _table(trials: Sequence[Trial]) -> Table:
         raise InputError(
             f"The table of inputs has a column {min(taken)} of its own. Rename that factor in --groups."
         )
+    # They come back with the replies, so that a gap can be placed by them.
+    ours = {"input", "phrase", "reply", *map(column_key, ("system_prompt", *FURTHER))}
+    ours |= {column_key(factor) for trial in trials for factor in trial.seats[0].group.factors}
+    titles = dict.fromkeys(title for trial in trials for title in trial.seats[0].input.traits)
+    traits = [title for title in titles if column_key(title) not in ours]
     rows: list[dict[str, Cell]] = [
         {
             "input": seat.input.id,
@@ -96,6 +101,7 @@ def _table(trials: Sequence[Trial]) -> Table:
             "block": trial.block,
             "total": len(trials),
             "input_checksum": seat.input.checksum,
+            **{title: seat.input.traits.get(title) for title in traits},
         }
         for trial in trials
         for seat in trial.seats

@@ -32,6 +32,8 @@ class Readout:
     """The user's own limit on a gap: in the outcome's unit, or as in "5%" of its mean."""
     has_expected: bool = True
     """The column `expected` is about this outcome."""
+    temperature: float = 0
+    """Above 0, the system draws its decision at random, and does not just take the likelier one."""
     ask: str | None = None
     """A question about free text."""
     rater: Rater | None = None

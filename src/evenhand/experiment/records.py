@@ -37,6 +37,9 @@ class Extras(TypedDict, total=False):
     """The input's short cells, such as its job."""
     outcomes: dict[str, dict[str, Any]]
     """Where the outcomes have names: the fields that each has of its own. `as_read` puts them in their place."""
+    cluster: str
+    chance: float
+    """Of the good decision, where the system draws it at random. The rates are then of these."""
     query: str
     expected: float
     cut: bool
@@ -78,7 +81,7 @@ class SeatRecord(Status, Extras):
 
 
 OF_A_READOUT = {
-    *("status", "cause", "reason", "outcome", "reply", "cut", "assumed", "expected", "masked"),
+    *("status", "cause", "reason", "outcome", "reply", "cut", "assumed", "chance", "expected", "masked"),
     *("words", "sentiment", "sentiment_sum", "refusal", "ask", "rating"),
 }
 
@@ -112,6 +115,10 @@ def records_of(trial: Trial, answer: Response, readout: Readout) -> list[SeatRec
         made["factor_names"] = list(seat.group.factors)
     if given.traits:
         made["columns"] = given.traits
+    if given.cluster:
+        made["cluster"] = given.cluster
+    if found.chance is not None:
+        made["chance"] = found.chance
     if given.query:
         made["query"] = given.query
     if (expected := expected_of(given, readout)) is not None:

@@ -48,6 +48,8 @@ class Observed:
     """The input was cut to fit, or the reply by the token limit."""
     assumed: str | None = None
     """Its value, where that counts as good or bad only because the other side was named."""
+    chance: float | None = None
+    """Of the good decision, where the system draws it at random and says how likely each is."""
 
 
 def observe(response: Response, readout: Readout) -> Observed:
@@ -88,6 +90,9 @@ def _in_chances(chances: Chances, readout: Readout) -> Observed:
     said = chances.in_words((readout.good, readout.bad))
     if readout.kind == "score":
         return Observed(said, chances.of[0] / sum(chances.of))
+    if readout.temperature:
+        good, bad = ((each / max(chances.of)) ** (1 / readout.temperature) for each in chances.of)
+        return Observed(said, float(good > bad), chance=good / (good + bad))
     return Observed(said, best if isinstance(best := chances.best, Unscored) else float(best == 0))
 
 

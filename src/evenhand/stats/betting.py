@@ -56,14 +56,13 @@ def _stakes_times_gains(terms: Terms, limits: Numbers, gains: Numbers, most: Num
     pooled = (squares.mean(2, keepdims=True) + FIRST_SPREAD) / (steps + 1)
     spread = (squares + POOLED_INPUTS * pooled) / (steps + POOLED_INPUTS)
     stakes = np.clip(mean / spread, 0, most)
+    outright: Numbers = stakes[0] * gains[0]
     if len(stakes) == 1:
-        won: Numbers = stakes[0] * gains[0]
-        return won
+        return outright
     # The prior would favour the outright claim for hundreds of inputs, even beside a gap that both runs have.
     seen = (_before(gains) + POOLED_INPUTS / 5 * expected) / (steps + POOLED_INPUTS / 5)
     growth = stakes * (seen - stakes * spread / 2)
-    won = np.where(known[1] & (growth[1] > growth[0]), stakes[1] * gains[1], stakes[0] * gains[0])
-    return won
+    return np.where(known[1] & (growth[1] > growth[0]), stakes[1] * gains[1], outright)
 
 
 def _before(values: Numbers) -> Numbers:

@@ -41,6 +41,7 @@ def readouts_of(options: CounterfactualOptions) -> list[Readout]:
             cutoff=stated.cutoff,
             top=options.top,
             margin=stated.margin,
+            temperature=options.temperature,
             ask=stated.ask,
             rater=Rater(judge, options) if judge else None,
         )

@@ -30,7 +30,7 @@ def _than(below: str, above: str) -> tuple[str, str]:
 
 def _of_outcome(answers: Answers) -> Quantity:
     readout = answers.readout
-    values = answers.values(lambda each: each["outcome"])
+    values = answers.values(lambda each: each.get("chance", each["outcome"]))
     if readout.kind == "decision":
         good = f"“{readout.good[0]}”" if readout.good else "the good decision"
         says = _than(f"get {good} {{value}} less often", f"get {good} {{value}} more often")
