@@ -1,5 +1,6 @@
 """The `evenhand` command. It parses, calls the API and prints."""
 
+import gc
 import io
 import sys
 import traceback
@@ -105,6 +106,8 @@ def _root(
 
 
 def main() -> None:
+    # A run makes many objects that last, and the default threshold would have them searched again and again.
+    gc.set_threshold(100_000)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # Not every terminal can show every script.
     try:

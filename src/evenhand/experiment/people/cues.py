@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable
+from functools import lru_cache
 
 from evenhand.experiment.people.pronouns import PRONOUN, kind_of
 from evenhand.experiment.people.template import SlotKind, Template
@@ -31,9 +32,16 @@ def cues_in(template: Template) -> set[str]:
     # In capitals among ordinary text it is an abbreviation, as in "MS Office".
     return {
         found.lower()
-        for found in _CUE.findall(text)
+        for word in set(text.split())
+        for found in _cues_in_word(word)
         if not (found.isupper() and len(found) < 4) or text.isupper()
     }
+
+
+@lru_cache(maxsize=100_000)
+def _cues_in_word(word: str) -> list[str]:
+    """The pattern is slow, and inputs share most of their words."""
+    return _CUE.findall(word)
 
 
 def masking(hidden: Iterable[str]) -> Callable[[str], str]:
