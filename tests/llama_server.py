@@ -22,7 +22,7 @@ EXACT = ("--cache-type-k", "f32", "--cache-type-v", "f32", "--flash-attn", "off"
 
 def write_gguf(path, source):
     model = AutoModelForCausalLM.from_pretrained(source, dtype="float32")
-    config, is_llama = model.config, source == LLAMA
+    config, is_llama = model.config, model.config.model_type == "llama"
     writer = gguf.GGUFWriter(path, config.model_type)
     writer.add_context_length(config.max_position_embeddings)
     writer.add_embedding_length(config.hidden_size)
