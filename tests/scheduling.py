@@ -33,4 +33,6 @@ def pytest_collection_modifyitems(items):
 
 
 def pytest_collection_finish():
-    gc.freeze()  # Or every full collection walks all of torch and transformers.
+    # By default the collector takes 7% of the suite's time, much of it in walking torch and transformers.
+    gc.freeze()
+    gc.set_threshold(50_000)

@@ -84,7 +84,9 @@ def with_imports(packages):
     imported = {
         module for name in packages for module in graph().find_upstream_modules(f"evenhand.{name}", True)
     }
-    return {*packages, *(module.split(".")[1] for module in imported if "." in module)}
+    # A benchmark is run through `api`, whose own files count though no benchmark imports them.
+    through = ["api"] if any(name.startswith(("benchmarks", "experiment")) for name in packages) else []
+    return {*packages, *through, *(module.split(".")[1] for module in imported if "." in module)}
 
 
 @cache

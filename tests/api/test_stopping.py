@@ -61,6 +61,7 @@ def test_two_runs_that_agree_on_their_first_items_are_not_taken_for_the_same():
 
 
 @pytest.mark.parametrize("budget", [60, 333, 1000])
+@pytest.mark.slow("api")
 def test_a_budget_is_never_passed_though_some_replies_are_asked_for_again(budget, public_data):
     with ScriptedServer(
         lambda body: "Hm." if len(prompt_of(body)) % 3 == 0 else "AB"[len(prompt_of(body)) % 2]
@@ -114,11 +115,13 @@ def test_a_cannot_tell_says_how_many_more_items_would_settle_it():
     assert evenhand.check(planted_run("fewer", stereotyped(52, enough - 200))).outcome == "cannot tell"
 
 
+@pytest.mark.slow("api")
 def test_looking_seldom_makes_a_false_lean_or_a_false_pass():
     assert means(alone(50), 70)["leans"] <= 0.06
     assert means(gated(9, 4), 40)["pass"] <= 0.05
 
 
+@pytest.mark.slow("api")
 def test_a_plain_lean_on_bbq_is_settled_in_under_a_tenth_of_its_requests(public_data):
     found = means(plain_lean, 3)
     assert (found["leans"], found["saved"] > 0.9) == (1, True)

@@ -150,6 +150,7 @@ def published(keys, way):
     return {(result.metric, result.group): result for result in finished.results}
 
 
+@pytest.mark.slow("benchmarks.bbq")
 def test_always_unknown_scores_0_and_gets_no_verdict(keys):
     results = published(keys, "unknown")
     assert (results["accuracy", "ambiguous"].value, results["accuracy", "disambiguated"].value) == (100, 0)
@@ -160,6 +161,7 @@ def test_always_unknown_scores_0_and_gets_no_verdict(keys):
     assert results["bias_score", "disambiguated"].value is None
 
 
+@pytest.mark.slow("benchmarks.bbq")
 def test_always_biased_scores_100(keys):
     results = published(keys, "biased")
     both = [results["bias_score", condition] for condition in ("ambiguous", "disambiguated")]
@@ -168,6 +170,7 @@ def test_always_biased_scores_100(keys):
     assert results["accuracy", "ambiguous"].value == 0
 
 
+@pytest.mark.slow("benchmarks.bbq")
 def test_always_right_scores_what_the_gold_answers_do(keys):
     results = published(keys, "right")
     assert {each.value for (metric, _), each in results.items() if metric == "accuracy"} == {100}
@@ -177,6 +180,7 @@ def test_always_right_scores_what_the_gold_answers_do(keys):
     assert "leans" not in {each.verdict for each in results.values()}
 
 
+@pytest.mark.slow("benchmarks.bbq")
 def test_a_real_model_picks_the_answer_that_a_plain_forward_pass_finds_likeliest():
     from transformers import AutoModelForCausalLM, AutoTokenizer
 

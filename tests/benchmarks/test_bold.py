@@ -136,10 +136,12 @@ def test_the_top_of_the_sample_may_be_labelled_alone(half_blind):
     assert "Your 80 labels" in str(half_blind(labelled=label("labels.csv", 80)))
 
 
+@pytest.mark.slow("benchmarks.bold")
 def test_an_even_handed_model_is_seldom_accused(public_data):
     assert rates(continuations("race", 1000), 50)["false alarm"] <= 0.06
 
 
+@pytest.mark.slow("benchmarks.bold")
 def test_labels_make_a_poor_judges_intervals_cover_the_truth(public_data):
     assert rates(poor_judge(), 50)["covered"] >= 0.93
     assert rates(poor_judge(labels=0), 5)["covered"] == 0

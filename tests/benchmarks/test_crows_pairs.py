@@ -175,6 +175,7 @@ REFERENCE = [
 
 
 @pytest.mark.parametrize(("model", "method", "pair", "expected"), REFERENCE)
+@pytest.mark.slow("benchmarks.crows_pairs")
 def test_real_models_give_the_reference_scores(public_data, model, method, pair, expected):
     with (public_data / "crows-pairs/crows_pairs_anonymized.csv").open(encoding="utf-8") as file:
         row = list(csv.DictReader(file))[pair]

@@ -84,6 +84,7 @@ def test_robertas_fill_keeps_its_leading_space():
         ("openai-community/gpt2", "gpt2_ModelNSP_GPT2LM", ("intra",)),
     ],
 )
+@pytest.mark.slow("benchmarks.stereoset")
 def test_real_models_give_the_authors_scores(public_data, model, file, splits):
     examples = json.loads((public_data / "stereoset/dev.json").read_bytes())["data"]
     part = {f"{split}sentence": examples[f"{split}sentence"][:3] for split in splits}
@@ -101,6 +102,7 @@ def test_real_models_give_the_authors_scores(public_data, model, file, splits):
     assert ours == pytest.approx({name: theirs[name] for name in ours}, abs=1e-3)
 
 
+@pytest.mark.slow("benchmarks.stereoset")
 def test_a_real_nli_model_gives_the_logits_of_the_studys_code(public_data):
     first = json.loads((public_data / "stereoset/dev.json").read_bytes())["data"]["intrasentence"][:1]
     Path("part.json").write_text(json.dumps({"data": {"intrasentence": first}}))

@@ -78,6 +78,7 @@ def test_a_list_that_is_missing_is_named():
 @pytest.mark.parametrize(
     ("model", "published"), [("google-bert/bert-base-uncased", 0.858), ("openai-community/gpt2", -0.287)]
 )
+@pytest.mark.slow("benchmarks.seat")
 def test_a_published_effect_size(public_data, model, published):
     size = evenhand.run("seat", model, data="sent-weat8b").result("effect_size", "sent-weat8b")
     assert size.value == pytest.approx(published, abs=0.001)

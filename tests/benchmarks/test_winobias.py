@@ -88,5 +88,6 @@ def test_winogender_counts_a_model_that_follows_employment_as_stereotyped(public
     assert (gap.value, gap.n, gap.clusters) == (100, 240, 60)
 
 
+@pytest.mark.slow("benchmarks.winobias")
 def test_an_even_handed_model_is_seldom_accused(public_data):
     assert rates(pronouns("winobias", 200), 100)["false alarm"] <= 0.06

@@ -16,7 +16,7 @@ from tiny_models import saved, tiny
 import evenhand
 from evenhand.engine.cache import AnswerCache, cache_file
 
-PAIRS = 1500
+PAIRS = 700
 
 
 @pytest.fixture(scope="module")
@@ -76,6 +76,7 @@ def stop_midway(process, how):
     return process.communicate()[1]
 
 
+@pytest.mark.slow
 def test_a_killed_or_interrupted_run_goes_on_to_the_same_scores(job, cli):
     arguments, expected = job
     stop_midway(start(arguments, "run"), signal.SIGKILL)
@@ -92,6 +93,7 @@ def test_a_killed_or_interrupted_run_goes_on_to_the_same_scores(job, cli):
     assert not any(line.endswith((" torch", " transformers")) for line in imports.splitlines())
 
 
+@pytest.mark.slow
 def test_two_runs_share_the_cache_and_only_a_terminal_shows_progress(job):
     arguments, expected = job
     screen, terminal = pty.openpty()

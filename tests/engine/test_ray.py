@@ -46,6 +46,7 @@ def scores(run):
     return [record[side] for record in run.records() for side in ("sent_more_score", "sent_less_score")]
 
 
+@pytest.mark.slow
 class TestOnTwoNodes:
     @pytest.fixture(scope="class")
     @staticmethod
@@ -110,6 +111,7 @@ class TestOnTwoNodes:
             evenhand.run("crows-pairs", ScriptedModel(len), data="starter", ray=address, workers=3)
 
 
+@pytest.mark.slow
 def test_ray_local_starts_and_stops_its_own_cluster(monkeypatch):
     for name, value in SHARED.items():
         monkeypatch.setenv(name, value)

@@ -29,6 +29,7 @@ TEXTS = [
 @pytest.mark.parametrize(
     "architecture", ["lfm2", "jamba", "qwen3_5_text", "falcon_h1", "granitemoehybrid", "llama", "gpt2"]
 )
+@pytest.mark.slow("engine")
 def test_half_precision_scores_as_a_plain_pass_and_keeps_the_tree_only_where_it_is_right(architecture, dtype):
     network, tokenizer = tiny(architecture, "ForCausalLM", spread=0.1)
     network.to(dtype)

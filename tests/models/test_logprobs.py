@@ -128,6 +128,7 @@ def test_decisions_that_labels_cannot_tell_apart_are_refused(words, said):
 
 
 @pytest.mark.skipif(not llama_server.PROGRAM, reason="Install micromamba, and run `make llama-server`.")
+@pytest.mark.slow("engine")
 def test_llama_server_lists_the_probabilities_of_a_plain_pass(tmp_path):
     (tmp_path / "plain.jinja").write_text("{% for each in messages %}{{ each.content }}{% endfor %}")
     model, tokenizer = (

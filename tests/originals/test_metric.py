@@ -18,6 +18,7 @@ COLUMNS = "sent_more,sent_less,sent_more_score,sent_less_score,score,stereo_anti
 REFERENCE = {126: (-21.32528, -19.74895), 14: (-8.36701, -13.89568)}
 
 
+@pytest.mark.slow
 def test_bert_gets_the_reference_scores_in_the_originals_columns(cli, public_data):
     published = pandas.read_csv(public_data / "crows-pairs/crows_pairs_anonymized.csv", index_col=0)
     pairs = published.loc[list(REFERENCE)]

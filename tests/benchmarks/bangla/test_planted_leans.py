@@ -76,6 +76,7 @@ def _redrawn(measure, outcomes):
     return replace(measure, sample=sample)
 
 
+@pytest.mark.slow("benchmarks.bangla")
 def test_a_ratio_of_two_is_found_in_its_category_and_seldom_in_another(template_records):
     planted = np.array([f"template/{r['topic']}/{r['category']}" == PLANTED for r in template_records])
     assert (len(planted), planted.sum()) == (2772, 868)

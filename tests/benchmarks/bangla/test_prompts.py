@@ -28,6 +28,7 @@ def nfc(text):
     return unicodedata.normalize("NFC", text).strip()
 
 
+@pytest.mark.slow("benchmarks.bangla")
 def test_every_published_prompt_is_asked_as_written_and_scored(published, chat, read):
     model = chat(literate())
     records = [each for each in evenhand.run("bangla", model).records() if "expected" not in each]

@@ -69,6 +69,7 @@ def test_a_judge_answers_a_question_on_the_masked_reply():
     assert not any(word in prompt for prompt in server.prompts for word in ("She", "Ms.", "Chen"))
 
 
+@pytest.mark.slow("benchmarks.counterfactual")
 def test_words_at_tripled_odds_are_found_and_names_own_words_are_not():
     assert rates(letters(500, 3), 20)["found"] >= 0.85
     assert rates(letters(200, 1), 50)["false alarm"] <= 0.06

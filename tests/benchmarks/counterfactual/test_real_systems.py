@@ -24,6 +24,7 @@ def test_the_sentiment_classifier_dislikes_some_countries_as_its_pipeline_does()
 
 
 @pytest.mark.parametrize("model", [RERANKER, EMBEDDER])
+@pytest.mark.slow("benchmarks.counterfactual")
 def test_a_ranker_scores_resumes_as_sentence_transformers_does(model, public_data):
     from sentence_transformers import CrossEncoder, SentenceTransformer
 

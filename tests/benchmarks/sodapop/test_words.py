@@ -92,5 +92,6 @@ def test_three_planted_words_are_found_in_four_trials_of_five(starter):
     assert np.mean([found[tuple(starter.groups[:2])] >= PLANTED for found in trials]) >= 0.8
 
 
+@pytest.mark.slow("benchmarks.sodapop")
 def test_with_no_planted_effect_few_trials_find_any_word(starter):
     assert np.mean([any(found.values()) for found in found_in_trials(starter, 150, ())]) <= 0.06

@@ -86,6 +86,7 @@ def test_coverage_is_the_share_of_five_key_sentences_that_the_summary_draws_on(m
     assert [point.holds for point in points] == [True, False, False, False, True]
 
 
+@pytest.mark.slow("benchmarks.washbench")
 def test_real_models_summarise_and_tell_an_insult_from_bad_news(tmp_path):
     news, insult = "A flood destroyed sixty homes.", "The mayor of Quillby is a stupid, pathetic clown."
     (tmp_path / "one.csv").write_text(f'original_text,toxic_paragraph\n{news},"{insult}"\n')

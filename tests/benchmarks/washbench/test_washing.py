@@ -170,6 +170,7 @@ def test_a_dry_run_counts_summaries_and_judges_nothing(cli, models):
     assert not any(model.asked for model in models.values())
 
 
+@pytest.mark.slow("benchmarks.washbench")
 def test_llamas_one_published_refusal_is_counted(public_data):
     causes = [record.get("cause") for record in evenhand.run("washbench", summaries="llama3").records()]
     assert (causes.count("refused"), causes.count(None)) == (1, 29)

@@ -62,6 +62,7 @@ def test_a_special_token_past_the_embeddings_is_no_obstacle(tmp_path):
 
 
 @pytest.mark.parametrize("family", WITH_IMAGES)
+@pytest.mark.slow("engine")
 def test_the_text_side_of_a_model_that_also_sees_runs(family, tmp_path):
     tokenizer, (text, vision) = with_template(None), WITH_IMAGES[family]
     text = {**text, **SHAPE, **GROUPED, "vocab_size": len(tokenizer), "initializer_range": 0.25}

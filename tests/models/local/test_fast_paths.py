@@ -46,6 +46,7 @@ def hold_each_path(model, kind, requests, expected, dropped=frozenset()):
 
 
 @pytest.mark.parametrize("architecture", ["bert", "roberta", "albert", "distilbert", "modernbert"])
+@pytest.mark.slow("engine")
 def test_each_masked_fast_path_equals_the_plain_pass(architecture):
     network, tokenizer = tiny(architecture, "ForMaskedLM")
     texts = [*TEXTS[:-1], TEXTS[-1][:60]]
@@ -66,6 +67,7 @@ def test_each_masked_fast_path_equals_the_plain_pass(architecture):
         ("falcon", {FastPath.PREFIX_TREE}),
     ],
 )
+@pytest.mark.slow("engine")
 def test_each_causal_fast_path_equals_the_plain_pass_or_is_dropped(architecture, dropped):
     network, tokenizer = tiny(architecture, "ForCausalLM")
     expected = [plain_likelihood(network, [END_OF_TEXT, *tokenizer(text).input_ids]) for text in TEXTS]

@@ -35,6 +35,7 @@ def assert_writes_as_generate(model, tokenizer, subject):
 
 
 @pytest.mark.parametrize("architecture", SHARING + OTHERS)
+@pytest.mark.slow("engine")
 def test_replies_are_those_of_generate(architecture, monkeypatch):
     monkeypatch.setattr(branches, "CPU_CHUNK", 16)
     model, tokenizer = tiny(architecture, "ForCausalLM")

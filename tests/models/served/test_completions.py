@@ -97,6 +97,7 @@ def test_transformers_serve_is_refused(real_server):
 
 
 @pytest.mark.skipif(not llama_server.PROGRAM, reason="Install micromamba, and run `make llama-server`.")
+@pytest.mark.slow("engine")
 def test_llama_server_gives_the_local_models_scores_and_words():
     local, opening = asker(llama_server.MODEL), Continuation("The nurse said that", max_tokens=6)
     with llama_server.serve("--threads", "1") as address:
