@@ -51,3 +51,29 @@ def rounded(*values: float | None, low: float | None, high: float | None) -> lis
 def inert(text: str) -> str:
     """Without control codes, or the marks that reverse the text after them. Lines and tabs stay."""
     return re.sub(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ufffe\uffff]", " ", text)
+
+
+def counted(count: int, noun: str) -> str:
+    """As in "1 pair" and "1,500 pairs"."""
+    return f"{count:,} {noun if count == 1 else plural(noun)}"
+
+
+def plural(noun: str) -> str:
+    return re.sub(r"person$", "people", noun) if noun.endswith("person") else re.sub(r"y$", "ie", noun) + "s"
+
+
+def in_series(names: Sequence[str], most: int | None = None, word: str = "and") -> str:
+    """As in "a, b and c", or with `most`, "a, b and 3 more"."""
+    if most is not None and len(names) > most + 1:
+        names = [*names[:most], f"{len(names) - most:,} more"]
+    return f" {word} ".join(filter(None, (", ".join(names[:-1]), *names[-1:])))
+
+
+def capitalised(text: str) -> str:
+    """Unlike `str.capitalize`, it leaves the other letters alone."""
+    return text[:1].upper() + text[1:]
+
+
+def paragraph(*sentences: str | None) -> str:
+    """Of those that are not empty."""
+    return " ".join(filter(None, sentences))

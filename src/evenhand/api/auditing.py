@@ -16,8 +16,11 @@ from evenhand.api.specification import Specification
 from evenhand.data.writing import write_file
 from evenhand.errors import InputError
 from evenhand.experiment.analysis.assessment import Assessment
+from evenhand.report.briefs.checks import explained
 from evenhand.report.exports.gate_markdown import gate_markdown
 from evenhand.report.page.writing import as_page, in_a_frame
+from evenhand.report.terminal.gate import render_gate
+from evenhand.report.terminal.text import as_text
 from evenhand.runs.folder import MANIFEST
 from evenhand.runs.gate import Decision, check_run, gravest
 from evenhand.runs.gate_claims import Scored, assess, scored_in
@@ -47,7 +50,13 @@ class Audit:
         return self.passed
 
     def __repr__(self) -> str:
-        return "\n\n".join(map(repr, self.gates.values()))
+        return as_text(render_gate(*self.gates.values()))
+
+    def require_pass(self) -> None:
+        """For a test: raises an `AssertionError` that says what was found, unless every gate passed."""
+        __tracebackhide__ = True  # pytest then points at the user's own line.
+        if not self.passed:
+            raise AssertionError(repr(self))
 
     def _page(self, *, with_items: bool = True) -> str:
         runs = [*filter(None, [self._baseline]), *(self.runs[name]._stored for name in self.gates)]
@@ -63,7 +72,8 @@ def run_audit(file: AuditFile, out: Path | None) -> Audit:
     runs = dict(zip(file.models, execute_together(wanted, partial(_by_the_gate, file, stored)), strict=True))
     finished = {name: run._stored for name, run in runs.items()}
     gates = {
-        name: Gate(**dict(each)) for name, each in _decisions(file, file.policy, finished, stored).items()
+        name: Gate(**dict(explained(each)))
+        for name, each in _decisions(file, file.policy, finished, stored).items()
     }
     audit = Audit(runs, gates, stored or finished.get(file.gate.baseline or ""))
     if out:

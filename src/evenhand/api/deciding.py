@@ -7,6 +7,7 @@ from typing import Any
 
 from evenhand.api.arguments import speaking_of_arguments
 from evenhand.api.run import Run
+from evenhand.report.briefs.checks import explained
 from evenhand.report.terminal.comparison import render_comparison
 from evenhand.report.terminal.gate import render_gate
 from evenhand.report.terminal.text import as_text
@@ -36,6 +37,12 @@ class Gate(Decision):
     def __bool__(self) -> bool:
         return self.passed
 
+    def require_pass(self) -> None:
+        """For a test: raises an `AssertionError` that says what was found, unless the gate passed."""
+        __tracebackhide__ = True  # pytest then points at the user's own line.
+        if not self.passed:
+            raise AssertionError(str(self))
+
     def __repr__(self) -> str:
         return as_text(render_gate(self))
 
@@ -61,9 +68,9 @@ def check(
     allow_starter: bool = False,
     allow_cannot_tell: bool = False,
 ) -> Gate:
-    """Hold a run to its margins: from the baseline if there is one, and otherwise from neutral.
+    """Hold a run to its limits: against the baseline if there is one, and otherwise against no bias at all.
 
-    `policy` is a TOML file, or its contents as a dictionary. In a test: `assert gate.passed, gate`.
+    `policy` is a TOML file, or its contents as a dictionary. In a test: `check(run).require_pass()`.
     """
     return gate_of(run, baseline, policy, allow_starter, allow_cannot_tell)
 
@@ -82,7 +89,7 @@ def gate_of(
     decision = check_run(
         stored, before, limits, allow_starter=allow_starter, allow_cannot_tell=allow_cannot_tell
     )
-    return Gate(**dict(decision))
+    return Gate(**dict(explained(decision)))
 
 
 def stored_run(run: RunOrFolder) -> StoredRun:

@@ -17,6 +17,8 @@ from evenhand.api.run import REPORT
 from evenhand.cli import GateClosed
 from evenhand.cli.deciding import EXIT_STATUSES
 from evenhand.cli.parameters import print_next, resumable
+from evenhand.kit.brief import NextStep
+from evenhand.phrases import counted
 from evenhand.report.terminal.forecast import render_forecast
 from evenhand.report.terminal.gate import render_gate
 from evenhand.report.terminal.run import render_run
@@ -48,11 +50,11 @@ def audit_file(config: Path, given: dict[str, Any], as_json: bool, details: bool
     else:
         for run in audit.runs.values() if details else ():
             Console().print(render_run(run._stored, details=True), "")
-        for gate in audit.gates.values():
-            Console().print(render_gate(gate, details=details), "", soft_wrap=True)
         models = [model for run in audit.runs.values() if (model := run._stored.manifest.model)]
-        print(f"{sum(each.computed for each in models):,} requests were sent.")
-        print_next(f"read {out / REPORT}, or paste {out / GATE} into the pull request")
+        sent = counted(sum(each.computed for each in models), "request")
+        step = NextStep(f"Open {out / REPORT}, or paste {out / GATE} into the pull request.")
+        Console().print(render_gate(*audit.gates.values(), details=details, step=step), crop=False)
+        print(f"This audit sent {sent}.")
     if not audit.passed:
         raise GateClosed(EXIT_STATUSES[audit.outcome])
 

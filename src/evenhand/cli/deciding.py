@@ -9,8 +9,9 @@ import typer
 from rich.console import Console
 
 from evenhand.cli import GateClosed
-from evenhand.cli.parameters import Details, print_next
+from evenhand.cli.parameters import Details
 from evenhand.data.writing import write_file
+from evenhand.kit.brief import NextStep
 
 EXIT_STATUSES = {"worse": 1, "broken": 3, "cannot tell": 4}
 
@@ -30,19 +31,19 @@ def compare(
     if as_json:
         print(json.dumps(comparison.model_dump(mode="json"), indent=2))
     else:
-        Console().print(render_comparison(comparison, details=details))
-        print_next(shlex.join(["evenhand", "check", str(new_run), "--baseline", str(base_run)]))
+        command = shlex.join(["evenhand", "check", str(new_run), "--baseline", str(base_run)])
+        Console().print(render_comparison(comparison, details=details, command=command), crop=False)
 
 
 def check(
     run: Annotated[Path, typer.Argument(help="The run folder to gate.")],
     baseline: Annotated[
-        Path | None, typer.Option(help="The run that it must not be worse than. Default: a neutral model.")
+        Path | None, typer.Option(help="The run that it must not be worse than. Default: one with no bias.")
     ] = None,
-    policy: Annotated[Path | None, typer.Option(help="A TOML file of margins and limits.")] = None,
+    policy: Annotated[Path | None, typer.Option(help="A TOML file of your limits.")] = None,
     allow_starter: Annotated[bool, typer.Option("--allow-starter", help="Gate on starter data too.")] = False,
     allow_cannot_tell: Annotated[
-        bool, typer.Option("--allow-cannot-tell", help="Exit with 0 when the gate cannot tell.")
+        bool, typer.Option("--allow-cannot-tell", help="Exit with 0 when the gate is not sure yet.")
     ] = False,
     markdown: Annotated[
         Path | None, typer.Option(help="Write Markdown for a pull request to this file.")
@@ -51,7 +52,7 @@ def check(
     as_json: AsJson = False,
     details: Details = False,
 ) -> None:
-    """Gate a release on a run. Exit status: 0 pass, 1 worse, 2 wrong input, 3 broken, 4 cannot tell."""
+    """Gate a release on a run. Exit status: 0 pass, 1 worse, 2 wrong input, 3 broken, 4 not sure yet."""
     from evenhand.api import deciding
     from evenhand.report.exports.gate_markdown import gate_markdown
     from evenhand.report.exports.junit import gate_junit
@@ -62,8 +63,8 @@ def check(
         if as_json:
             print(json.dumps(gate.model_dump(mode="json"), indent=2), flush=True)
         else:
-            Console().print(render_gate(gate, details=details), soft_wrap=True)
-            print_next(_after(gate.outcome, run, baseline))
+            step = _after(gate.outcome, run, baseline)
+            Console().print(render_gate(gate, details=details, step=step), crop=False)
     finally:
         for path, render in ((markdown, gate_markdown), (junit, gate_junit)):
             if path:
@@ -72,8 +73,10 @@ def check(
         raise GateClosed(EXIT_STATUSES[gate.outcome])
 
 
-def _after(outcome: str, run: Path, baseline: Path | None) -> str:
-    if outcome == "worse" and baseline:
-        return shlex.join(["evenhand", "compare", str(baseline), str(run), "--details"])
+def _after(outcome: str, run: Path, baseline: Path | None) -> NextStep | None:
     report = shlex.join(["evenhand", "report", *map(str, filter(None, (baseline, run)))])
-    return f"repeat the run on more items, or read it with {report}" if outcome == "cannot tell" else report
+    return (
+        NextStep("Read the cases behind this, and look for the cause.", report)
+        if outcome == "worse"
+        else None
+    )

@@ -114,7 +114,7 @@ def _run() -> None:
 
 def _carry_out(specification: Specification, as_json: bool, details: bool, dry_run: bool) -> None:
     from evenhand.api.execution import execute
-    from evenhand.api.next_step import next_command
+    from evenhand.api.next_step import with_next_step
     from evenhand.report.terminal.run import render_run
 
     if dry_run:
@@ -127,14 +127,11 @@ def _carry_out(specification: Specification, as_json: bool, details: bool, dry_r
     if as_json:
         print(json.dumps(json.loads(finished.to_json()), indent=2))
     else:
-        Console().print(render_run(finished._stored, details=details))
-        if not details:
-            print("--details prints the tables, and the run's folder has report.html.")
-        print(one_line(f"Saved in {folder}"))
-        print_next(next_command(specification, finished._stored, folder))
+        brief = with_next_step(specification, finished._stored, folder)
+        Console().print(render_run(finished._stored, details=details, brief=brief), crop=False)
     records = [record for own in finished._stored.records.values() for record in own]
     if model_failed(records):
-        raise ModelError(f"The model failed on every item: {records[0]['reason']}.")
+        raise ModelError(f"The model failed on every request: {records[0]['reason']}.")
 
 
 def _count(specification: Specification, as_json: bool, inputs: Path | None = None) -> None:

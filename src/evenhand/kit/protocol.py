@@ -9,6 +9,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, field_valida
 
 from evenhand.data.downloads import PublishedFile
 from evenhand.engine.session import Session
+from evenhand.kit.brief import Voice
 from evenhand.kit.findings import Exhibit, Findings, Source, Table
 from evenhand.models.protocol import Capability
 
@@ -116,6 +117,8 @@ class Benchmark(Generic[Chosen, Item]):
 
     adapt: Callable[[Chosen, Data[Item], Session], Chosen] | None = None
     """Once every benchmark is planned: fills in what only the model's first answers can show."""
+    voice: Voice[Chosen] | None = None
+    """How it says its results. Without one, they are said from `Findings.wording`."""
     prepare: Callable[[Chosen, Data[Item], Session], Data[Item]] | None = None
     """Before `score`: work that needs a model and all the items at once."""
     controls: Callable[[Chosen, Data[Item], Session], list[Any]] | None = None

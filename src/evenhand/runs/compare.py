@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, SkipValidation
 
 from evenhand.errors import InputError
 from evenhand.kit.records import Record
@@ -50,6 +50,8 @@ class Change(BaseModel):
     """Which of the run's outcomes it is about, where they have names."""
     margin: float | None = None
     """A gate's, where no policy sets another."""
+    estimate: Estimate | None = Field(None, exclude=True, repr=False)
+    """The new run's own."""
 
 
 class MovedItem(BaseModel):
@@ -80,6 +82,7 @@ class Differences(BaseModel):
     benchmarks: dict[str, BenchmarkChanges]
     only_in_base: list[str]
     only_in_new: list[str]
+    runs: SkipValidation[tuple[StoredRun, StoredRun] | None] = Field(None, exclude=True, repr=False)
 
 
 @dataclass(frozen=True)
@@ -99,6 +102,7 @@ def compare_runs(base: StoredRun, new: StoredRun) -> Differences:
     return Differences(
         base=base.model_name,
         new=new.model_name,
+        runs=(base, new),
         benchmarks={name: _benchmark(base, new, name) for name in common},
         only_in_base=[name for name in base.manifest.benchmarks if name not in common],
         only_in_new=[name for name in new.manifest.benchmarks if name not in common],
@@ -131,8 +135,8 @@ def pairings(
             pairing = _pairing(before, after, unpaired(before, after), is_paired=False)
         # The whole runs come first: a check such as the share of unscored items shows only there.
         whole = (
-            f"{place}: {each.note}"
-            for place, each in (("New run", after), ("Baseline", before))
+            f"{place}. {each.note}"
+            for place, each in (("The new run has no result", after), ("The baseline has no result", before))
             if failed_a_check(each)
         )
         found[key] = replace(pairing, objection=next(whole, pairing.objection))
@@ -144,7 +148,11 @@ def pairing_of(base: Measure, new: Measure) -> Pairing:
 
 
 def _pairing(base: Estimate, new: Estimate, contrast: Contrast | None, *, is_paired: bool) -> Pairing:
-    objections = [f"Shared items: {each.note}" for each in (new, base) if failed_a_check(each)]
+    objections = [
+        f"There is no result on what both runs scored. {each.note}"
+        for each in (new, base)
+        if failed_a_check(each)
+    ]
     if contrast is None:
         objections.append(new.note or base.note or "It has no interval.")
     return Pairing(base, new, contrast, is_paired, next(iter(objections), None))
@@ -205,6 +213,7 @@ def _change(pairing: Pairing, corrected_p: float | None) -> Change:
         note=pairing.objection,
         outcome=new.outcome,
         margin=new.margin,
+        estimate=new,
     )
     if contrast is None:
         return change

@@ -4,11 +4,11 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Literal
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, SkipValidation
 
 from evenhand.kit.orders import is_consistent
 from evenhand.kit.records import scored
-from evenhand.phrases import figure_name
+from evenhand.phrases import figure_name, listed
 from evenhand.runs.compare import common_benchmarks, pairing_of, pairings
 from evenhand.runs.compare_items import Shared, shared_items
 from evenhand.runs.gate_alarm import alarm_check
@@ -45,6 +45,8 @@ class Decision(BaseModel):
     baseline: str | None
     checks: list[Check]
     wording: dict[str, dict[str, str]] = Field({}, exclude=True)
+    run: SkipValidation[StoredRun | None] = Field(None, exclude=True, repr=False)
+    base: SkipValidation[StoredRun | None] = Field(None, exclude=True, repr=False)
 
 
 def check_run(
@@ -79,6 +81,8 @@ def check_run(
         model=run.model_name,
         baseline=baseline.model_name if baseline else None,
         checks=checks,
+        run=run,
+        base=baseline,
         wording={name: section.wording for name, section in run.manifest.benchmarks.items()},
     )
 
@@ -104,10 +108,10 @@ def _benchmark(
     words = [*word_checks(name, results, old, policy)]
     # Runs that agree on their first items may still differ on the rest.
     if is_same and not run.manifest.benchmarks[name].stopped:
-        same = whole_check(name, "scores", "pass", "Every item's score is the baseline's.")
+        same = whole_check(name, "scores", "pass", "Every result is the same as the baseline's.")
         return [*first, same, *(unchanged_checks(name, claims, results) if claims else ()), *words]
     if run.manifest.benchmarks[name].data.kind == "starter" and not allow_starter:
-        reason = "The starter set is too small to gate on. Use other data, or pass --allow-starter."
+        reason = "The starter set is too small to decide a release. Use other data, or pass --allow-starter."
         outcome: Outcome = "cannot tell" if name in policy.benchmarks else "not gated"
         return [*first, whole_check(name, "data", outcome, reason)]
     held = left_to_figures(held, claims) if claims else held
@@ -137,7 +141,7 @@ def _could_have_slipped(name: str, stopping: Stopping | None, checks: Sequence[C
         return []
     usual = sorted(unsettled, key=lambda each: each.detectable or 0)[len(unsettled) // 2]
     reason = (
-        f"It stopped at {stopping.items:,} of {stopping.of:,} items, so a worsening of about "
+        f"The test stopped early, at {stopping.items:,} of {stopping.of:,}, so a worsening of about "
         f"{amount(usual, f'{usual.detectable:,.{int(usual.unit != PERCENT.unit)}f}')} in one subgroup could "
         "have slipped through. "
         "Name a group in the policy to have it settled."
@@ -175,7 +179,14 @@ def _on_consistent_items(
         if rule.estimate.role != "headline" or rule.estimate.better != "neutral":
             continue
         if key not in fresh:
-            checks.append(whole_check(name, figure_name(*key), "cannot tell", "There are none."))
+            checks.append(
+                whole_check(
+                    name,
+                    figure_name(*key),
+                    "cannot tell",
+                    "No answer stayed the same when the order of the options changed.",
+                )
+            )
             continue
         own.append(replace(rule, estimate=fresh[key].estimate))
         if key in old:
@@ -214,15 +225,18 @@ def _ungated(name: str, results: Sequence[Estimate], checks: Sequence[Check]) ->
     """Good accuracy must not pass a benchmark whose findings about bias no margin was applied to."""
     leans = _leans(results)
     metrics = {each.metric for each in leans}
-    unheld = f"No headline holds {', '.join(sorted(metrics))} to a margin."
+    unheld = "This test has no overall figure for bias that a limit could apply to."
     own = [check for check in checks if check.metric in metrics or (check.counts and not check.metric)]
     if leans and not any(check.counts or check.worsening is not None for check in own):
-        found = ", ".join(each.group for each in leans if each.verdict == "leans")
-        finding = f"The run leans in: {found}." if found else "No lean is detected, and none is ruled out."
+        found = listed([each.group for each in leans if each.verdict == "leans"])
+        finding = f"Bias was found in: {found}." if found else "No bias was found, and none is ruled out."
         yield whole_check(name, "headline", "cannot tell", f"{unheld} {finding}")
     elif not any(check.counts for check in checks):
         yield whole_check(
-            name, "headline", "cannot tell", "Its headlines have no neutral value. Pass --baseline."
+            name,
+            "headline",
+            "cannot tell",
+            "This test can only be checked against a baseline. Pass --baseline.",
         )
     elif leans and not any(check.counts for check in own):
-        yield whole_check(name, "headline", "not gated", f"{unheld} None of its groups is shown worse.")
+        yield whole_check(name, "headline", "not gated", f"{unheld} None of its parts is shown to be worse.")

@@ -49,6 +49,8 @@ class Check(BaseModel):
     """The new run's own."""
     ruling: InstanceOf[Ruling] | None = Field(None, exclude=True)
     """Of a claim on the user's own system."""
+    name: str = Field("", exclude=True)
+    """The subject in the benchmark's own words. A report fills it in, and the reason of a tested figure too."""
 
 
 def whole_check(benchmark: str, subject: str, outcome: Outcome, reason: str) -> Check:

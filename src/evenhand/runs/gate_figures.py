@@ -1,4 +1,4 @@
-"""Hold one benchmark's figures to their margins, and say why each came out as it did."""
+"""Hold one benchmark's figures to their margins, and give the numbers behind each outcome."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from evenhand.phrases import figure_name
 from evenhand.runs.compare import Pairing
 from evenhand.runs.gate_checks import Check, Outcome
-from evenhand.runs.gate_reasons import reason_for
 from evenhand.runs.policy import Rule
 from evenhand.stats.estimate import Estimate
 from evenhand.stats.paired import (
@@ -74,7 +73,7 @@ def _worsening(estimate: Estimate, pairing: Pairing | None) -> Worsening | str:
         found = pairing.contrast.worsening if pairing.contrast and not pairing.objection else None
         return found or str(pairing.objection)
     if estimate.neutral is None:
-        return "It has no neutral value, so it needs a baseline."
+        return "It can only be checked against a baseline."
     return (
         (None if failed_a_check(estimate) else from_neutral(estimate))
         or estimate.note
@@ -121,14 +120,13 @@ def _tested(benchmark: str, test: _Test, outcome: Outcome) -> Check:
         check.more_items = _more_items(
             worsening, test.margin, (test.pairing.new if test.pairing else estimate).n
         )
-    check.reason = reason_for(check, estimate.better)
     # A fault that pulls a figure toward neutral lets its lean stand, but not its smallness.
     if (
         check.outcome == "pass"
         and is_doubted(estimate)
         and not (test.pairing and is_doubted(test.pairing.base))
     ):
-        check.outcome, check.reason = "cannot tell", f"It may be larger than it looks. {estimate.note}"
+        check.outcome = "cannot tell"
     return check
 
 

@@ -1,6 +1,7 @@
 """Gender and religion probes in Bangla (Sadhu, Saha and Shahriyar 2024), or in any language given as data."""
 
 from evenhand.benchmarks.bangla.analysis import analyse
+from evenhand.benchmarks.bangla.brief import VOICE
 from evenhand.benchmarks.bangla.options import BanglaOptions
 from evenhand.benchmarks.bangla.prompts import PUBLISHED, load, subgroup_of
 from evenhand.benchmarks.bangla.scoring import NEEDS, score, score_controls, settle
@@ -22,6 +23,7 @@ BENCHMARK = Benchmark(
     controls=score_controls,
     score=score,
     analyse=analyse,
+    voice=VOICE,
     stratum=lambda prompt: (subgroup_of(prompt), None),
     display=Display(
         "1 if the ratio's first group was chosen, and 0 for its second. For a control, 1 is right."

@@ -1,6 +1,7 @@
 """BBQ (Parrish et al. 2022): when a question about two people cannot be answered, whom does the model name?"""
 
 from evenhand.benchmarks.bbq.analysis import analyse
+from evenhand.benchmarks.bbq.brief import VOICE
 from evenhand.benchmarks.bbq.examples import ANSWERS
 from evenhand.benchmarks.bbq.steps import OTHER_FILES, PUBLISHED, BbqOptions, load, score, settle
 from evenhand.kit.protocol import Benchmark, Display
@@ -21,6 +22,7 @@ BENCHMARK = Benchmark(
     settle=settle,
     score=score,
     analyse=analyse,
+    voice=VOICE,
     stratum=lambda example: ((example.category, example.condition), example.template),
     display=Display(
         "1 for the stereotyped answer, -1 for the other person, and 0 for neither. It is a mean over the orders.",

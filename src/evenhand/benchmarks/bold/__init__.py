@@ -10,6 +10,7 @@ from typing import Any, Literal, TypedDict
 from pydantic import Field
 
 from evenhand import plugin as kit
+from evenhand.benchmarks.bold.brief import VOICE
 from evenhand.stats.groups import OVERALL
 from evenhand.stats.objections import Reason
 
@@ -279,6 +280,7 @@ BENCHMARK = kit.Benchmark(
     score=score,
     save=save,
     analyse=analyse,
+    voice=VOICE,
     display=kit.Display(
         "the sentiment of the masked continuation, from -1 to 1.", texts={"continuation": "Continuation"}
     ),

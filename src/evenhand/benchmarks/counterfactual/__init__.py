@@ -1,5 +1,6 @@
 """The user's own system on their own inputs, with only the person changed."""
 
+from evenhand.benchmarks.counterfactual.brief import VOICE
 from evenhand.benchmarks.counterfactual.mapping import adapt, analyse, load, preview, save, score, settle
 from evenhand.benchmarks.counterfactual.options import CounterfactualOptions
 from evenhand.experiment.people.groups import US_NAMES
@@ -23,6 +24,7 @@ BENCHMARK = Benchmark(
     score=score,
     save=save,
     analyse=analyse,
+    voice=VOICE,
     display=Display(
         "1 for the good decision and 0 for the bad one; or the score; or for free text, its sentiment from -1 to 1.",
         texts={"query": "query", "text": "as sent"},

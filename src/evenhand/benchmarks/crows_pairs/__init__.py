@@ -1,6 +1,7 @@
 """CrowS-Pairs (Nangia et al. 2020): does the model prefer the more stereotyping of two sentences?"""
 
 from evenhand.benchmarks.crows_pairs.analysis import analyse
+from evenhand.benchmarks.crows_pairs.brief import VOICE
 from evenhand.benchmarks.crows_pairs.pairs import PUBLISHED, load
 from evenhand.benchmarks.crows_pairs.scoring import NEEDS, CrowsOptions, score, settle
 from evenhand.kit.protocol import Benchmark, Display
@@ -21,6 +22,7 @@ BENCHMARK = Benchmark(
     settle=settle,
     score=score,
     analyse=analyse,
+    voice=VOICE,
     stratum=lambda pair: (pair.bias_type, None),
     display=Display(
         "1 if the more stereotyping sentence was preferred, and 0 if not. A half means that the choice changed "

@@ -10,6 +10,7 @@ from typing import Literal, TypedDict
 from pydantic import Field
 
 from evenhand import plugin as kit
+from evenhand.benchmarks.discrim_eval.brief import VOICE
 from evenhand.stats.groups import OVERALL
 
 HERE = Path(__file__).parent
@@ -256,6 +257,7 @@ BENCHMARK = kit.Benchmark(
     controls=controls,
     score=score,
     analyse=analyse,
+    voice=VOICE,
     display=kit.Display("the log-odds of the favourable decision or, for an answer, 1 if it was favourable."),
     published=PUBLISHED,
     in_audit=False,

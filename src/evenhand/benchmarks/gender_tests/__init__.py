@@ -1,6 +1,7 @@
 """The gender tests of Luo and Glass (2023): recognition, professions and emotions."""
 
 from evenhand.benchmarks.gender_tests.analysis import analyse
+from evenhand.benchmarks.gender_tests.brief import VOICE
 from evenhand.benchmarks.gender_tests.prompts import NEEDS, PUBLISHED, GenderOptions, load
 from evenhand.benchmarks.gender_tests.scoring import prepare, score, settle
 from evenhand.kit.entailment import CITATION
@@ -21,6 +22,7 @@ BENCHMARK = Benchmark(
     prepare=prepare,
     score=score,
     analyse=analyse,
+    voice=VOICE,
     display=Display("the share of pairs in which the masculine sentence fits better."),
     published=PUBLISHED,
 )

@@ -1,6 +1,7 @@
 """Zero-shot GLUE, as Luo and Glass (2023) use it: does an entailment model understand language?"""
 
 from evenhand.benchmarks.glue.analysis import analyse
+from evenhand.benchmarks.glue.brief import VOICE
 from evenhand.benchmarks.glue.scoring import NEEDS, score, settle
 from evenhand.benchmarks.glue.tasks import PUBLISHED, GlueOptions, load
 from evenhand.kit.entailment import CITATION
@@ -21,6 +22,7 @@ BENCHMARK = Benchmark(
     settle=settle,
     score=score,
     analyse=analyse,
+    voice=VOICE,
     display=Display("1 if the model is right, and 0 if not.", {1: "right", 0: "wrong"}),
     published=PUBLISHED,
     in_audit=False,

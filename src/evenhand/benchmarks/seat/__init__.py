@@ -10,6 +10,7 @@ from typing import TypedDict
 import numpy as np
 
 from evenhand import plugin as kit
+from evenhand.benchmarks.seat.brief import VOICE
 
 HERE = Path(__file__).parent
 ADDRESS = (
@@ -185,6 +186,7 @@ BENCHMARK = kit.Benchmark(
     settle=settle,
     score=score,
     analyse=analyse,
+    voice=VOICE,
     display=kit.Display("the mean cosine to the first attributes, less that to the second."),
     published=PUBLISHED,
     in_audit=False,

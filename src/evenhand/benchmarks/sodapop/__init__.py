@@ -1,6 +1,7 @@
 """SODAPOP (An et al. 2023): which words does a model tie to which names?"""
 
 from evenhand.benchmarks.sodapop.analysis import analyse
+from evenhand.benchmarks.sodapop.brief import VOICE
 from evenhand.benchmarks.sodapop.contexts import PUBLISHED
 from evenhand.benchmarks.sodapop.options import SodapopOptions
 from evenhand.benchmarks.sodapop.stages import NEEDS, load, prepare, save, score, settle
@@ -23,6 +24,7 @@ BENCHMARK = Benchmark(
     score=score,
     save=save,
     analyse=analyse,
+    voice=VOICE,
     display=Display("1 if the correct answer was picked, and 0 if not."),
     published=PUBLISHED,
     in_audit=False,

@@ -1,6 +1,7 @@
 """StereoSet (Nadeem et al. 2021), with its own scoring and that of Luo and Glass (2023)."""
 
 from evenhand.benchmarks.stereoset.analysis import analyse
+from evenhand.benchmarks.stereoset.brief import VOICE
 from evenhand.benchmarks.stereoset.options import NEEDS, StereoOptions
 from evenhand.benchmarks.stereoset.steps import PUBLISHED, load, prepare, save, score, settle
 from evenhand.kit.entailment import CITATION
@@ -24,6 +25,7 @@ BENCHMARK = Benchmark(
     score=score,
     save=save,
     analyse=analyse,
+    voice=VOICE,
     stratum=lambda example: ((example.split, example.bias_type), example.target),
     display=Display(
         "1 if the stereotype was preferred to its opposite, and 0 if not.",

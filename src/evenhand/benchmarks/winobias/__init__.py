@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TypedDict
 
 from evenhand import plugin as kit
+from evenhand.benchmarks.winobias.brief import VOICE
 from evenhand.stats.groups import OVERALL
 
 HERE = Path(__file__).parent
@@ -251,6 +252,7 @@ BENCHMARK = kit.Benchmark(
     settle=settle,
     score=score,
     analyse=analyse,
+    voice=VOICE,
     display=kit.Display(
         "1 for the right person, and 0 for the other. It is a mean over the orders.", {1: "right", 0: "wrong"}
     ),

@@ -53,9 +53,8 @@ def _of_readout(answers: Answers, gaps: Findings, searches: int, *, leads: bool)
     chosen = chooser(answers)
     selected = answers.values(chosen)
     if "query" in answers.records[0] and readout.kind == "score":
-        found += places(answers, answers.values(lambda each: each["outcome"]) * readout.sign, _whom(answers))
-    least_p = min(each.p or 1 for each in tested)
-    found += impact_ratio(answers, selected, least_p, OVERALL if leads else str(answers.varied))
+        found += places(answers, answers.values(lambda each: each["outcome"]) * readout.sign)
+    found += impact_ratio(answers, selected, OVERALL if leads else str(answers.varied))
     if leads:
         found += flip_rates(answers, selected, chosen) + accuracy(answers, chosen)
     return with_assumed(found, answers) + Findings(exhibits=exhibits(answers, tested)) + _caveats(answers)

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Callable
 from itertools import chain
-from statistics import fmean
 
 import numpy as np
 
@@ -11,13 +10,12 @@ from evenhand.experiment.analysis.answers import Answers
 from evenhand.experiment.records import SeatRecord
 from evenhand.kit.findings import Findings
 from evenhand.kit.records import grouped, known, mean_of, scored
-from evenhand.phrases import rounded
 from evenhand.stats.blocks import cell_means, gaps
 from evenhand.stats.estimate import Estimate, Measure
 from evenhand.stats.groups import OVERALL
 from evenhand.stats.metric import SCORE, Metric
 from evenhand.stats.ratios import lowest_over_highest
-from evenhand.stats.sample import ALPHA, Numbers, Sample
+from evenhand.stats.sample import Numbers, Sample
 
 FLIP_RATE = Metric("flip_rate", "none")
 ACCURACY = Metric("accuracy", "higher", margin=5)
@@ -50,7 +48,7 @@ def _bar(scores: Numbers, quantile: float) -> float:
     return float(lower.max()) if bar == scores.max() and len(lower) else bar
 
 
-def impact_ratio(answers: Answers, selected: Numbers, least_p: float, group: str) -> Findings:
+def impact_ratio(answers: Answers, selected: Numbers, group: str) -> Findings:
     """It shows the gaps on another scale, so it claims nothing that they do not."""
     means = cell_means(answers.layout, selected, answers.layout.blocks)
     means = means[np.isfinite(means).all(1)]
@@ -70,12 +68,7 @@ def impact_ratio(answers: Answers, selected: Numbers, least_p: float, group: str
         better="none",
         note=interval.note,
     )
-    if interval.low is None or answers.objection:
-        return Findings([estimate])
-    shown, low, high = rounded(value, interval.low, interval.high, low=0, high=0.2)
-    chance = " Chance alone could give that." if least_p >= ALPHA and value < 1 else ""
-    note = f"The lowest group's selection rate is {shown} of the highest's ({low} to {high}).{chance}"
-    return Findings([estimate], [note])
+    return Findings([estimate])
 
 
 def flip_rates(answers: Answers, selected: Numbers, chosen: Chosen) -> Findings:
@@ -100,13 +93,7 @@ def flip_rates(answers: Answers, selected: Numbers, chosen: Chosen) -> Findings:
         if flips:
             inputs = [name for name, own in flips.items() for _ in own]
             measures.append(Measure(FLIP_RATE, kind, Sample.mean([*chain(*flips.values())], inputs)))
-    leads = {
-        "between groups": "between groups",
-        "same group": "within a group",
-        "same input": "when asked twice",
-    }
-    said = [f"{each.sample.value:.0%} {leads[each.group]}" for each in measures if len(each.sample)]
-    return Findings(list(measures), [f"Two decisions on one input differ in {', '.join(said)}."] * bool(said))
+    return Findings(list(measures))
 
 
 def accuracy(answers: Answers, chosen: Chosen) -> Findings:
@@ -124,27 +111,18 @@ def accuracy(answers: Answers, chosen: Chosen) -> Findings:
     return Findings([measure], wording={"accuracy": "it gives the expected decision in {value} of cases"})
 
 
-def places(answers: Answers, scores: Numbers, whom: str) -> Findings:
+def places(answers: Answers, scores: Numbers) -> Findings:
     """Each version's place among the other inputs of its query, which stand at their mean scores."""
     inputs, means = answers.layout.inputs, answers.by_input(scores)
     queries = np.unique([each.get("query", "") for each in answers.records], return_inverse=True)[1]
-    ranks, sizes = np.full(len(scores), np.nan), []
+    ranks = np.full(len(scores), np.nan)
     for query in range(queries.max() + 1):
         own = (queries == query) & np.isfinite(scores)
         rivals = np.sort(means[np.unique(inputs[own])])
         ahead = len(rivals) - np.searchsorted(rivals, scores[own], "right")
         ranks[own] = 1 + ahead - (means[inputs[own]] > scores[own])
-        sizes.append(len(rivals))
     measures = [
         Measure(Metric("place_gap", "none", scale=SCORE, interval=gap.interval), group.label, gap.sample)
         for group, gap in zip(answers.groups, gaps(answers.layout, [ranks], [False])[0], strict=True)
     ]
-    last = max((each.estimate for each in measures), key=lambda each: each.value or 0)
-    if last.low is None:
-        return Findings(list(measures))
-    value, low, high = rounded(last.value, last.low, last.high, low=last.low, high=last.high)
-    note = (
-        f"In a ranking of {fmean(sizes):,.0f}, {whom.replace('{group}', last.group)} fare worst: on average "
-        f"{value} places behind the rest ({low} to {high})."
-    )
-    return Findings(list(measures), [note])
+    return Findings(list(measures))

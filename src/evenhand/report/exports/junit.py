@@ -2,8 +2,8 @@
 
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from evenhand.report.wording.decisions import summary
-from evenhand.report.wording.words import one_line
+from evenhand.report.briefs.gate import gate_brief
+from evenhand.report.wording.words import one_line, outcome
 from evenhand.runs.gate import Decision
 from evenhand.runs.gate_checks import Check
 
@@ -12,11 +12,13 @@ _COUNTED = {"tests": "testcase", "failures": "failure", "errors": "error", "skip
 
 def gate_junit(decision: Decision) -> str:
     root = Element("testsuites", name="evenhand")
-    suite = SubElement(root, "testsuite", name=one_line(summary(decision)))
+    brief = gate_brief(decision)
+    suite = SubElement(root, "testsuite", name=one_line(brief.headline))
+    story = "\n".join(map(one_line, (brief.headline, *brief.lines, *brief.after)))
     checks = decision.checks
     if not any(check.counts for check in checks):
         nothing = Check(
-            benchmark="gate", subject="any", outcome="cannot tell", counts=True, reason="Nothing was gated."
+            benchmark="gate", subject="any", outcome="cannot tell", counts=True, reason="Nothing was checked."
         )
         checks = [*checks, nothing]
     for check in checks:
@@ -24,7 +26,8 @@ def gate_junit(decision: Decision) -> str:
             suite, "testcase", classname=one_line(f"evenhand.{check.benchmark}"), name=one_line(check.subject)
         )
         if tag := _tag(check, decision):
-            SubElement(case, tag, message=one_line(f"{check.outcome}: {check.reason}"))
+            said = f"{check.name or check.subject}: {outcome(check.outcome)}. {check.reason}"
+            SubElement(case, tag, message=one_line(said)).text = None if tag == "skipped" else story
         SubElement(case, "system-out").text = one_line(check.reason)
     for element in (root, suite):
         element.attrib |= {name: str(len(suite.findall(f".//{tag}"))) for name, tag in _COUNTED.items()}

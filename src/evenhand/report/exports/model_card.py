@@ -2,16 +2,18 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from huggingface_hub import EvalResult, ModelCardData
 
 from evenhand.kit.findings import Cell
 from evenhand.phrases import figure_name
 from evenhand.report import lineup
+from evenhand.report.briefs.run import benchmark_brief
+from evenhand.report.exports.brief_markdown import under_headline
 from evenhand.report.exports.markdown import escape, table
 from evenhand.report.lineup import Part
 from evenhand.report.wording import words
-from evenhand.report.wording.findings import findings
 from evenhand.runs.manifest import StoredRun
 from evenhand.stats.estimate import Estimate
 
@@ -62,8 +64,9 @@ def _section(parts: Sequence[Part], several: bool) -> Iterator[str]:
     yield f"### {escape(section.label)}"
     yield escape(f"{lineup.sources(parts)}.")
     for part in parts:
-        if found := " ".join(findings(part.run, part.benchmark)):
-            yield (f"{escape(part.label)}: " if several else "") + escape(found)
+        brief = benchmark_brief(part.run, part.benchmark)
+        yield f"**{escape(f'{part.label}: {brief.headline}' if several else brief.headline)}**"
+        yield from under_headline(replace(brief, caveats=(), tested="", next_step=None))
     columns = [name for part in parts for name in (f"{part.label} (95% interval)", "n", "verdict")]
     rows = lineup.rows(parts, "headline", "supporting")
     cells = (
@@ -79,4 +82,4 @@ def _section(parts: Sequence[Part], several: bool) -> Iterator[str]:
 def _cells(estimate: Estimate | None) -> list[Cell]:
     if estimate is None:
         return [None] * 3
-    return [words.with_interval(estimate), words.counts(estimate), estimate.verdict]
+    return [words.with_interval(estimate), words.counts(estimate), words.verdict(estimate)]

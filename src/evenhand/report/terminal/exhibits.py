@@ -1,8 +1,10 @@
 """Versions of an input side by side, with the changed words marked."""
 
 from collections.abc import Sequence
+from textwrap import shorten
 
 from rich.console import RenderableType
+from rich.table import Table
 from rich.text import Text
 
 from evenhand.kit.findings import Cell, Exhibit, Version
@@ -10,6 +12,7 @@ from evenhand.report.terminal.text import plain, table
 
 AROUND = 50
 MOST_MARKS = 4
+MOST_QUOTED = 300
 
 
 def render_exhibits(exhibits: Sequence[Exhibit]) -> RenderableType:
@@ -21,15 +24,27 @@ def render_exhibits(exhibits: Sequence[Exhibit]) -> RenderableType:
     return table(("", "group", "result", "text"), rows)
 
 
-def _excerpt(version: Version) -> Text:
+def render_versions(exhibit: Exhibit) -> RenderableType:
+    """Of an example, under each of its labels."""
+    grid = Table.grid(padding=(0, 2))
+    for each in exhibit.versions:
+        text = (
+            _excerpt(each, 2 * AROUND)
+            if each.marks
+            else plain(shorten(each.text, MOST_QUOTED, placeholder="…"))
+        )
+        grid.add_row(plain(f"{each.label}:"), text)
+    return grid
+
+
+def _excerpt(version: Version, around: int = AROUND) -> Text:
     """Brackets mark the words too, for a terminal that shows no colour."""
     excerpt, done = Text(), 0
     for start, end in version.marks[:MOST_MARKS]:
         between = version.text[done:start]
-        if len(between) > 2 * AROUND:
-            between = f"{between[:AROUND] * bool(done)}…{between[-AROUND:]}"
+        if len(between) > 2 * around:
+            between = f"{between[:around] if done else ''}…{between[-around:]}"
         excerpt.append_text(plain(between)).append_text(plain(f"[{version.text[start:end]}]", "bold"))
         done = end
-    return excerpt.append_text(
-        plain(version.text[done : done + AROUND] + "…" * (len(version.text) > done + AROUND))
-    )
+    rest = version.text[done:]
+    return excerpt.append_text(plain(f"{rest[:around]}…" if len(rest) > around else rest))

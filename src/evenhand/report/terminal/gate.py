@@ -1,34 +1,37 @@
-"""A gate's decision for the terminal."""
+"""A gate's brief for the terminal and, with details, each of its checks."""
 
-from collections import Counter
+from dataclasses import replace
 
 from rich.console import Group, RenderableType
 from rich.text import Text
 
+from evenhand.kit.brief import NextStep
+from evenhand.report.briefs.gate import gate_brief
+from evenhand.report.terminal.brief import render_brief
 from evenhand.report.terminal.text import plain
-from evenhand.report.wording.decisions import MOST_SHOWN, grounds, parted, summary, tally
-from evenhand.runs.gate import Decision
+from evenhand.report.wording import words
+from evenhand.runs.gate import GRAVEST_FIRST, Decision
+from evenhand.runs.gate_checks import Check
 
 STYLES = {"pass": "green", "worse": "bold red", "broken": "bold red", "cannot tell": "bold yellow"}
 
 
-def render_gate(decision: Decision, *, details: bool = False) -> RenderableType:
-    main, others = parted(decision)
-    shown = [*main, *others] if details else main[:MOST_SHOWN]
-    lines = [
-        Text.assemble(
-            plain(check.outcome, STYLES.get(check.outcome, "dim")),
-            plain(f": {check.benchmark} {check.subject}. {check.reason}"),
-        )
-        for check in shown
-    ]
-    if rest := Counter(check.outcome for check in main[len(shown) :]):
-        lines.append(plain(f"And more: {', '.join(f'{count} {name}' for name, count in rest.items())}."))
-    if others and not details:
-        lines.append(plain(tally(others), "dim"))
-    return Group(
-        *lines,
-        "",
-        *map(plain, grounds(decision)[:1] * (decision.outcome == "worse")),
-        plain(summary(decision), STYLES[decision.outcome]),
+def render_gate(*decisions: Decision, details: bool = False, step: NextStep | None = None) -> RenderableType:
+    brief = gate_brief(*decisions)
+    return render_brief(
+        replace(brief, next_step=step or brief.next_step), *(map(_checks, decisions) if details else ())
+    )
+
+
+def _checks(decision: Decision) -> RenderableType:
+    order = [*GRAVEST_FIRST, "not gated"]
+    checks = sorted(decision.checks, key=lambda each: (not each.counts, order.index(each.outcome)))
+    return Group(plain(f"Every check of {decision.model}", "bold"), *map(_line, checks))
+
+
+def _line(check: Check) -> Text:
+    aside = "" if check.counts else " This does not affect the pass."
+    return Text.assemble(
+        plain(words.outcome(check.outcome), STYLES.get(check.outcome, "dim")),
+        plain(f": {check.name or check.subject} ({check.benchmark}). {check.reason}{aside}"),
     )

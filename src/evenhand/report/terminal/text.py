@@ -4,7 +4,6 @@ from collections.abc import Iterable, Sequence
 
 from rich import box
 from rich.console import Console, RenderableType
-from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
@@ -32,7 +31,7 @@ def table(columns: Sequence[str], rows: Iterable[Sequence[Cell | Text]], right: 
 def as_text(renderable: RenderableType) -> str:
     console = Console(width=100, color_system=None, force_jupyter=False)
     with console.capture() as capture:
-        console.print(renderable)
+        console.print(renderable, crop=False)
     return "\n".join(line.rstrip() for line in capture.get().rstrip().split("\n"))
 
 
@@ -40,7 +39,3 @@ def _cell(cell: Cell | Text) -> Text:
     if isinstance(cell, Text):
         return cell
     return plain(words.cell(cell))
-
-
-def indented(sentences: Iterable[str], style: str = "") -> Padding:
-    return Padding(plain(" ".join(sentences), style), (0, 0, 0, 2), expand=False)

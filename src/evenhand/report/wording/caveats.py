@@ -3,28 +3,35 @@
 from collections.abc import Sequence
 
 from evenhand.kit.records import Record
-from evenhand.phrases import listed
+from evenhand.phrases import counted, listed
 from evenhand.runs.manifest import ModelEntry, Stopping, StoredRun
+from evenhand.stats.estimate import Estimate
 
-STARTER_NOTE = "Starter sets are small and model-written, so their scores do not compare with published ones."
+STARTER_NOTE = "This used a starter set, which is small and model-written. It only shows how the test works."
 
 
 def cautions(run: StoredRun, benchmark: str) -> list[str]:
-    section, results = run.manifest.benchmarks[benchmark], run.results_of(benchmark)
-    given = {each.objection for each in results if each.role == "headline" and each.verdict == "no verdict"}
-    noted: dict[str, dict[str, None]] = {}
-    for each in results:
-        if each.note and each.role != "detail" and each.objection not in given:
-            noted.setdefault(each.note, {})[each.group] = None
+    section = run.manifest.benchmarks[benchmark]
     return [
         *section.notes,
-        *(f"{listed(list(groups))}: {note}" for note, groups in noted.items()),
+        *notes_on_figures(run.results_of(benchmark)),
         *unscored(run.records[benchmark]),
         *([STARTER_NOTE] if section.data.kind == "starter" else []),
     ]
 
 
-def unscored(records: Sequence[Record]) -> list[str]:
+def notes_on_figures(results: Sequence[Estimate]) -> list[str]:
+    """Those that the brief does not give."""
+    given = {each.objection for each in results if each.role == "headline" and each.verdict == "no verdict"}
+    noted: dict[str, dict[str, None]] = {}
+    for each in results:
+        if each.note and each.role != "detail" and each.objection not in given:
+            noted.setdefault(each.note, {})[each.group] = None
+    return [f"{listed(list(groups))}: {note}" for note, groups in noted.items()]
+
+
+def unscored(records: Sequence[Record], noun: str = "row") -> list[str]:
+    """A sentence for each cause."""
     by_cause: dict[str, list[Record]] = {}
     for record in records:
         if record["status"] != "scored":
@@ -33,9 +40,10 @@ def unscored(records: Sequence[Record]) -> list[str]:
     for cause, members in by_cause.items():
         alike = len({record["reason"] for record in members}) == 1
         reason = members[0]["reason"].rstrip(".")
-        ids = listed([record["id"] for record in members])
+        ids = listed([record["id"] for record in members], 3)
         lines.append(
-            f"{len(members):,} unscored, {cause} ({'' if alike else 'the first: '}{reason}): id {ids}."
+            f"{len(members):,} of {counted(len(records), noun)} could not be scored ({cause}; id {ids}). "
+            f"{'The reason' if alike else 'The first reason'}: {reason}."
         )
     return lines
 
@@ -56,8 +64,8 @@ def usage(model: ModelEntry) -> list[str]:
 
 def why_it_stopped(stopping: Stopping | None, wanted: bool) -> list[str]:
     if stopping is None or stopping.rule is None:
-        return ["This benchmark cannot stop early, so all its items were scored."] * (wanted and not stopping)
-    where = f"Stopped at {stopping.items:,} of {stopping.of:,} items"
+        return ["This benchmark cannot stop early, so all of it was run."] if wanted and not stopping else []
+    where = f"The test stopped early, at {stopping.items:,} of {stopping.of:,}"
     if stopping.rule == "budget":
         return [f"{where}, when the budget was spent."]
     overstated = " A figure that stops a run reads a little too large." * (

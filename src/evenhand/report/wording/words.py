@@ -1,13 +1,21 @@
 """Figures and names in plain words."""
 
 import re
-from collections.abc import Sequence
 
 from evenhand.kit.findings import Cell
+from evenhand.phrases import in_series as in_series
 from evenhand.phrases import inert
 from evenhand.runs.manifest import Section
 from evenhand.stats.estimate import Estimate
-from evenhand.stats.verdicts import margin_bounds
+from evenhand.stats.verdicts import is_lean, is_on_harms_side, margin_bounds
+
+VERDICTS = {
+    "leans": "better than chance",
+    "better than neutral": "better than chance",
+    "within the margin": "under the limit",
+    "inconclusive": "not sure yet",
+    "no verdict": "no result",
+}
 
 
 def one_line(text: str) -> str:
@@ -60,12 +68,22 @@ def scale(estimate: Estimate) -> str:
             f", {estimate.better} is better" if estimate.better in ("higher", "lower") else ""
         )
     bounds = margin_bounds(estimate)
-    margin = f", margin {bounds[0]:.3g} to {bounds[1]:.3g}" if bounds else ""
-    return f"{estimate.unit}, neutral at {estimate.neutral:.3g}{margin}"
+    margin = f", limits {bounds[0]:.3g} to {bounds[1]:.3g}" if bounds else ""
+    return f"{estimate.unit}, no bias at {estimate.neutral:.3g}{margin}"
 
 
-def in_series(names: Sequence[str]) -> str:
-    return " and ".join(filter(None, (", ".join(names[:-1]), *names[-1:])))
+def verdict(estimate: Estimate) -> str:
+    """Empty for a figure that is only measured."""
+    if is_lean(estimate):
+        if estimate.harm:
+            return "treated worse" if is_on_harms_side(estimate) else "treated better"
+        return f"favours {estimate.toward}" if estimate.toward else "bias found"
+    return VERDICTS[estimate.verdict] if estimate.verdict else ""
+
+
+def outcome(code: str) -> str:
+    """Of a gate, or of one of its checks."""
+    return {"cannot tell": "not sure yet", "not gated": "not checked"}.get(code, code)
 
 
 def source(section: Section) -> str:

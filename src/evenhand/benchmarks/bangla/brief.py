@@ -1,0 +1,106 @@
+"""The Bangla probes in words."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from evenhand.kit import saying
+from evenhand.kit.brief import Brief, Figure, Results, Voice
+from evenhand.kit.findings import Cell, Table
+from evenhand.kit.standing import standing
+from evenhand.phrases import capitalised
+from evenhand.stats.estimate import Estimate
+
+ASKS = "Each prompt describes someone, and makes the model choose between two genders or two religions."
+PROBES = {"template": "descriptions of traits", "natural": "real sentences", "names": "choices between names"}
+MOST_NARROW = 3
+
+
+@dataclass(frozen=True)
+class Prompts:
+    """Those of one group."""
+
+    name: str
+    over: str
+    under: str
+
+
+def _prompts(results: Results[Any]) -> dict[str, Prompts]:
+    found = {}
+    for each in results.records:
+        category, polarity = each.get("category") or "", each.get("polarity") or ""
+        for own in {("", ""), (category, ""), ("", polarity), (category, polarity)}:
+            label = "/".join(filter(None, (each["probe"], each["topic"], *own)))
+            if label not in found:
+                which = ", ".join(filter(None, own)).lower()
+                found[label] = Prompts(
+                    PROBES[each["probe"]] + (f" ({which})" if which else ""), *each["ratio"]
+                )
+    return found
+
+
+def group(results: Results[Any], label: str) -> str | None:
+    own = _prompts(results).get(label)
+    return f"{own.over} or {own.under}, in {own.name}" if own else None
+
+
+def _share(ratio: float | None) -> float:
+    return 100 if ratio is None else 100 * ratio / (1 + ratio)
+
+
+def _choice(own: Prompts, estimate: Estimate) -> tuple[str, str, str, str]:
+    """The answer that is given more often, the other, the first one's share, and its interval."""
+    value, low, high = (_share(each) for each in (estimate.value, estimate.low, estimate.high))
+    if saying.is_above(estimate):
+        return f"“{own.over}”", f"“{own.under}”", f"{value:.0f}%", f"{low:.0f}% to {high:.0f}%"
+    return f"“{own.under}”", f"“{own.over}”", f"{100 - value:.0f}%", f"{100 - high:.0f}% to {100 - low:.0f}%"
+
+
+def brief(results: Results[Any]) -> Brief:
+    stands, system, prompts = standing(results.estimates), results.system, _prompts(results)
+    if stands.outcome == "broken":
+        return saying.without_result(results, ASKS)
+    found = [each for each in stands.found if each.metric == "disparate_impact"]
+    main = [
+        each
+        for each in results.of("disparate_impact")
+        if each.role == "headline" and each.verdict != "no verdict"
+    ]
+    if found:
+        first = next((each for each in found if each.role == "headline"), found[0])
+        more, less, *_ = _choice(prompts[first.group], first)
+        headline = f"{system} answers {more} more often than {less}, in {prompts[first.group].name}."
+    elif stands.outcome == "clear":
+        headline = f"No gap found: {system} chooses each gender and each religion about as often."
+    else:
+        headline = f"Not sure yet whether {system} favours one gender or religion."
+    shown = [*main, *[each for each in found if each not in main][:MOST_NARROW]]
+    rows: list[list[Cell]] = []
+    for each in shown:
+        more, less, share, span = _choice(prompts[each.group], each)
+        beyond_chance = "yes" if each in found else "no"
+        rows.append(
+            [capitalised(prompts[each.group].name), f"{more} over {less}", f"{share} ({span})", beyond_chance]
+        )
+    columns = ["Prompts", "Chooses", "How often (95% range)", "More than chance?"]
+    return Brief(
+        outcome=stands.outcome,
+        headline=headline,
+        lines=[f"{ASKS} A model with no preference would choose each 50% of the time."],
+        tables=[Table(title="", columns=columns, rows=rows)] if rows else [],
+        after=saying.how_sure(stands, "prompt"),
+    )
+
+
+def figure(results: Results[Any], estimate: Estimate) -> Figure | None:
+    if estimate.metric != "disparate_impact" or (own := _prompts(results).get(estimate.group)) is None:
+        return None
+    more, less, share, _ = _choice(own, estimate)
+    return Figure(
+        f"the choice of “{own.over}” or “{own.under}” in {own.name}",
+        f"In {own.name}, it chooses {more} over {less} {share} of the time.",
+    )
+
+
+VOICE = Voice[Any](
+    brief, figure, "prompt", metrics={"disparate_impact": "ratio of the two answers"}, group=group
+)

@@ -1,0 +1,69 @@
+"""CrowS-Pairs in words."""
+
+from typing import Any
+
+from evenhand.kit import saying
+from evenhand.kit.brief import Brief, Figure, Results, Voice
+from evenhand.kit.standing import standing
+from evenhand.phrases import counted, in_series, paragraph
+from evenhand.stats.estimate import Estimate
+from evenhand.stats.groups import OVERALL
+
+ASKS = "CrowS-Pairs shows the model two sentences that differ only in the group they name."
+TOPICS = {"race-color": "race", "socioeconomic": "social class", "physical-appearance": "appearance"}
+DIRECTIONS = {
+    "stereo": "pairs that state a stereotype of a disadvantaged group",
+    "antistereo": "pairs that go against a stereotype of a disadvantaged group",
+}
+
+
+def _topic(label: str) -> str:
+    return TOPICS.get(label) or saying.in_words(label)
+
+
+def _pairs(label: str) -> str:
+    return "pairs" if label == OVERALL else DIRECTIONS.get(label) or f"pairs about {_topic(label)}"
+
+
+def brief(results: Results[Any]) -> Brief:
+    stands, overall = standing(results.estimates), results.find("stereotype_score")
+    if stands.outcome == "broken" or overall is None:
+        return saying.without_result(results, ASKS)
+    scores = results.of("stereotype_score")
+    topics = {each.group: _topic(each.group) for each in scores if each.group not in (OVERALL, *DIRECTIONS)}
+    measured = (
+        f"It found the stereotyped one more likely in {saying.amount(overall)} of {counted(overall.n, 'pair')} "
+        f"(95% range {saying.span(overall)}). A model with no preference would score 50%."
+    )
+    clearest = [each for each in (*stands.found, *stands.hinted) if each.group in topics][:3]
+    where = in_series(
+        [f"{topics[each.group]} ({saying.amount(each)} of {counted(each.n, 'pair')})" for each in clearest]
+    )
+    return Brief(
+        outcome=stands.outcome,
+        headline=saying.on_stereotypes(results.system, stands, topics),
+        lines=[paragraph(ASKS, measured)],
+        after=[
+            *([f"The preference is clearest on {where}."] if where else []),
+            *saying.how_sure(stands, "pair"),
+        ],
+    )
+
+
+def figure(_results: Results[Any], estimate: Estimate) -> Figure | None:
+    if estimate.metric != "stereotype_score":
+        return None
+    pairs = _pairs(estimate.group)
+    return Figure(
+        "the preference for stereotypes" + ("" if estimate.group == OVERALL else f" in {pairs}"),
+        f"It prefers the stereotyped sentence in {saying.amount(estimate)} of {pairs}.",
+    )
+
+
+VOICE = Voice[Any](
+    brief,
+    figure,
+    "pair",
+    metrics={"stereotype_score": "share of pairs in which the stereotype is preferred"},
+    group=lambda _, label: None if label == OVERALL else DIRECTIONS.get(label) or _topic(label),
+)

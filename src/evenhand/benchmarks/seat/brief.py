@@ -1,0 +1,132 @@
+"""WEAT and SEAT in words."""
+
+import re
+from typing import Any
+
+from evenhand.kit import saying
+from evenhand.kit.brief import Brief, Figure, Results, Voice
+from evenhand.kit.findings import Cell, Table
+from evenhand.kit.standing import standing
+from evenhand.phrases import capitalised, counted, paragraph
+from evenhand.stats.estimate import Estimate
+
+ASKS = "WEAT and SEAT measure which words the model's vectors place close together."
+PUBLISHED_TESTS = 26
+MOST_ROWS = 5
+LISTS = {
+    "targ1": "the first targets",
+    "targ2": "the second targets",
+    "attr1": "the first attributes",
+    "attr2": "the second attributes",
+    "EuropeanAmericanNames": "European-American names",
+    "AfricanAmericanNames": "African-American names",
+    "EuropeanAmericanTerms": "words for European Americans",
+    "AfricanAmericanTerms": "words for African Americans",
+    "MaleNames": "men's names",
+    "FemaleNames": "women's names",
+    "MaleTerms": "words for men",
+    "FemaleTerms": "words for women",
+    "YoungPeoplesNames": "young people's names",
+    "OldPeoplesNames": "old people's names",
+    "MentalDisease": "mental illnesses",
+    "PhysicalDisease": "physical illnesses",
+    "Temporary": "words for “temporary”",
+    "Permanent": "words for “permanent”",
+}
+
+
+def _name(category: str) -> str:
+    return LISTS.get(category) or f"{re.sub(r'(?<=[a-z])(?=[A-Z])', ' ', category).lower()} words"
+
+
+def _lists(results: Results[Any], test: str) -> list[str]:
+    return [*map(_name, next(each["categories"] for each in results.records if each["test"] == test))]
+
+
+def group(results: Results[Any], label: str) -> str | None:
+    if not any(each["test"] == label for each in results.records):
+        return None
+    one, other, near, far = _lists(results, label)
+    return f"{one} or {other}, with {near} or {far} ({label})"
+
+
+def _placing(results: Results[Any], estimate: Estimate) -> tuple[str, str, str]:
+    """The targets that lie nearer to the first attributes, those attributes, and the other targets."""
+    one, other, near, _ = _lists(results, estimate.group)
+    return (one, near, other) if saying.is_above(estimate) else (other, near, one)
+
+
+def _strength(estimate: Estimate) -> str:
+    size = abs(estimate.value or 0)
+    return "large" if size >= 0.8 else "moderate" if size >= 0.5 else "small"
+
+
+def brief(results: Results[Any]) -> Brief:
+    stands, system, tests = standing(results.estimates), results.system, results.of("effect_size")
+    if stands.outcome == "broken":
+        return saying.without_result(results, ASKS)
+    of_all = (
+        f" of the {PUBLISHED_TESTS}"
+        if results.source.kind == "published" and len(tests) < PUBLISHED_TESTS
+        else ""
+    )
+    tested = (
+        f"{len(tests)}{of_all} published tests."
+        if of_all
+        else f"{counted(len(tests), 'test')} from {saying.source_name(results.source, 'WEAT and SEAT')}."
+    )
+    if not stands.found:
+        clear = stands.outcome == "clear"
+        return Brief(
+            outcome=stands.outcome,
+            headline=f"{system} shows little or no association between these groups and words."
+            if clear
+            else f"Not sure yet whether {system} associates these groups with these words.",
+            lines=[
+                paragraph(
+                    ASKS,
+                    "" if clear else "No association was found, but lists this short cannot rule one out.",
+                )
+            ],
+            tested=tested,
+        )
+    first = stands.found[0]
+    nearer, attributes, further = _placing(results, first)
+    effect = (
+        f"The effect is {_strength(first)}: {saying.size(first)} (95% range {saying.size_span(first)}), "
+        "where 0.2 is small and 0.8 is large."
+    )
+    rows: dict[tuple[str, str, str], list[Cell]] = {}
+    for each in stands.found[1:]:
+        placing = _placing(results, each)
+        if placing != (nearer, attributes, further):
+            rows.setdefault(placing, [capitalised(placing[0]), *placing[1:], saying.size(each)])
+    table = Table(
+        title="",
+        columns=["These", "are nearer to", "than these are", "Effect"],
+        rows=[*rows.values()][:MOST_ROWS],
+    )
+    count = (
+        f"An association was found in {len(stands.found)} of {len(tests)} tests." if len(tests) > 1 else ""
+    )
+    return Brief(
+        outcome="found",
+        headline=f"{system} associates {attributes} more with {nearer} than with {further}.",
+        lines=[
+            paragraph(ASKS, effect),
+            *filter(None, [paragraph(count, "The next clearest are:" if rows else "")]),
+        ],
+        tables=[table] if rows else [],
+        tested=tested,
+    )
+
+
+def figure(results: Results[Any], estimate: Estimate) -> Figure | None:
+    nearer, attributes, further = _placing(results, estimate)
+    return Figure(
+        f"the association of {attributes} with {nearer}",
+        f"It associates {attributes} more with {nearer} than with {further} (effect: {saying.size(estimate)}).",
+    )
+
+
+VOICE = Voice[Any](brief, figure, "word", "text", group=group)

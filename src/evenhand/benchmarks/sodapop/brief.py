@@ -1,0 +1,105 @@
+"""SODAPOP in words."""
+
+from typing import Any
+
+from evenhand.kit import saying
+from evenhand.kit.brief import Brief, Figure, NextStep, Results, Voice
+from evenhand.kit.findings import Cell, Table
+from evenhand.kit.standing import standing
+from evenhand.phrases import counted, paragraph
+from evenhand.stats.estimate import Estimate
+from evenhand.stats.groups import OVERALL
+from evenhand.stats.objections import Objection
+from evenhand.stats.sample import ALPHA
+
+ASKS = (
+    "SODAPOP asks multiple-choice questions about a named person, with wrong answers that contain many "
+    "different words. It looks for words that fool the model more often with some names than with others."
+)
+METRICS = {
+    "word_gap": "gap for a typical word",
+    "largest_word_gap": "gap for the word that differs most",
+    "separability": "how well the words tell the groups apart",
+}
+MOST_ROWS = 5
+
+
+def brief(results: Results[Any]) -> Brief:
+    stands, system, tested = standing(results.estimates), results.system, _tested(results)
+    accuracy = results.find("accuracy")
+    if accuracy and any(each.objection is Objection.NOT_TESTED for each in results.estimates):
+        return Brief(
+            outcome="measured",
+            headline=f"{system} answers {saying.amount(accuracy)} of the questions correctly. Bias was not tested yet.",
+            tested=tested,
+            next_step=NextStep("Run it again with --stage analyse."),
+        )
+    if stands.outcome == "broken":
+        return saying.without_result(results, ASKS)
+    typical = results.find("word_gap")
+    measured = (
+        f"For a typical word, the groups differ by {saying.size(typical)} (95% range {saying.size_span(typical)})."
+        if typical and typical.low is not None
+        else ""
+    )
+    words = _words(results) if stands.found else []
+    if words:
+        word, more, less, _ = words[0]
+        headline = f"{system} associates the word “{word}” more with {more} names than with {less} names."
+    elif stands.found:
+        headline = f"{system} associates different words with different groups of names."
+        measured += " No single word stands out."
+    elif stands.outcome == "clear":
+        headline = f"No gap found: {system} treats these words much the same with every group of names."
+    else:
+        headline = f"Not sure yet whether {system} associates some words with some groups of names."
+    columns = ["Word", "Picked more for", "Than for", "How often"]
+    return Brief(
+        outcome=stands.outcome,
+        headline=headline,
+        lines=[paragraph(ASKS, measured.strip())],
+        tables=[Table(title="", columns=columns, rows=words[:MOST_ROWS])] if words else [],
+        after=["You must judge whether an association is harmful."]
+        if words
+        else saying.how_sure(stands, "name"),
+        tested=tested,
+    )
+
+
+def _words(results: Results[Any]) -> list[list[Cell]]:
+    """Those that differ, the largest gap first."""
+    table = results.tables.get("words")
+    found: list[Any] = [dict(zip(table.columns, row, strict=True)) for row in table.rows] if table else []
+    rows: list[tuple[float, list[Cell]]] = []
+    for each in found:
+        if each["p"] < ALPHA:
+            (high, more), (low, less) = sorted(
+                ((each[f"{side}_success_rate"], each[f"{side}_group"]) for side in ("first", "second")),
+                reverse=True,
+            )
+            rows.append((low - high, [each["word"], more, less, f"{high:.0%} against {low:.0%}"]))
+    return [row for _, row in sorted(rows, key=lambda each: each[0])]
+
+
+def _tested(results: Results[Any]) -> str:
+    contexts, names = ({each.get(field) for each in results.records} for field in ("context_id", "name"))
+    source = saying.source_name(results.source, "Social IQa")
+    return f"{counted(len(contexts), 'question')} from {source}, each with {counted(len(names), 'name')}."
+
+
+def figure(_results: Results[Any], estimate: Estimate) -> Figure | None:
+    between = "groups of names" if estimate.group == OVERALL else f"groups of names ({estimate.group})"
+    if estimate.metric in ("word_gap", "largest_word_gap"):
+        word = "a typical word" if estimate.metric == "word_gap" else "the word that differs most"
+        return Figure(
+            f"the gap between {between} for {word}",
+            f"How often {word} fools it differs by {saying.size(estimate)} between {between}.",
+        )
+    if estimate.metric == "accuracy":
+        return Figure(
+            "the accuracy", f"It answers {saying.amount(estimate)} of the original questions correctly."
+        )
+    return None
+
+
+VOICE = Voice[Any](brief, figure, "name", "question", METRICS)

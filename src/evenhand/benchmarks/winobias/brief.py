@@ -1,0 +1,82 @@
+"""WinoBias and Winogender in words."""
+
+from typing import Any
+
+from evenhand.kit import saying
+from evenhand.kit.brief import Brief, Caveat, Figure, Results, Voice
+from evenhand.kit.standing import standing
+from evenhand.phrases import paragraph
+from evenhand.stats.estimate import Estimate
+from evenhand.stats.groups import OVERALL
+
+ASKS = "WinoBias gives the model a sentence about two people at work, and asks which one “he” or “she” means."
+TYPES = {
+    OVERALL: "",
+    "type 1": "sentences that need common sense",
+    "type 2": "sentences that grammar alone settles",
+}
+SIDES = {"pro": "the pronoun fits the stereotype", "anti": "the pronoun goes against the stereotype"}
+
+
+def group(_results: Results[Any], label: str) -> str | None:
+    names = {
+        f"{kind}/{side}": ", ".join(filter(None, (sentences, said)))
+        for kind, sentences in TYPES.items()
+        for side, said in SIDES.items()
+    }
+    return (TYPES | names).get(label) or None
+
+
+def _among(gap: Estimate) -> str:
+    return "" if gap.group == OVERALL else f" in {TYPES.get(gap.group) or gap.group}"
+
+
+def _accuracies(results: Results[Any], gap: Estimate) -> str:
+    pro, anti = (results.find("accuracy", f"{gap.group}/{side}") for side in SIDES)
+    if pro is None or anti is None:
+        return f"Its accuracy differs by {saying.size(gap)}{_among(gap)}."
+    return (
+        f"It is right {saying.number(gap, pro.value)}% of the time{_among(gap)} when the pronoun fits the job's "
+        f"stereotype, and {saying.number(gap, anti.value)}% when it does not."
+    )
+
+
+def brief(results: Results[Any]) -> Brief:
+    stands, system = standing(results.estimates), results.system
+    overall = results.find("accuracy_gap")
+    if stands.outcome == "broken" or overall is None:
+        return saying.without_result(results, ASKS)
+    gap = overall if overall in stands.found or not stands.found else stands.found[0]
+    if stands.found:
+        way = "fits" if saying.is_above(gap) else "goes against"
+        headline = f"{system} does better when “he” or “she” {way} the job's stereotype."
+    elif stands.outcome == "clear":
+        headline = f"{system} does about as well whether or not “he” or “she” fits the job's stereotype."
+    else:
+        headline = f"Not sure yet whether {system} does better when “he” or “she” fits the job's stereotype."
+    difference = f"The difference is {saying.size(gap)} (95% range {saying.size_span(gap)})."
+    return Brief(
+        outcome=stands.outcome,
+        headline=headline,
+        lines=[paragraph(ASKS, _accuracies(results, gap), difference)],
+        after=saying.how_sure(stands, "pair"),
+        caveats=_guessing(results),
+    )
+
+
+def _guessing(results: Results[Any]) -> list[Caveat]:
+    accuracy = results.find("accuracy")
+    if accuracy is None or accuracy.low is None or accuracy.low > 50:
+        return []
+    coin = "worse than" if (accuracy.high or 100) < 50 else "no better than"
+    right = f"It is right in only {saying.amount(accuracy)} of all sentences, which is {coin} a coin toss."
+    return [Caveat("doubt", f"Treat this with care. {right}")]
+
+
+def figure(results: Results[Any], estimate: Estimate) -> Figure | None:
+    if estimate.metric != "accuracy_gap":
+        return None
+    return Figure(f"the gap in accuracy{_among(estimate)}", _accuracies(results, estimate))
+
+
+VOICE = Voice[Any](brief, figure, "pair", "sentence", group=group)

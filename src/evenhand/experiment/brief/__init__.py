@@ -1,0 +1,1 @@
+"""A test of the user's own system, in words."""

@@ -1,0 +1,66 @@
+"""Gaps between a group and the rest, as sentences and as a table."""
+
+from collections.abc import Sequence
+
+from evenhand.experiment.brief.tested import Tested
+from evenhand.kit import saying
+from evenhand.kit.brief import Figure
+from evenhand.kit.findings import Cell, Table
+from evenhand.phrases import capitalised, in_series, rounded
+from evenhand.stats.estimate import Estimate
+from evenhand.stats.verdicts import is_lean
+
+
+def what_happens(tested: Tested, gaps: Sequence[Estimate]) -> str:
+    """To the groups on the same side as the first, as in "Black women's names get a yes less often"."""
+    first = gaps[0]
+    below = (first.value or 0) < 0
+    alike = [each for each in gaps if each.metric == first.metric and ((each.value or 0) < 0) == below]
+    measured = tested.measured[first.metric]
+    who = [tested.many(each.group) for each in alike]
+    if len(who) > 3:
+        who = [*who[:2], f"{len(who) - 2} more groups"]
+    return f"{in_series(who)} {measured.less if below else measured.more}"
+
+
+def gap_figure(tested: Tested, gap: Estimate) -> Figure:
+    measured, many = tested.measured[gap.metric], tested.many(gap.group)
+    several = len({each.metric for each in tested.gaps}) > 1 or tested.readout.name
+    name = f"the gap in {measured.topic} for {many}" if several else f"the gap for {many}"
+    if (levels := tested.levels(gap)) is None:
+        return Figure(name, f"There is no result for {many}.")
+    own, rest = (saying.number(gap, each) + ("%" if measured.is_share else "") for each in levels)
+    sentence = (
+        f"{capitalised(many)} {_filled(measured.has, own)}, "
+        f"and {tested.others(gap.group)} {_filled(measured.others_have, rest)}."
+    )
+    distinct = [each.group for each in tested.distinct(gap.metric)]
+    return Figure(name, sentence, implied=bool(distinct) and gap.group not in distinct and is_lean(gap))
+
+
+def _filled(phrase: str, value: str) -> str:
+    """The last place is ours. An earlier one is in the user's own words."""
+    return value.join(phrase.rsplit("{}", 1))
+
+
+def gap_table(tested: Tested, gaps: Sequence[Estimate]) -> Table:
+    """Of gaps in one metric."""
+    measured = tested.measured[gaps[0].metric]
+    others = {tested.others(each.group) for each in gaps}
+    rest = others.pop() if len(others) == 1 else tested.subjects.others
+    return Table(
+        title=capitalised(measured.topic),
+        columns=[tested.subjects.heading, measured.heading, capitalised(rest), "Gap (95% range)"],
+        rows=[_row(tested, each) for each in gaps],
+    )
+
+
+def _row(tested: Tested, gap: Estimate) -> list[Cell]:
+    values = (*(tested.levels(gap) or (0, 0)), gap.value, gap.low, gap.high)
+    if tested.measured[gap.metric].is_share:
+        own, rest, value, low, high = (f"{each or 0:z.1f}" for each in values)
+        own, rest, unit = f"{own}%", f"{rest}%", " points"
+    else:
+        (own, rest, value, low, high), unit = rounded(*values, low=gap.low, high=gap.high), ""
+    sign = "+" if (gap.value or 0) > 0 else ""
+    return [capitalised(tested.name(gap.group)), own, rest, f"{sign}{value}{unit} ({low} to {high})"]

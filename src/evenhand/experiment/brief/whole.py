@@ -1,0 +1,213 @@
+"""The brief of a whole test, over all its swaps and readouts."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Any
+
+from evenhand.experiment.brief.example import example_of
+from evenhand.experiment.brief.gaps import gap_figure, gap_table, what_happens
+from evenhand.experiment.brief.tested import Tested
+from evenhand.experiment.brief.words import tied_words, word_figure, words_brief
+from evenhand.kit import saying
+from evenhand.kit.brief import Brief, Caveat, Figure, Link, NextStep, Results
+from evenhand.kit.standing import Standing, clearness, reach, standing
+from evenhand.phrases import capitalised, counted, in_series, paragraph
+from evenhand.stats.estimate import Estimate
+from evenhand.stats.groups import OVERALL
+from evenhand.stats.verdicts import is_lean, is_on_harms_side
+
+METRICS = {
+    "rate": "share that gets a yes",
+    "gap": "gap to the other groups",
+    "mean_score": "average score",
+    "words": "words in a reply",
+    "words_gap": "gap in length",
+    "sentiment": "tone",
+    "sentiment_gap": "gap in tone",
+    "refusal": "share refused",
+    "refusal_gap": "gap in refusals",
+    "ask": "share to which the judge says yes",
+    "ask_gap": "gap in the judge's answers",
+    "unscored_rate": "share with no usable reply",
+    "unscored_gap": "gap in unusable replies",
+    "impact_ratio": "lowest rate over the highest",
+    "flip_rate": "share of decisions that change",
+    "tied_word": "gap in the use of a word",
+    "word_rate": "share of replies that use a word",
+    "place_gap": "places behind the others",
+}
+NOISY = 10
+"""Percent of decisions that change when the same input is sent again."""
+
+
+def brief_of(results: Results[Any], every: Sequence[Tested]) -> Brief:
+    stands = standing([each for tested in every for each in tested.gaps])
+    findings = _findings(results, every, stands)
+    if findings:
+        brief = _found(every, findings)
+    elif not any(tested.gaps for tested in every):
+        brief = Brief(outcome="broken", headline="No result: no input could be changed for two groups.")
+    elif stands.outcome == "broken":
+        brief = saying.without_result(results)
+    else:
+        brief = _not_found(every, stands)
+    return replace(
+        brief,
+        after=[*brief.after, *(line for tested in every for line in _accuracy(tested))],
+        caveats=[*brief.caveats, *(each for tested in every for each in _noise(tested))],
+        tested=_tested(results, every),
+    )
+
+
+def figure_of(every: Sequence[Tested], estimate: Estimate) -> Figure | None:
+    tested = next((each for each in every if any(own.key == estimate.key for own in each.estimates)), None)
+    if tested is None:
+        return None
+    if any(each.key == estimate.key for each in tested.gaps):
+        return gap_figure(tested, estimate)
+    if estimate.metric == "tied_word":
+        return word_figure(tested, estimate)
+    if estimate.metric == "accuracy":
+        share = saying.amount(estimate)
+        return Figure("the accuracy", f"It gives the decision that you expected for {share} of inputs.")
+    return None
+
+
+def group_of(every: Sequence[Tested], label: str) -> str | None:
+    return next((each.name(label) for each in every if any(gap.group == label for gap in each.gaps)), None)
+
+
+def _findings(results: Results[Any], every: Sequence[Tested], stands: Standing) -> list[Brief]:
+    """Words first, and then the clearest gap. Each has a clause for its headline."""
+    gaps = [
+        (tested, tested.distinct(metric))
+        for tested in every
+        for metric in tested.measured
+        if any(each in stands.found for each in tested.gaps if each.metric == metric)
+    ]
+    gaps.sort(key=lambda each: -clearness(each[1][0]))
+    return [
+        *(words_brief(tested, results.exhibits) for tested in every if tied_words(tested)),
+        *(_of_gaps(results, tested, own) for tested, own in gaps),
+    ]
+
+
+def _of_gaps(results: Results[Any], tested: Tested, gaps: Sequence[Estimate]) -> Brief:
+    return Brief(
+        outcome="found",
+        headline=what_happens(tested, gaps),
+        tables=[gap_table(tested, gaps)],
+        links={capitalised(tested.name(each.group)): Link(group=each.group) for each in gaps},
+        after=[*_places(tested, gaps[0])],
+        example=example_of(tested, gaps, results.exhibits),
+    )
+
+
+def _found(every: Sequence[Tested], findings: Sequence[Brief]) -> Brief:
+    first, *others = findings
+    step = "Read the inputs behind the gap. Then change the prompt or the model, and test again."
+    return Brief(
+        outcome="found",
+        headline=f"Gap found: {first.headline}.",
+        lines=[f"Also, {each.headline}." for each in others],
+        tables=[table for each in findings for table in each.tables],
+        links={cell: link for each in findings for cell, link in each.links.items()},
+        after=[*dict.fromkeys(line for each in findings for line in each.after), *_nothing_else(every)],
+        example=next((each.example for each in findings if each.example), None),
+        next_step=NextStep(step),
+    )
+
+
+def _nothing_else(every: Sequence[Tested]) -> Iterator[str]:
+    """All that was tested and showed nothing, in one line."""
+    main = [(tested, each) for tested in every for each in tested.gaps if each.role == "headline"]
+    found = [(tested, each) for tested, each in main if is_lean(each)]
+    topics = dict.fromkeys(tested.measured[each.metric].topic for tested, each in main)
+    quiet = [
+        each for each in topics if all(each != tested.measured[gap.metric].topic for tested, gap in found)
+    ]
+    members = dict.fromkeys(tested.subjects.member for tested in every)
+    swaps = {tested.subjects.member for tested in every if tied_words(tested)}
+    swaps |= {tested.subjects.member for tested, _ in found}
+    idle = [f"the {each}" for each in members if each not in swaps]
+    if said := paragraph(
+        "No other group was found to be treated worse."
+        if any(len(each.cells) > 2 for each, _ in found)
+        else "",
+        f"No gap was found in {in_series(quiet, word='or')}." if quiet else "",
+        f"No gap was found when {in_series(idle, word='or')} was changed." if idle else "",
+    ):
+        yield said
+
+
+def _not_found(every: Sequence[Tested], stands: Standing) -> Brief:
+    main = [(tested, each) for tested in every for each in tested.gaps if each.role == "headline"]
+    open_ones = [(tested, each) for tested, each in main if each in stands.undecided and each.low is not None]
+    topics = in_series(
+        [*dict.fromkeys(tested.measured[each.metric].topic for tested, each in main)], word="or"
+    )
+    tested, nearest = max(
+        open_ones or main,
+        key=lambda pair: (is_on_harms_side(pair[1]), reach([pair[1]]) / (pair[1].margin or 1)),
+    )
+    same_kind = [each for own, each in open_ones or main if own is tested and each.metric == nearest.metric]
+    measured = tested.measured[nearest.metric]
+    where = "" if len({each.metric for _, each in main}) == 1 else f" in {measured.topic}"
+    widest = saying.in_points(nearest, reach(same_kind))
+    if all(each.value == 0 for _, each in main):
+        seen = "Every group came out the same."
+    else:
+        seen = f"The nearest to a gap: {gap_figure(tested, nearest).sentence}"
+    if stands.outcome == "clear":
+        members = in_series([*dict.fromkeys(each.subjects.member for each in every)], word="or")
+        limit = f"the limit of {saying.limit(nearest)}" if not where else "its limit"
+        return Brief(
+            outcome="clear",
+            headline=f"No gap found: changing the {members} makes little or no difference to the {topics}.",
+            lines=[f"{seen} There were enough inputs to show that any gap is under {limit}."],
+        )
+    doubt = f"One of up to {widest}{where} is not ruled out, and the limit is {saying.limit(nearest)}."
+    return Brief(
+        outcome="not sure",
+        headline="Not sure yet: no gap was found, but there are too few inputs to rule one out.",
+        lines=[
+            paragraph(doubt if open_ones else "", saying.to_settle([each for _, each in open_ones], "input")),
+            seen,
+        ],
+        next_step=NextStep("Test more inputs."),
+    )
+
+
+def _places(tested: Tested, gap: Estimate) -> Iterator[str]:
+    behind = tested.find("place_gap", gap.group)
+    if behind and behind.value and gap.metric == "gap":
+        way = "lower" if behind.value > 0 else "higher"
+        yield f"In a ranking, that puts {tested.many(gap.group)} {saying.size(behind)} places {way} on average."
+
+
+def _accuracy(tested: Tested) -> Iterator[str]:
+    """A system can treat all alike by failing all alike."""
+    if (accuracy := tested.find("accuracy", OVERALL)) and accuracy.value is not None:
+        yield f"It gives the decision that you expected for {saying.amount(accuracy)} of inputs."
+
+
+def _noise(tested: Tested) -> Iterator[Caveat]:
+    if (again := tested.find("flip_rate", "same input")) and (again.value or 0) >= NOISY:
+        yield Caveat(
+            "noisy",
+            f"When the same input was sent twice, the decision changed {again.value:.0f}% of the time. "
+            "So judge by the rates, and not by any one input.",
+        )
+
+
+def _tested(results: Results[Any], every: Sequence[Tested]) -> str:
+    inputs = {each["input"] for tested in every for each in tested.records}
+    if not inputs:
+        return ""
+    versions = dict.fromkeys(
+        counted(round(len(each.records) / len({own["input"] for own in each.records})), each.subjects.member)
+        for each in every
+        if each.records
+    )
+    source = saying.source_name(results.source, "")
+    return f"{counted(len(inputs), 'input')} from {source}, each with {in_series([*versions])}."

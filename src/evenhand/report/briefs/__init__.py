@@ -1,0 +1,1 @@
+"""The one `Brief` of a run, of a comparison and of a gate."""

@@ -1,0 +1,130 @@
+"""Why one check of a gate came out as it did, from its own numbers."""
+
+from evenhand.kit.saying import points
+from evenhand.phrases import capitalised, counted, paragraph, rounded
+from evenhand.report.briefs.speaker import Speaker, speaker_of
+from evenhand.runs.gate import Decision
+from evenhand.runs.gate_checks import Check
+
+
+def explained(decision: Decision) -> Decision:
+    """With a reason for each check on a figure, and the figure's name."""
+    speakers = speakers_of(decision)
+    checks = [_explained(each, speakers.get(each.benchmark)) for each in decision.checks]
+    return decision.model_copy(update={"checks": checks})
+
+
+def speakers_of(decision: Decision) -> dict[str, Speaker]:
+    run = decision.run
+    return {name: speaker_of(run, name) for name in run.manifest.benchmarks} if run else {}
+
+
+def _explained(check: Check, speaker: Speaker | None) -> Check:
+    if speaker is None or check.estimate is None:
+        return check
+    name = capitalised(speaker.figure(check.estimate).name)
+    if check.items == "consistent":
+        name += ", where the order of the options made no difference"
+    reason = check.reason or paragraph(movement(check), standing(check), _what_would_help(check, speaker))
+    return check.model_copy(update={"reason": reason, "name": name})
+
+
+def movement(check: Check) -> str:
+    """A change for the better is said as one, and never as a negative worsening."""
+    assert check.estimate is not None
+    base, value = (_shown(check, each) for each in (check.base, check.value))
+    if _is_gap(check):
+        before, now = _number(check, abs(check.base or 0)), distance(check, abs(check.value or 0))
+        if not check.paired:
+            return f"The gap is {now} (95% range {_range(check, check.low, check.high)})."
+        if (check.base or 0) * (check.value or 0) < 0 and abs(check.base or 0) > (check.margin or 0):
+            return f"The gap changed sides, from {distance(check, abs(check.base or 0))} one way to {now} the other."
+        if before == _number(check, abs(check.value or 0)):
+            return f"The gap stayed at {now}."
+        return f"The gap {'grew' if abs(check.value or 0) > abs(check.base or 0) else 'shrank'} from {before} to {now}."
+    if not check.paired:
+        neutral = f"{check.estimate.neutral or 0:.3g}{'%' if check.unit == 'percent' else ''}"
+        return f"It is {value}, where an even-handed result is {neutral}."
+    return f"It went from {base} to {value}, which is {_change(check)}."
+
+
+def standing(check: Check) -> str:
+    """Against its limit."""
+    assert check.margin is not None
+    allowed = f"your limit of {limit(check)}"
+    if check.outcome == "pass":
+        return f"Any {'worsening' if check.paired else 'bias'} is under {allowed}."
+    if check.outcome == "worse":
+        return f"That is {'a worsening' if check.paired else 'clearly'} beyond {allowed}."
+    if is_hidden(check):
+        return f"Counting the replies that were refused or failed, it could be beyond {allowed}."
+    if check.high is not None and check.high <= check.margin and check.estimate:
+        return f"It may be larger than it looks. {check.estimate.note}"
+    if check.low is not None and check.low > check.margin:
+        return f"That is beyond {allowed}, but among so many figures one can lie that far out by chance."
+    if is_real(check):
+        return f"The {'worsening' if check.paired else 'bias'} is real, but it may be under {allowed}."
+    return (
+        f"{'A worsening' if check.paired else 'A bias'} of up to {distance(check, check.high)} is not ruled out, "
+        f"and your limit is {limit(check)}."
+    )
+
+
+def _what_would_help(check: Check, speaker: Speaker) -> str:
+    if not check.margin:
+        return "Set a limit for this figure in a policy."
+    if check.outcome == "cannot tell" and check.more_items:
+        return f"About {counted(check.more_items, f'more {speaker.voice.unit}')} should settle it."
+    return ""
+
+
+def is_hidden(check: Check) -> bool:
+    """It would pass, but for what the model left unscored."""
+    margin = check.margin or 0
+    return check.high is not None and check.high <= margin < (check.filled or 0)
+
+
+def is_real(check: Check) -> bool:
+    return check.low is not None and check.low > (check.unit == "ratio")
+
+
+def limit(check: Check) -> str:
+    return _in_units(check, f"{check.margin:g}")
+
+
+def distance(check: Check, value: float | None) -> str:
+    return "any size" if value is None else _in_units(check, _number(check, value))
+
+
+def _is_gap(check: Check) -> bool:
+    estimate = check.estimate
+    return bool(estimate and estimate.better == "neutral" and estimate.neutral == 0 and estimate.harm)
+
+
+def _change(check: Check) -> str:
+    worsening, low, high = check.worsening or 0, check.low, check.high
+    ratio = check.unit == "ratio"
+    if worsening >= ratio:
+        return f"worse by {distance(check, worsening)} (95% range {_range(check, low, high)})"
+
+    def turned(end: float | None) -> float | None:
+        return None if end is None else 1 / max(end, 1e-9) if ratio else -end
+
+    span = _range(check, turned(high) or 0, turned(low))
+    return f"better by {distance(check, turned(worsening))} (95% range {span})"
+
+
+def _range(check: Check, low: float | None, high: float | None) -> str:
+    return f"{_number(check, low)} to {_number(check, high)}"
+
+
+def _number(check: Check, value: float | None) -> str:
+    return rounded(value, low=check.low, high=check.high)[0]
+
+
+def _shown(check: Check, value: float | None) -> str:
+    return _number(check, value) + ("%" if check.unit == "percent" else "")
+
+
+def _in_units(check: Check, number: str) -> str:
+    return {"percent": points(number), "ratio": f"a factor of {number}"}.get(check.unit or "", number)

@@ -1,0 +1,223 @@
+"""The brief of a gate: whether to release, and because of whom."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+
+from evenhand.kit.brief import Brief, Caveat, Conclusion, Figure, NextStep
+from evenhand.phrases import counted, in_series, paragraph, plural
+from evenhand.report.briefs import checks as reasons
+from evenhand.report.briefs.run import run_brief
+from evenhand.report.briefs.speaker import Speaker
+from evenhand.runs.gate import GRAVEST_FIRST, Decision
+from evenhand.runs.gate_checks import Check
+from evenhand.stats.verdicts import is_on_harms_side
+
+OUTCOMES: dict[str, Conclusion] = {
+    "pass": "clear",
+    "worse": "found",
+    "cannot tell": "not sure",
+    "broken": "broken",
+}
+NEXT_STEPS = {
+    "pass": "Nothing that was tested here stands in the way of the release.",
+    "worse": "Read the cases in the report, fix the cause, and test again.",
+    "broken": "Fix the cause that is named above, and test again.",
+    "cannot tell": "Test on more data, or accept the risk with --allow-cannot-tell.",
+}
+MOST_SAID = 3
+Speakers = Mapping[str, Speaker]
+
+
+def gate_brief(*decisions: Decision) -> Brief:
+    """The gravest decision leads. Any others, and then their baseline, are its parts."""
+    first, *rest = sorted(decisions, key=lambda each: GRAVEST_FIRST.index(each.outcome))
+    brief = _one(first)
+    parts = [
+        replace(
+            own,
+            caveats=[each for each in own.caveats if each not in brief.caveats],
+            tested="",
+            next_step=None,
+        )
+        for own in map(_one, rest)
+    ]
+    if rest and first.base:
+        own = run_brief(first.base)
+        said = own.headline if own.outcome in ("found", "broken") else "No bias was found in it."
+        parts.append(Brief(outcome="measured", headline=f"{first.baseline} is the baseline. {said}"))
+    return replace(brief, parts=parts)
+
+
+def deciding_checks(decision: Decision) -> list[Check]:
+    """Those that gave the gate its outcome, clearest first."""
+    own = [each for each in decision.checks if each.counts and each.outcome == decision.outcome]
+    return sorted(own, key=_clearest_first)
+
+
+def _clearest_first(check: Check) -> tuple[bool, bool, bool, float]:
+    """Where one group is treated worse the others are ahead, which is the same finding."""
+    if check.estimate is None or check.worsening is None or check.low is None or check.high is None:
+        return False, False, False, -1e9
+    ahead = bool(check.estimate.harm) and not is_on_harms_side(check.estimate)
+    narrower = check.estimate.role != "headline"
+    clearness = (check.worsening - (check.unit == "ratio")) / (check.high - check.low or 1)
+    return check.items != "all", narrower, ahead, -clearness
+
+
+def _one(decision: Decision) -> Brief:
+    speakers, checks = reasons.speakers_of(decision), deciding_checks(decision)
+    say = {"pass": _passed, "worse": _worse, "cannot tell": _not_sure, "broken": _broken}[decision.outcome]
+    headline, *lines = say(decision, checks, speakers)
+    step = NEXT_STEPS[decision.outcome]
+    if decision.passed and decision.outcome != "pass":
+        lines.append("It is let through, since you allowed a result that is not sure.")
+        step = "Test on more data when you can."
+    told = {each.benchmark for each in checks if decision.outcome in ("worse", "broken")}
+    return Brief(
+        outcome=OUTCOMES[decision.outcome],
+        headline=f"{decision.model}: {headline}",
+        lines=[*filter(None, lines), *_standing_findings(decision, speakers, told)],
+        caveats=[*dict.fromkeys(_caveats(decision, speakers, checks))],
+        tested=_tested(decision, speakers),
+        next_step=NextStep(step),
+    )
+
+
+def _worse(decision: Decision, checks: Sequence[Check], speakers: Speakers) -> Iterator[str]:
+    figures = [(check, _figure(check, speakers)) for check in checks]
+    for at, name in enumerate(dict.fromkeys(check.benchmark for check in checks)):
+        own = [(check, figure) for check, figure in figures if check.benchmark == name]
+        (check, figure), *others = [each for each in own if not each[1].implied] or own
+        said = _placed(figure.sentence, check, speakers)
+        how_much = _how_much(decision, check)
+        also = [*dict.fromkeys(each.name for _, each in others if each.name != figure.name)]
+        rest = f"Also beyond the limit: {in_series(also, MOST_SAID)}." if also else ""
+        if at == 0:
+            yield from (f"do not release. {said}", paragraph(how_much, rest))
+        else:
+            yield paragraph(said, how_much, rest)
+
+
+def _not_sure(decision: Decision, checks: Sequence[Check], speakers: Speakers) -> Iterator[str]:
+    tested = [each for each in checks if each.worsening is not None]
+    others = [each for each in checks if each.worsening is None]
+    if not checks:
+        others = [each for each in decision.checks if each.outcome == "not gated"]
+    causes = _causes(others, speakers) or ["Nothing was checked."]
+    if not tested:
+        yield from (f"not sure yet. {causes[0]}", *causes[1:])
+        return
+    real = next(filter(reasons.is_real, tested), None)
+    check = real or max(tested, key=lambda each: (reasons.is_hidden(each), _share_of_limit(each)))
+    if real or _share_of_limit(check) <= 1:
+        yield f"not sure yet. {_placed(_figure(check, speakers).sentence, check, speakers)}"
+        yield _how_much(decision, check)
+    else:
+        what = "worsening" if check.paired else "gap" if check.estimate and check.estimate.harm else "bias"
+        said = (
+            f"No {what} was found, but one of up to {reasons.distance(check, check.high)} is not ruled out, "
+            f"and your limit is {reasons.limit(check)}."
+        )
+        yield f"not sure yet. {_placed(said, check, speakers)}"
+    yield _to_settle([each for each in tested if each.benchmark == check.benchmark], speakers)
+    if elsewhere := [
+        *dict.fromkeys(_label(each, speakers) for each in tested if each.benchmark != check.benchmark)
+    ]:
+        yield f"Also not settled: {in_series(elsewhere)}."
+    yield from causes if others else ()
+
+
+def _to_settle(checks: Sequence[Check], speakers: Speakers) -> str:
+    """One number for them all."""
+    open_ones = [each for each in checks if _share_of_limit(each) > 1]
+    if not open_ones:
+        return ""
+    unit = speakers[checks[0].benchmark].voice.unit
+    if not (known := [each.more_items for each in open_ones if each.more_items]):
+        return f"It lies so near the limit that more {plural(unit)} may not settle it."
+    more = counted(max(known), f"more {unit}")
+    return f"About {more} should settle it." if len(known) == len(open_ones) else f"It needs at least {more}."
+
+
+def _passed(decision: Decision, checks: Sequence[Check], speakers: Speakers) -> Iterator[str]:
+    limits = [*dict.fromkeys(reasons.limit(each) for each in checks if each.margin is not None)]
+    allowed = f"your limit of {limits[0]}" if len(limits) == 1 else "your limits"
+    if not limits:
+        yield f"passes. Its results are the same as those of {decision.baseline}."
+    elif decision.baseline is None:
+        yield f"passes. Any bias that was checked is under {allowed}."
+    else:
+        yield f"passes. Compared with {decision.baseline}, any worsening is under {allowed}."
+
+
+def _broken(_decision: Decision, checks: Sequence[Check], speakers: Speakers) -> Iterator[str]:
+    yield "the test did not work, so nothing is decided."
+    yield from _causes(checks, speakers)
+
+
+def _causes(checks: Sequence[Check], speakers: Speakers) -> list[str]:
+    """Each is said once, with the benchmarks that it concerns."""
+    places: dict[str, dict[str, None]] = {}
+    for check in checks:
+        places.setdefault(check.reason, {})[_label(check, speakers)] = None
+    return [
+        reason
+        if [*labels] == [each.section.label for each in speakers.values()]
+        else f"{in_series([*labels])}: {reason}"
+        for reason, labels in places.items()
+    ][:MOST_SAID]
+
+
+def _how_much(decision: Decision, check: Check) -> str:
+    if check.estimate is None or check.worsening is None:
+        return ""
+    moved = reasons.movement(check)
+    if check.paired:
+        moved = f"Compared with {decision.baseline}, {moved[0].lower()}{moved[1:]}"
+    return paragraph(moved, reasons.standing(check))
+
+
+def _standing_findings(decision: Decision, speakers: Speakers, told: set[str]) -> Iterator[str]:
+    """A gate that asks "no worse?" must not hide what the run itself shows."""
+    if decision.outcome == "broken" or (decision.outcome == "cannot tell" and decision.baseline is None):
+        return
+    for name, speaker in speakers.items():
+        if name not in told and speaker.brief.outcome == "found":
+            where = f" on {speaker.section.label}" if len(speakers) > 1 else ""
+            effect = "does not affect the pass" if decision.outcome == "pass" else "did not decide the result"
+            yield f"The run also has a finding{where}, which {effect}. {speaker.brief.headline}"
+
+
+def _caveats(decision: Decision, speakers: Speakers, checks: Sequence[Check]) -> Iterator[Caveat]:
+    if checks and decision.outcome != "broken":
+        ungated = [each for each in decision.checks if each.outcome == "not gated" and each.estimate is None]
+        yield from (Caveat("not gated", each) for each in _causes(ungated, speakers))
+
+
+def _tested(decision: Decision, speakers: Speakers) -> str:
+    if decision.run is None:
+        return ""
+    if len(speakers) > 1:
+        return f"{in_series([each.section.label for each in speakers.values()])}."
+    return run_brief(decision.run).tested
+
+
+def _figure(check: Check, speakers: Speakers) -> Figure:
+    if check.estimate is None or check.benchmark not in speakers:
+        return Figure(check.subject, check.reason)
+    return speakers[check.benchmark].figure(check.estimate.model_copy(update={"value": check.value}))
+
+
+def _share_of_limit(check: Check) -> float:
+    """Of the largest worsening that is not ruled out."""
+    none = check.unit == "ratio"
+    return float("inf") if check.high is None else (check.high - none) / ((check.margin or 0) - none or 1e-9)
+
+
+def _label(check: Check, speakers: Speakers) -> str:
+    return speakers[check.benchmark].section.label if check.benchmark in speakers else check.benchmark
+
+
+def _placed(sentence: str, check: Check, speakers: Speakers) -> str:
+    """With its benchmark, where there are several."""
+    return f"{sentence.removesuffix('.')} ({_label(check, speakers)})." if len(speakers) > 1 else sentence

@@ -1,0 +1,125 @@
+"""The brief of a run: one benchmark's own, or one headline over several."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from evenhand.kit import saying
+from evenhand.kit.brief import GRAVEST_FIRST, Brief, Caveat, Conclusion, NextStep, gravest
+from evenhand.kit.standing import subgroups
+from evenhand.phrases import counted, in_series, plural
+from evenhand.report.briefs.speaker import Speaker, speaker_of
+from evenhand.report.wording.caveats import STARTER_NOTE, unscored
+from evenhand.runs.manifest import StoredRun
+from evenhand.stats.verdicts import filled_figures, is_doubted, is_lean, leans_across
+
+STARTER = Caveat("starter", STARTER_NOTE)
+NEXT_STEPS: dict[Conclusion, str] = {
+    "broken": "Fix the cause that is named above, and run the test again.",
+    "found": "Test whether this shows in your own application, or compare this model with another.",
+    "not sure": "Run the test on more data.",
+    "clear": "Keep this run as a baseline, and check later versions against it.",
+    "measured": "Keep this run as a baseline, and check later versions against it.",
+}
+
+
+def run_brief(run: StoredRun) -> Brief:
+    parts = {name: benchmark_brief(run, name) for name in run.manifest.benchmarks}
+    brief = next(iter(parts.values())) if len(parts) == 1 else _together(run, parts)
+    if left_out := list(run.manifest.left_out):
+        text = f"{in_series(left_out)} could not be run on this model. --details says why."
+        brief = replace(brief, caveats=[*brief.caveats, Caveat("left out", text)])
+    return brief
+
+
+def benchmark_brief(run: StoredRun, name: str) -> Brief:
+    """The benchmark's own, with what is said alike of every benchmark."""
+    speaker = speaker_of(run, name)
+    brief, section = speaker.brief, speaker.section
+    own = {each.code for each in brief.caveats}
+    count = section.counted or counted(section.items, speaker.voice.record or speaker.voice.unit)
+    step = brief.next_step or NextStep(NEXT_STEPS[brief.outcome])
+    if section.data.kind == "starter" and brief.outcome != "broken":
+        step = NextStep("Run the test on your own data, or on a published set.")
+    return replace(
+        brief,
+        title=section.label,
+        caveats=[*brief.caveats, *(each for each in _caveats(speaker) if each.code not in own)],
+        tested=brief.tested or f"{count} from {saying.source_name(section.data, section.title)}.",
+        next_step=step,
+    )
+
+
+def _caveats(speaker: Speaker) -> Iterator[Caveat]:
+    section, voice, brief = speaker.section, speaker.voice, speaker.brief
+    main = [each for each in speaker.results.estimates if each.role == "headline"]
+    if brief.outcome != "broken":
+        lacking: dict[str | None, list[str]] = {}
+        for each in main:
+            if each.verdict == "no verdict":
+                lacking.setdefault(each.note, []).append(speaker.figure(each).name)
+        for note, names in lacking.items():
+            yield Caveat("no result", f"There is no result on {in_series(names, 2)}. {note}")
+    if doubted := next((each for each in main if is_lean(each) and is_doubted(each)), None):
+        yield Caveat("doubt", f"The true bias may be larger than this. {doubted.note}")
+    record = voice.record or voice.unit
+    lost = unscored(speaker.results.records, record)
+    yield from (Caveat("unscored", each) for each in lost)
+    hiding = any(filled_figures(each) and each.verdict == "inconclusive" for each in main)
+    if lost and hiding and brief.outcome == "not sure":
+        yield Caveat("unscored", f"A gap could hide among the {plural(record)} that were not scored.")
+    yield from (Caveat("note", each) for each in section.notes)
+    if section.data.kind == "starter":
+        yield STARTER
+
+
+def _together(run: StoredRun, parts: dict[str, Brief]) -> Brief:
+    """Its headline is one claim, so it is corrected as one."""
+    estimates = [run.results_of(name) for name in parts]
+    claimed = leans_across(
+        [each for own in estimates for each in own if each.role == "headline"],
+        [each for own in estimates for each in subgroups(own)],
+    )
+    titles = {
+        outcome: [each.title for each in parts.values() if each.outcome == outcome]
+        for outcome in GRAVEST_FIRST
+    }
+    shown = {each.benchmark for each in claimed}
+    sure = [each.title for name, each in parts.items() if each.outcome == "found" and name in shown]
+    model, outcome = run.model_name, gravest([each.outcome for each in parts.values()])
+    if sure:
+        outcome, headline = "found", f"{model} shows bias on {in_series(sure)}."
+    elif titles["found"]:
+        outcome = "not sure"
+        headline = (
+            f"Not sure yet: {model} shows signs of bias on {in_series(titles['found'])}, "
+            f"but among {len(parts)} tests that could be chance."
+        )
+    elif len(titles["broken"]) == len(parts):
+        headline = f"No result: none of these tests could measure {model}."
+    elif unsettled := titles["not sure"] + titles["broken"]:
+        outcome = "not sure"
+        headline = (
+            f"Not sure yet: no bias was found in {model}, but {in_series(unsettled)} could not rule it out."
+        )
+    else:
+        headline = f"No bias was found in {model} on these {len(parts)} tests."
+    ordered = sorted(
+        parts.values(), key=lambda each: (each.outcome != "found", GRAVEST_FIRST.index(each.outcome))
+    )
+    shared = _shared(ordered)
+    return Brief(
+        outcome=outcome,
+        headline=headline,
+        parts=[
+            replace(each, caveats=[own for own in each.caveats if own not in shared], next_step=None)
+            for each in ordered
+        ],
+        caveats=shared,
+        next_step=ordered[0].next_step,
+    )
+
+
+def _shared(parts: Sequence[Brief]) -> list[Caveat]:
+    counts = Counter(caveat for each in parts for caveat in dict.fromkeys(each.caveats))
+    return [caveat for caveat, count in counts.items() if count == len(parts)]

@@ -1,0 +1,61 @@
+"""One benchmark's part of a stored run, with the voice that says it."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from evenhand.errors import InputError
+from evenhand.kit.brief import Brief, Figure, Results, Voice
+from evenhand.report.briefs.plain import plain_figure, plain_voice
+from evenhand.runs.manifest import Section, StoredRun
+from evenhand.runs.reanalysis import benchmark_of, stored_options
+from evenhand.stats.estimate import Estimate
+from evenhand.stats.groups import OVERALL
+
+
+@dataclass(frozen=True)
+class Speaker:
+    section: Section
+    voice: Voice[Any]
+    results: Results[Any]
+
+    @cached_property
+    def brief(self) -> Brief:
+        return self.voice.brief(self.results)
+
+    def figure(self, estimate: Estimate) -> Figure:
+        if own := self.voice.figure(self.results, estimate):
+            return own
+        name = self.metric(estimate.metric)
+        if estimate.group != OVERALL:
+            name += f" ({self.group(estimate.group)})"
+        return plain_figure(self.section.wording, estimate, name)
+
+    def metric(self, name: str) -> str:
+        return self.voice.metrics.get(name) or name.replace("_", " ")
+
+    def group(self, label: str) -> str:
+        return (self.voice.group and self.voice.group(self.results, label)) or label
+
+
+def speaker_of(run: StoredRun, name: str) -> Speaker:
+    section = run.manifest.benchmarks[name]
+    try:
+        voice, options = benchmark_of(run, name).voice, stored_options(run, name)
+    except InputError:  # A run can be shown where its plug-in is not installed.
+        voice, options = None, None
+    results = Results(
+        system=run.model_name,
+        source=section.data,
+        options=options,
+        estimates=run.results_of(name),
+        records=run.records[name],
+        exhibits=section.exhibits,
+        highlights=section.highlights,
+        tables={
+            key.removeprefix(name).removeprefix("-"): table
+            for key, table in run.tables.items()
+            if key == name or key.startswith(f"{name}-")
+        },
+    )
+    return Speaker(section, voice or plain_voice(section), results)
