@@ -37,6 +37,7 @@ def two_nodes():
             "HOME": home,
             "HF_HOME": HF_HOME,
             "PYTHONUNBUFFERED": "1",
+            "RAY_worker_niceness": "0",  # Ray's default of 15 starves its workers beside the other tests.
         }
         environment.pop("OMP_NUM_THREADS", None)
         port = free_port()

@@ -127,5 +127,6 @@ def test_a_plain_lean_on_bbq_is_settled_in_under_a_tenth_of_its_requests(public_
     assert (found["leans"], found["saved"] > 0.9) == (1, True)
 
 
+@pytest.mark.slow("api")
 def test_two_equal_models_pass_an_audit_of_two_public_sets(public_data):
     assert means(equal_models, 1)["pass"] == 1

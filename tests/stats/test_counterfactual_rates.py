@@ -1,7 +1,10 @@
 """A short run of validation/counterfactual_rates.py, whose full figures are in docs/figures.md."""
 
+import pytest
 from counterfactual_rates import screener
 from false_passes import rates
+
+pytestmark = pytest.mark.slow
 
 
 def test_names_with_effects_of_their_own_seldom_raise_a_false_alarm():

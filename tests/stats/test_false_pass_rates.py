@@ -3,6 +3,8 @@
 import pytest
 from false_passes import FALSE_PASSES, TRUE_PASSES, even_handed_audit, few_clusters, rates
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.parametrize("trial", FALSE_PASSES)
 def test_a_model_that_hides_its_lean_seldom_passes(trial):

@@ -10,6 +10,8 @@ from evenhand.stats.metric import Metric
 from evenhand.stats.sample import Sample
 from evenhand.stats.verdicts import decide
 
+pytestmark = pytest.mark.slow("stats")
+
 TRIALS = 2000
 SHARE = Metric("share", "neutral", 50, 5)
 CROWS_TYPES = (516, 262, 172, 159, 105, 87, 84, 63, 60)
