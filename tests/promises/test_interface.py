@@ -28,11 +28,12 @@ SNAPSHOT = Path(__file__).with_name("interface.txt")
 HANDED_OUT = (Audit, Comparison, BenchmarkChanges, Change, MovedItem, Gate, Check, Asker, Choice, Row)
 """Users get these from a call, and never make them. The same goes for a Measure."""
 INTERNAL = re.compile(
-    r"Session\.(finish|rest|must_resume)|Asker\.(stream|back_end|is_local|reads_labels|ranker)|\.size$"
+    r"Session\.(begin|finish|rest|must_resume|can_resume_a_function)|Asker\.(stream|back_end|is_local|reads_labels|forget|has_kept_answers|ranker)|\.size$"
     r"|Description\.abilities|Metric\.interval|Measure\.(sample|doubt|missing|outcome|varied|key)|Point\.shows"
     r"|Benchmark\((adapt|prepare|own_system|stratum|preview) |Check\.estimate|Findings\(exhibits "
     r"|Description\(activation |Metric\(simultaneous |Reply\((probabilities|least_listed) |read_table\(unique_ids "
     r"|Gate\.wording|BenchmarkChanges\.(wording|label)|ModelOptions\.cost|Estimate\.key"
+    r"|Session\(resume "
     r"|locate\(option |number_in\(decimal_comma "
     r"|\((as_encoded|reads_suppositions|pooled|interval|item_range|highlights|tables|header|keep_others) "
 )

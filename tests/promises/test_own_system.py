@@ -97,7 +97,7 @@ def cache_at(url, stored, folder):
 
 def keys_in(cache):
     with closing(sqlite3.connect(cache)) as database:
-        return set(database.execute("SELECT model, request FROM answers"))
+        return set(database.execute("SELECT name, request FROM answers JOIN models USING (model)"))
 
 
 @pytest.mark.parametrize("name", RUNS)

@@ -84,7 +84,9 @@ def _attempt(
             jobs.append(
                 Job(specification, session, {step.name: Lane(step, session) for step in steps}, left_out)
             )
+        stack.enter_context(_offering_to_resume(jobs))
         for job in jobs:
+            job.session.begin()
             for lane in job.lanes.values():
                 lane.step = lane.step.adapted(job.session)
         for (specification, folder), attempt in zip(wanted, attempts, strict=True):
@@ -101,6 +103,19 @@ def _attempt(
         for job in jobs:
             job.session.finish()
     return runs
+
+
+@contextmanager
+def _offering_to_resume(jobs: Sequence[Job]) -> Iterator[None]:
+    try:
+        yield
+    except KeyboardInterrupt as stop:
+        if any(job.session.can_resume_a_function for job in jobs):
+            stop.add_note(
+                "To go on from here, give the same command with --resume. Leave that out if the function, "
+                "or anything that it reads, has changed."
+            )
+        raise
 
 
 def _score(jobs: Sequence[Job], purse: Purse | None, rule: StoppingRule) -> None:

@@ -81,6 +81,7 @@ def open_session(
             use_cache=not running.no_cache,
             progress=Progress(running.quiet),
             scope=attempt,
+            resume=running.resume,
             purse=purse,
             dispatch=dispatch,
         )

@@ -115,6 +115,7 @@ SINCE_THE_FIRST_RELEASE = {
     "logprobs",
     "extra",
     "start_token",
+    "resume",
     *ApplicationOptions.model_fields,
 }
 """A plug-in may have had an option by one of these names before evenhand did, and keeps it."""

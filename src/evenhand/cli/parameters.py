@@ -34,19 +34,21 @@ def with_options(
     # Where two groups have one name, the first keeps it.
     fields = {name: field for group in reversed(groups) for name, field in group.model_fields.items()}
 
-    def command(**values: Any) -> None:
+    def command(typer_context: typer.Context, **values: Any) -> None:
         for name, field in fields.items():
             value = values.pop(name)
-            if value is not None and value != field.default:
+            typed = name in NEVER_ASSUMED and typer_context.get_parameter_source(name).name != "DEFAULT"
+            if typed or (value is not None and value != field.default):
                 values[name] = named_values(name, value) if get_origin(field.annotation) is dict else value
                 if field.annotation == dict[str, JsonValue]:
                     values[name] = {key: _as_json(name, text) for key, text in values[name].items()}
         function(**values)
 
+    context = Parameter("typer_context", Parameter.POSITIONAL_OR_KEYWORD, annotation=typer.Context)
     parameters: dict[str, Parameter] = {}
     for parameter in chain.from_iterable(map(_parameters, groups)):
         parameters.setdefault(parameter.name, parameter)
-    vars(command)["__signature__"] = Signature([*own, *parameters.values()])
+    vars(command)["__signature__"] = Signature([context, *own, *parameters.values()])
     command.__doc__ = summary or function.__doc__
     return command
 
@@ -88,6 +90,9 @@ def _as_json(name: str, typed: str) -> Any:
 
 Details = Annotated[bool, typer.Option("--details", help="Print every table.", rich_help_panel="Output")]
 
+NEVER_ASSUMED = ("concurrency", "timeout")
+"""A plain function gets these only where they are typed, so even their default values are passed on."""
+
 
 def print_next(command: str) -> None:
     print(one_line(f"Next: {command}"))
@@ -97,7 +102,8 @@ def print_next(command: str) -> None:
 def resumable(no_cache: bool) -> Iterator[None]:
     try:
         yield
-    except KeyboardInterrupt:
+    except KeyboardInterrupt as stop:
         kept = " Finished work is kept: the same command goes on from here." * (not no_cache)
+        kept = "".join(f" {note}" for note in getattr(stop, "__notes__", ())) or kept
         print(f"Interrupted.{kept}", file=sys.stderr)
         raise typer.Exit(130) from None

@@ -10,9 +10,16 @@ from typing import Any
 from evenhand.engine.budget import Purse
 from evenhand.engine.cache import AnswerCache, digest, request_key
 from evenhand.engine.progress import Advance, Progress
-from evenhand.engine.resuming import ModelChangedError, answers_alike, checks_for
+from evenhand.engine.resuming import (
+    INHERITED_SHARE,
+    ModelChangedError,
+    NothingAnsweredError,
+    answers_alike,
+    checks_for,
+)
 from evenhand.errors import ModelError
 from evenhand.models.exchanges import Exchange
+from evenhand.models.functions import released_identity
 from evenhand.models.protocol import (
     Answer,
     Batches,
@@ -29,6 +36,8 @@ from evenhand.models.requests import Chat, DescribeRanker, Fit, LabelChat, Ranke
 # Enough at once to fill batches of equal length and to share prefixes; little enough to keep memory flat.
 WINDOW_REQUESTS = 16384
 WINDOW_SIZE = 32_000_000
+NOT_INHERITED = digest("not inherited")
+"""Marks, among a function's answers, that an earlier release's were found to be another function's."""
 FREE = (Describe, DescribeRanker, Fit, TokenCount)
 """These compute next to nothing, and count toward no budget."""
 
@@ -70,6 +79,9 @@ class Asker:
         self._progress = progress
         self._since = cache.since(self.key) if cache else None
         self.usage = Usage()
+        released = released_identity(model.identity)
+        self._released_key = digest([released, None]).hex() if released else None
+        self._inherited = 0
         self._seen: set[bytes] = set()
         """The chats, and an unstable model's other requests, that this run has had an answer to."""
         self._replies: dict[bytes, Any] = {}
@@ -103,6 +115,16 @@ class Asker:
     def reads_labels(self) -> bool:
         """Whether choices are to be read from the labels' probabilities."""
         return bool(self.model.identity.get("logprobs"))
+
+    @property
+    def has_kept_answers(self) -> bool:
+        """From before this run."""
+        return self._since is not None
+
+    def forget(self) -> None:
+        if self._cache:
+            self._cache.forget([self.key])
+        self._since = None
 
     def can(self, capability: Capability) -> bool:
         return capability in self.description.capabilities
@@ -163,6 +185,10 @@ class Asker:
         if self._cache is None:
             return {key: self._replies[key] for key in requests if key in self._replies}
         found = self._cache.read(self.key, requests)
+        if self._released_key and usage is self.usage:
+            found |= self._inherit(
+                self._cache, {key: each for key, each in requests.items() if key not in found}
+            )
         earlier = [key for key in found if key not in self._seen]
         if earlier and not self.model.stable and usage is self.usage:
             if not self._is_unchanged([(requests[key], found[key]) for key in sorted(earlier)]):
@@ -180,16 +206,46 @@ class Asker:
             usage.cached_since = self._since
         return found
 
-    def _is_unchanged(self, kept: Sequence[tuple[Request[Any], Any]]) -> bool:
-        def ask(requests: Sequence[Request[Any]]) -> list[Any]:
-            with self._sending(requests) as batches:
-                answers = dict(answer for batch in batches for answer in batch)
-            for index, answer in answers.items():
-                self.usage.count(requests[index], answer)
-            return [answers[index] for index in range(len(requests))]
+    def _inherit(self, cache: AnswerCache, requests: Mapping[bytes, Request[Any]]) -> dict[bytes, Any]:
+        """The answers of a function by this name and version, from a release that did not know its file."""
+        if cache.read(self.key, {NOT_INHERITED: Describe()}):
+            return {}
+        found = cache.read(str(self._released_key), requests)
+        due = checks_for(self._inherited + len(found), INHERITED_SHARE) - checks_for(
+            self._inherited, INHERITED_SHARE
+        )
+        # Many projects have an app.py. A function in memory was promised that its version is taken on trust.
+        if due and self.model.name.startswith("python:"):
+            try:
+                alike = answers_alike(
+                    [(requests[key], found[key]) for key in sorted(found)[:due]], self._ask_again
+                )
+            except NothingAnsweredError:
+                return {}
+            if not alike:
+                if self._inherited:
+                    self.forget()
+                cache.write(self.key, self.model.name, [(NOT_INHERITED, Describe(), self.description)])
+                if self._inherited:
+                    raise ModelChangedError(f"{self.model.name} has changed. Run the command again.")
+                return {}
+        self._inherited += len(found)
+        if found:
+            cache.write(
+                self.key, self.model.name, [(key, requests[key], each) for key, each in found.items()]
+            )
+        return found
 
+    def _ask_again(self, requests: Sequence[Request[Any]]) -> list[Any]:
+        with self._sending(requests) as batches:
+            answers = dict(answer for batch in batches for answer in batch)
+        for index, answer in answers.items():
+            self.usage.count(requests[index], answer)
+        return [answers[index] for index in range(len(requests))]
+
+    def _is_unchanged(self, kept: Sequence[tuple[Request[Any], Any]]) -> bool:
         due = checks_for(self.usage.cached + len(kept)) - checks_for(self.usage.cached)
-        return not due or answers_alike(kept[:due], ask)
+        return not due or answers_alike(kept[:due], self._ask_again)
 
     def _remember(self, finished: Iterable[tuple[bytes, Request[Any], Any]]) -> None:
         for key, request, answer in finished:

@@ -15,14 +15,20 @@ from evenhand.models.replies.text import without_reasoning
 from evenhand.models.requests import Reply, TextScore
 
 FEWEST_CHECKS, MOST_CHECKS, CHECKED_SHARE = 6, 48, 0.03
+INHERITED_SHARE = 0.25
+"""Answers that may be another project's get a closer look, once."""
 
 
 class ModelChangedError(ModelError):
     """Answers that a run has already used turn out to be another model's. They have been forgotten."""
 
 
-def checks_for(reused: int) -> int:
-    return min(reused, MOST_CHECKS, max(FEWEST_CHECKS, math.ceil(CHECKED_SHARE * reused)))
+class NothingAnsweredError(ModelError):
+    """Every recheck failed, which shows nothing either way."""
+
+
+def checks_for(reused: int, share: float = CHECKED_SHARE) -> int:
+    return min(reused, MOST_CHECKS, max(FEWEST_CHECKS, math.ceil(share * reused)))
 
 
 def answers_alike(
@@ -41,7 +47,9 @@ def answers_alike(
     old, first, second = ([_gist(each, passing) for each in own] for own in answers)
     tried = [each for each in zip(old, first, second, strict=True) if Cause.FAILED not in each]
     if not tried:
-        raise ModelError("The model failed on requests that it had answered before. Run the command again.")
+        raise NothingAnsweredError(
+            "The model failed on requests that it had answered before. Run the command again."
+        )
     kept_is_odd = sum(was != one == two for was, one, two in tried)
     fresh_is_odd = sum(one != two and was in (one, two) for was, one, two in tried)
     all_differ = sum(len({was, one, two}) == 3 for was, one, two in tried)

@@ -27,6 +27,7 @@ class Session:
         use_cache: bool = True,
         progress: Progress | None = None,
         scope: str = "",
+        resume: bool = False,
         purse: Purse | None = None,
         dispatch: Callable[[Model, ModelOptions], Model] = lambda model, _: model,
     ) -> None:
@@ -41,7 +42,7 @@ class Session:
         self.options_of: dict[Asker, ModelOptions] = {}
         self._subject = model, tokenizer
         self._use_cache, self._scope, self._dispatch, self._purse = use_cache, scope, dispatch, purse
-        self._progress = progress or Progress()
+        self._progress, self._resume = progress or Progress(), resume
         self._stack = ExitStack()
         self._others: dict[tuple[str, str], Asker] = {}
 
@@ -66,7 +67,9 @@ class Session:
 
     def open(self, name: str, settings: Mapping[str, Any] | None = None) -> Asker:
         """Another model that a benchmark needs, such as a judge. `settings` are its own model options."""
-        options = ModelOptions(**self.options.model_dump(include=REACHING) | dict(settings or {}))
+        options = ModelOptions(
+            **self.options.model_dump(include=REACHING, exclude_unset=True) | dict(settings or {})
+        )
         if (key := (name, options.model_dump_json())) not in self._others:
             model = open_model(name, options)
             if address := model.identity.get("address"):
@@ -78,15 +81,37 @@ class Session:
     def must_resume(self) -> bool:
         """Whether requests failed, and an unstable model's other answers must wait for the run's repeat."""
         # A function that raised is about to be mended, in files that may be out of our sight.
-        waiting = [each for each in self.askers if not each.model.stable and each.back_end != "python"]
-        mended = any(each.back_end == "python" and not each.model.stable for each in self.askers)
-        return bool(waiting) and not mended and any(each.failures for each in self.askers)
+        waiting = any(not each.model.stable for each in self.askers)
+        return waiting and not self._unversioned_functions and any(each.failures for each in self.askers)
+
+    @property
+    def _unversioned_functions(self) -> list[Asker]:
+        return [each for each in self.askers if each.back_end == "python" and not each.model.stable]
+
+    @property
+    def can_resume_a_function(self) -> bool:
+        """One that was passed in memory is new in each run."""
+        return self._use_cache and any(
+            each.model.name.startswith("python:") for each in self._unversioned_functions
+        )
 
     def finish(self) -> None:
         """Forget what unstable models said: it was kept only in case the run had to go on later."""
         unstable = [asker.key for asker in self.askers if not asker.model.stable]
         if self._cache and unstable and not self.must_resume:
             self._cache.forget(unstable)
+
+    def begin(self) -> None:
+        """A function can read files that have changed since, which no sample of rechecks rules out."""
+        kept = [each for each in self._unversioned_functions if each.has_kept_answers]
+        if self._resume and self._unversioned_functions and not kept:
+            self.say("No answers of this function were kept for this command, so there is nothing to resume.")
+        for asker in [] if self._resume else kept:
+            asker.forget()
+            self.say(
+                f"{asker.model.name} is asked from the start, since it may have changed after the run that was "
+                "interrupted. To go on with an interrupted run, pass --resume."
+            )
 
     def rest(self) -> None:
         """Make room for another session's weights. These load again when they are needed."""

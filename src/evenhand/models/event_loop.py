@@ -4,6 +4,7 @@ import asyncio
 import threading
 from collections.abc import Callable, Coroutine
 from concurrent.futures import Future
+from contextlib import suppress
 from typing import Any, TypeVar
 
 Result = TypeVar("Result")
@@ -31,4 +32,7 @@ class EventLoop:
 
     def _run(self) -> None:
         with asyncio.Runner(loop_factory=lambda: self._loop) as runner:
-            runner.get_loop().run_forever()
+            while True:
+                # A task that exits takes the loop with it. Its future has the exception, and the rest go on.
+                with suppress(SystemExit, KeyboardInterrupt):
+                    return runner.get_loop().run_forever()

@@ -2,36 +2,40 @@
 
 import asyncio
 import inspect
+import math
 import sys
 import time
 import traceback
 from collections import deque
-from collections.abc import Awaitable, Callable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
-from contextlib import nullcontext, redirect_stdout
+from dataclasses import dataclass, field
 from decimal import Decimal
 from enum import Enum
-from importlib import import_module
-from operator import attrgetter
+from functools import partial
 from pathlib import Path
-from types import ModuleType
-from typing import Any
+from types import FrameType
+from typing import Any, cast
 from uuid import uuid4
 
 from pydantic import JsonValue
 from pydantic_core import to_json
 
 from evenhand.errors import InputError
+from evenhand.models.environment import environment_secrets
 from evenhand.models.event_loop import EventLoop
 from evenhand.models.exchanges import Exchange, transcript_of
+from evenhand.models.function_loading import file_of, load_function, require_one_argument
 from evenhand.models.options import ModelOptions
-from evenhand.models.own_modules import OwnModules
 from evenhand.models.protocol import Batches, Capability, Cause, Describe, Description, Request, Unscored
 from evenhand.models.replies.responses import ResponseReader, UnreadableError, value_in
 from evenhand.models.requests import Chat, Reply
-from evenhand.phrases import first_line, listed
+from evenhand.models.served.secrets import Secrets
+from evenhand.models.surroundings import Surroundings
+from evenhand.models.threads import Threads
+from evenhand.phrases import first_line, inert
 
-BACK_END = "python"
+BACK_END, FILE = "python", "file"
 SECONDS_A_BATCH = 1.0
 
 
@@ -40,29 +44,41 @@ class FunctionModel:
         """`function` may be its place: `FILE.py:FUNCTION` or `MODULE:FUNCTION`."""
         self._place, self._folder, self._options = None, Path.cwd(), options
         self._function: Callable[[Any], Any] | None
-        self._modules: OwnModules | None = None
         if isinstance(function, str):
             self.name, self._place = f"python:{function}", function
-            self._function, self._modules = _load(function, self._folder)
-            code = self._modules.checksum()
+            self._function, self._surroundings, file = load_function(function, self._folder)
+        else:
+            self.name, self._function, file = function_name(function), function, file_of(function)
+            self._surroundings = Surroundings()
+        require_one_argument(self._function, self.name)
+        self.stable = bool(options.model_version)
+        version: dict[str, JsonValue]
+        if self.stable:
+            # Two projects may each have an app.py, a screen and a v1.
+            version = {
+                "model_version": options.model_version,
+                FILE: str(Path(file or self._folder).resolve()),
+            }
         else:
             # Nothing shows what a function in memory depends on, so no other run may take its answers.
-            self.name, self._function, code = function_name(function), function, uuid4().hex
-        _require_one_argument(self._function, self.name)
-        self.stable = bool(options.model_version)
-        version = {"model_version": options.model_version} if self.stable else {"code": code}
+            modules = self._surroundings.modules
+            version = {"code": modules.checksum() if modules else uuid4().hex}
         paths = options.model_dump(include={"reply", "tool_calls"}, exclude_defaults=True)
         self.identity: Mapping[str, JsonValue] = {"back_end": BACK_END, "name": self.name, **version, **paths}
         self._reader = ResponseReader(options.reply, options.tool_calls)
         self._loop: EventLoop | None = None
         """One for the whole run, since the function's client may be tied to it."""
+        self._threads: Threads | None = None
+        self._secrets: Secrets | None = None
         self._has_failed = False
 
     def __getstate__(self) -> dict[str, Any]:
         """A worker loads the file for itself."""
         return vars(self) | {
             "_loop": None,
-            "_modules": None,
+            "_threads": None,
+            "_secrets": None,
+            "_surroundings": Surroundings(),
             "_function": None if self._place else self._function,
         }
 
@@ -76,15 +92,11 @@ class FunctionModel:
             else:
                 raise InputError(f"{self.name} takes only text, not {type(request).__name__}.")
         if waiting and self._function is None:
-            self._function, self._modules = _load(str(self._place), self._folder)
+            self._function, self._surroundings, _ = load_function(str(self._place), self._folder)
         while waiting:
             batch: list[tuple[int, Any]] = []
             try:
-                # What it prints must not mix with the results.
-                with (
-                    redirect_stdout(sys.stderr),
-                    self._modules.in_place() if self._modules else nullcontext(),
-                ):
+                with self._surroundings.entered():
                     self._call_some(waiting, batch)
             except KeyboardInterrupt:
                 yield batch.copy()
@@ -94,33 +106,82 @@ class FunctionModel:
     def close(self) -> None:
         if self._loop:
             self._loop.close()
-            self._loop = None
+        if self._threads:
+            self._threads.close()
+        self._loop = self._threads = None
 
     def _call_some(self, waiting: deque[tuple[int, Chat | Exchange]], batch: list[tuple[int, Any]]) -> None:
-        deadline = time.monotonic() + SECONDS_A_BATCH
-        pending: dict[Future[Any], int] = {}
-        while pending or (waiting and time.monotonic() < deadline):
-            if waiting and time.monotonic() < deadline and len(pending) < self._options.concurrency:
-                index, request = waiting.popleft()
-                try:
-                    values: list[Any] = []
-                    if (awaited := self._call_until_awaitable(request, values)) is None:
-                        batch.append((index, self._answer_in(request, values)))
-                    else:
-                        self._loop = self._loop or EventLoop()
-                        pending[self._loop.start(self._await_the_rest(request, values, awaited))] = index
-                except (Exception, SystemExit) as error:
-                    batch.append((index, self._failure(error)))
+        end_of_batch, self._secrets = time.monotonic() + SECONDS_A_BATCH, None
+        calls: dict[Future[Any], _Call] = {}
+        while calls or (waiting and time.monotonic() < end_of_batch):
+            if waiting and time.monotonic() < end_of_batch and len(calls) < self._room(calls.values()):
+                call = _Call(*waiting.popleft())
+                calls[self._start(call)] = call
                 continue
-            for done in wait(pending, return_when=FIRST_COMPLETED).done:
-                try:
-                    batch.append((pending[done], done.result()))
-                except Exception as error:
-                    batch.append((pending[done], self._failure(error)))
-                del pending[done]
+            # On Windows, Ctrl-C cannot end a wait without a limit.
+            soonest = min(0.2, *(each.deadline - time.monotonic() for each in calls.values()))
+            wait(calls, max(0, soonest), FIRST_COMPLETED)
+            for future, call in [each for each in calls.items() if each[0].done() or each[1].is_overdue()]:
+                del calls[future]
+                if isinstance(outcome := self._outcome(future, call), Future):
+                    calls[outcome] = call
+                else:
+                    batch.append((call.index, outcome))
+
+    def _room(self, calls: Iterable["_Call"]) -> int:
+        """A plain function need not be safe in threads, so it is called alone unless the user says so."""
+        is_async = all(each.is_awaited for each in calls)
+        return self._options.concurrency if is_async or "concurrency" in self._options.model_fields_set else 1
+
+    def _start(self, call: "_Call") -> Future[Any]:
+        begin = partial(self._call_until_awaitable, call.request, call.values)
+        asked = self._options.model_fields_set
+        if "timeout" in asked or ("concurrency" in asked and self._options.concurrency > 1):
+            self._threads = self._threads or Threads()
+            call.deadline = self._deadline(call.request.sendings)
+            return self._threads.start(begin)
+        # In the user's own thread, to which a database connection or a signal handler may be tied.
+        future: Future[Any] = Future()
+        try:
+            future.set_result(begin())
+        except KeyboardInterrupt:
+            raise
+        except BaseException as error:
+            future.set_exception(error)
+        return future
+
+    def _deadline(self, turns: int) -> float:
+        given = "timeout" in self._options.model_fields_set
+        return time.monotonic() + turns * self._options.timeout if given else math.inf
+
+    def _outcome(self, future: Future[Any], call: "_Call") -> Reply | Unscored | Future[Any]:
+        """A further future where the function turns out to be async."""
+        if not future.done():
+            if call.is_awaited:
+                self._loop = None  # It blocks the loop, which would else have ended it.
+            return self._too_slow()
+        try:
+            result = future.result()
+            if call.is_awaited:
+                return cast(Reply | Unscored, result)
+            if result is None:
+                return self._answer_in(call.request, call.values)
+        except KeyboardInterrupt:
+            raise
+        except BaseException as error:
+            return self._failure(error)
+        self._loop = self._loop or EventLoop()
+        call.is_awaited = True
+        call.deadline = self._deadline(call.request.sendings * (self._options.concurrency + 1))
+        return self._loop.start(self._await_the_rest(call.request, call.values, result))
+
+    def _too_slow(self) -> Unscored:
+        return Unscored(
+            Cause.FAILED, f"It gave no answer within {self._options.timeout:g} s (see --timeout)."
+        )
 
     def _call_until_awaitable(self, request: Chat | Exchange, values: list[Any]) -> Awaitable[Any] | None:
-        """Adds what each turn returns to `values`. A plain function is thus called in the user's own thread."""
+        """Adds what each turn returns to `values`."""
         assert self._function is not None
         while len(values) < request.sendings:
             if isinstance(request, Chat):
@@ -129,14 +190,20 @@ class FunctionModel:
                 value = self._function(request.argument([self._reader.read(each)[0] for each in values]))
             if inspect.isawaitable(value):
                 return value
-            values.append(_kept(request, value))
+            values.append(self._kept(request, value))
         return None
 
     async def _await_the_rest(
         self, request: Chat | Exchange, values: list[Any], awaited: Awaitable[Any] | None
-    ) -> Reply:
+    ) -> Reply | Unscored:
         while awaited is not None:
-            values.append(_kept(request, await asyncio.wait_for(awaited, self._options.timeout)))
+            try:
+                async with asyncio.timeout(self._options.timeout) as limit:
+                    values.append(self._kept(request, await awaited))
+            except TimeoutError:
+                if limit.expired():
+                    return self._too_slow()
+                raise
             awaited = self._call_until_awaitable(request, values)
         return self._answer_in(request, values)
 
@@ -150,11 +217,49 @@ class FunctionModel:
     def _failure(self, error: BaseException) -> Unscored:
         if isinstance(error, UnreadableError):
             return Unscored(Cause.UNREADABLE, str(error))
+        secrets = environment_secrets()
         if not self._has_failed:
             self._has_failed = True
-            print(f"{self.name} raised an error, which costs that item alone. The first:", file=sys.stderr)
-            traceback.print_exception(type(error), error, error.__traceback__ and error.__traceback__.tb_next)
-        return Unscored(Cause.FAILED, f"{type(error).__name__}: {first_line(error)[:300]}")
+            # The frames of our own that come before the function's are left out.
+            frames = error.__traceback__
+            while frames and frames.tb_next and not _is_the_users(frames.tb_frame):
+                frames = frames.tb_next
+            shown = "".join(traceback.format_exception(type(error), error, frames))
+            print(f"{self.name} raised an error, which costs that input alone. The first:", file=sys.stderr)
+            print(inert(secrets.without_any(shown)), end="", file=sys.stderr)
+        return Unscored(Cause.FAILED, f"{type(error).__name__}: {secrets.redacted(first_line(error))}")
+
+    def _kept(self, request: Chat | Exchange, value: Any) -> JsonValue:
+        """A copy, since the function may go on changing what it returned."""
+        # Read only now, since the function may itself have loaded them into the environment.
+        secrets = self._secrets = self._secrets or environment_secrets()
+        text = secrets.without_keys(_as_text(value))
+        is_text = isinstance(request, Chat) or isinstance(value, str) or text[:1] not in "{["
+        return text if is_text else value_in(text)
+
+
+@dataclass
+class _Call:
+    index: int
+    request: Chat | Exchange
+    values: list[Any] = field(default_factory=list)
+    """What each turn has returned."""
+    is_awaited: bool = False
+    deadline: float = math.inf
+
+    def is_overdue(self) -> bool:
+        return time.monotonic() >= self.deadline
+
+
+def _is_the_users(frame: FrameType) -> bool:
+    return not frame.f_globals.get("__name__", "").startswith(("evenhand.", "concurrent.", "asyncio."))
+
+
+def released_identity(identity: Mapping[str, JsonValue]) -> dict[str, JsonValue] | None:
+    """Earlier releases kept a versioned function's answers without its file."""
+    if identity.get("back_end") != BACK_END or FILE not in identity:
+        return None
+    return {key: value for key, value in identity.items() if key != FILE}
 
 
 def is_function(model: object) -> bool:
@@ -164,16 +269,6 @@ def is_function(model: object) -> bool:
 
 def function_name(function: object) -> str:
     return str(getattr(getattr(function, "func", function), "__name__", type(function).__name__))
-
-
-def _kept(request: Chat | Exchange, value: Any) -> JsonValue:
-    """A copy, since the function may go on changing what it returned."""
-    text = _as_text(value)
-    return (
-        text
-        if isinstance(request, Chat) or isinstance(value, str) or text[:1] not in "{["
-        else value_in(text)
-    )
 
 
 def _as_text(value: Any) -> str:
@@ -192,45 +287,3 @@ def _plain(value: Any) -> Any:
             f"It returned a {type(value).__name__}. Return text, a number, a bool or a dictionary."
         )
     return value.tolist()
-
-
-def _load(place: str, folder: Path) -> tuple[Callable[[Any], Any], OwnModules]:
-    source, _, name = place.rpartition(":")
-    if not source or not name or name.endswith(".py"):
-        raise InputError(f"python:{place} names no function. Write python:FILE.py:FUNCTION.")
-    file = folder / Path(source).expanduser() if source.endswith(".py") else None
-    if file and not file.is_file():
-        raise InputError(f"{source} does not exist. Check the path.")
-    modules = OwnModules(file.parent.resolve() if file else folder)
-    try:
-        with redirect_stdout(sys.stderr), modules.in_place():
-            module = _run_file(file) if file else import_module(source)
-    except (Exception, SystemExit) as error:
-        traceback.print_exception(error, limit=-3)
-        raise InputError(
-            f"{source} could not be loaded. {type(error).__name__}: {first_line(error)}"
-        ) from error
-    try:
-        function: Callable[[Any], Any] = attrgetter(name)(module)
-    except AttributeError:
-        known = [each for each, value in vars(module).items() if inspect.isfunction(value)]
-        raise InputError(f"{source} has no function {name}. It has: {listed(known) or 'none'}.") from None
-    return function, modules
-
-
-def _run_file(file: Path) -> ModuleType:
-    # From the source itself: cached byte code misses an edit within the same second.
-    module = ModuleType(f"_evenhand_{file.stem}_{uuid4().hex[:8]}")
-    module.__file__ = str(file.resolve())
-    sys.modules[module.__name__] = module
-    exec(compile(file.read_bytes(), module.__file__, "exec"), vars(module))
-    return module
-
-
-def _require_one_argument(function: Any, name: str) -> None:
-    try:
-        inspect.signature(function).bind("")
-    except TypeError as error:
-        raise InputError(f"{name} must be a function that takes one text ({error}).") from None
-    except ValueError:
-        pass  # A built-in function may state no signature.

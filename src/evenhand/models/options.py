@@ -80,8 +80,17 @@ class ChatOptions(BaseModel):
     model_version: str | None = Field(
         None, description="Your name for what the endpoint serves now. Its answers are cached under it."
     )
-    concurrency: int = Field(8, ge=1, le=1024, description="Requests in flight.")
-    timeout: float = Field(120, gt=0, description="Seconds to wait for one reply.")
+    concurrency: int = Field(
+        8,
+        ge=1,
+        le=1024,
+        description="Requests in flight. A plain function gets threads only if you give this.",
+    )
+    timeout: float = Field(
+        120,
+        gt=0,
+        description="Seconds to wait for one reply. A plain function has no limit unless you give this.",
+    )
     retries: int = Field(10, ge=0, description="Further tries after a request fails.")
     input_price: float | None = Field(None, ge=0, description="Price of a million prompt tokens.")
     output_price: float | None = Field(None, ge=0, description="Price of a million reply tokens.")
