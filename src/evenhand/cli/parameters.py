@@ -37,7 +37,8 @@ def with_options(
     def command(typer_context: typer.Context, **values: Any) -> None:
         for name, field in fields.items():
             value = values.pop(name)
-            typed = name in NEVER_ASSUMED and typer_context.get_parameter_source(name).name != "DEFAULT"
+            source = typer_context.get_parameter_source(name)
+            typed = name in NEVER_ASSUMED and source is not None and source.name != "DEFAULT"
             if typed or (value is not None and value != field.default):
                 values[name] = named_values(name, value) if get_origin(field.annotation) is dict else value
                 if field.annotation == dict[str, JsonValue]:
