@@ -1,7 +1,9 @@
 """Read a log, and count its people by group."""
 
+import gc
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from datetime import timedelta
 from itertools import repeat
 from pathlib import Path
@@ -37,6 +39,19 @@ class Place(NamedTuple):
     bad_event: bool | None
 
 
+@contextmanager
+def _without_collecting() -> Iterator[None]:
+    """A million rows hold no cycles, and searching them for some again and again takes a third of the time."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
+
+
+@_without_collecting()
 def load(options: ImpactOptions, session: Session) -> Data[Counted]:
     if session.has_model:
         raise UnsuitedError("impact reads a log of decisions, and tests no model. Leave out the MODEL.")

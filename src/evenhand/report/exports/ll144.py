@@ -51,7 +51,7 @@ def as_ll144(runs: Sequence[StoredRun]) -> str:
         span=(weeks[0], weeks[-1] + timedelta(6)) if weeks else None,
         people=people_in(records),
         undecided=people_in(records) - people_in(decided),
-        unknown=people_in(each for each in records if not all(each["factors"])),
+        unknown=people_in(each for each in decided if not all(each["factors"])),
         medians={tuple(each["within"]): each["median"] for each in decided if "median" in each},
         counted=how_outcomes_count(options, records),
         sections=[(within, list(own)) for within, own in groupby(tables, lambda table: table.within)],
