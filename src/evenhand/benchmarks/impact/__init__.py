@@ -1,6 +1,7 @@
 """Selection rates and impact ratios from a log of real decisions."""
 
 from evenhand.benchmarks.impact.analysis import analyse
+from evenhand.benchmarks.impact.brief import VOICE
 from evenhand.benchmarks.impact.log import load, score, settle
 from evenhand.benchmarks.impact.options import ImpactOptions
 from evenhand.kit.protocol import Benchmark, Display
@@ -19,6 +20,7 @@ BENCHMARK = Benchmark(
     settle=settle,
     score=score,
     analyse=analyse,
+    voice=VOICE,
     display=Display("the share of these people who were selected."),
     in_audit=False,
     own_system=True,

@@ -23,10 +23,6 @@ COLUMNS = [
     *("table", "group", "people", "selected", "rate", "rate_low", "rate_high"),
     *("impact_ratio", "ratio_low", "ratio_high", "under_four_fifths", "gap_shown"),
 ]
-WORDING = {
-    "impact_ratio": "{group} is selected at {value} of the highest group's rate",
-    "impact_ratio below": "{group} is selected at {value} of the highest group's rate",
-}
 
 
 def analyse(options: ImpactOptions, records: Sequence[Counted]) -> Findings:
@@ -67,7 +63,6 @@ def analyse(options: ImpactOptions, records: Sequence[Counted]) -> Findings:
         notes=notes,
         highlights=[*filter(None, [how_outcomes_count(options, records)])],
         tables={"impact": Table(title="Impact", columns=COLUMNS, rows=rows)},
-        wording=WORDING,
         counted=f"{people_in(records):,} people",
         explanations=[
             "A ratio under four fifths can be chance. A gap is shown only where its interval ends below 1."

@@ -55,8 +55,6 @@ def how_outcomes_count(options: ImpactOptions, records: Sequence[Counted]) -> Ta
 
 
 def left_out(options: ImpactOptions, records: Sequence[Counted], tables: Sequence[Crossing]) -> Iterator[str]:
-    if undecided := people_in(each for each in records if each["status"] != "scored"):
-        yield f"{_people(undecided)} no outcome, and so no place in the rates."
     if unknown := people_in(each for each in scored(records) if not all(each["factors"])):
         yield f"{_people(unknown)} an unknown {' or '.join(options.by)}, and no place in the tables that need it."
     yield from _in_no_table(options, tables)

@@ -1,0 +1,213 @@
+"""What a log shows, in a few sentences."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from evenhand.benchmarks.impact import telling
+from evenhand.benchmarks.impact.crossings import Crossing
+from evenhand.benchmarks.impact.error_rates import ERROR_RATES, FALSE_POSITIVES
+from evenhand.benchmarks.impact.options import ImpactOptions
+from evenhand.benchmarks.impact.records import people_in
+from evenhand.benchmarks.impact.telling import Log, log_of, people_with, percent, two_decimals
+from evenhand.kit import saying
+from evenhand.kit.brief import Brief, Caveat, NextStep, Results, Voice
+from evenhand.kit.findings import Table
+from evenhand.kit.records import known
+from evenhand.kit.standing import Standing, standing
+from evenhand.phrases import capitalised, counted, in_series, paragraph
+from evenhand.stats.estimate import Estimate
+from evenhand.stats.objections import Objection
+from evenhand.stats.verdicts import is_held_back
+
+MOST_NAMED = 3
+NO_CAUSE = Caveat("no cause", "A log shows that a gap exists, not what causes it.")
+FIND_THE_CAUSE = NextStep(
+    "To see whether the system itself treats people differently, test it with `evenhand run counterfactual`."
+)
+SAY_HOW_IT_COUNTS = NextStep("Settle the point above about how the outcomes are counted, and run it again.")
+ERRORS = (
+    "A false positive is someone who should have been selected and was not. A false negative is someone who was "
+    "selected and should not have been. The gaps are in points."
+)
+
+
+def brief(results: Results[ImpactOptions]) -> Brief:
+    log, stands = log_of(results), standing(results.estimates)
+    found = [each for each in stands.found if is_held_back(each) and not log.is_implied(each)]
+    found = found or [each for each in stands.found if is_held_back(each)]
+    found.sort(key=lambda each: each.metric != "impact_ratio")
+    if stands.outcome == "broken":
+        said = replace(saying.without_result(results), headline="No result: this log cannot show a gap.")
+    elif results.options.date:
+        said = _weekly(log, found)
+    else:
+        said = _found(log, found) if found else _not_found(log, stands)
+    after = [*said.after, ERRORS if results.options.truth else "", telling.what_is_selected(results)]
+    if any(each.objection is Objection.UNCOUNTED for each in results.estimates):
+        said = replace(said, next_step=SAY_HOW_IT_COUNTS)
+    tested = (
+        f"{counted(people_in(results.records), 'person')} in {saying.source_name(results.source, 'the log')}."
+    )
+    caveats = [*said.caveats]
+    if undecided := people_in(each for each in results.records if each["status"] != "scored"):
+        caveats.append(
+            Caveat("unscored", f"The rates leave out {counted(undecided, 'person')} with no outcome.")
+        )
+    return replace(said, after=[*filter(None, after)], caveats=caveats, tested=tested)
+
+
+def _found(log: Log, found: Sequence[Estimate]) -> Brief:
+    first = found[0]
+    table = log.places[first.group][0]
+    alike = [each for each in found if each.metric == first.metric and log.places[each.group][0] is table]
+    alike = [each for each in alike if each.unit != "ratio" or known(each.value) < 0.8] or alike
+    first = alike[0]
+    who = log.who(first.group)
+    if len(alike) > 1 and len(table.factors) == 1:
+        values = in_series([f'"{log.places[each.group][1].group.label}"' for each in alike], MOST_NAMED, "or")
+        where = "".join(f' and {factor} "{value}"' for factor, value in table.within.pairs)
+        who = f"people with {table.factors[0]} {values}{where}"
+    else:
+        alike = [first]
+    return Brief(
+        outcome="found",
+        headline=f"Gap found: {who} are {_how(first)}.",
+        lines=[*filter(None, [_against_four_fifths(alike)])],
+        tables=_tables(log, [table]),
+        after=[*_also(log, [each for each in found if each not in alike]), _elsewhere(log)],
+        caveats=[NO_CAUSE],
+        next_step=FIND_THE_CAUSE,
+    )
+
+
+def _how(estimate: Estimate) -> str:
+    kind = next((each for each in ERROR_RATES if each.gap == estimate.metric), None)
+    if kind is None:
+        return "selected less often"
+    return "wrongly turned down more often" if kind is FALSE_POSITIVES else "selected by mistake less often"
+
+
+def _against_four_fifths(found: Sequence[Estimate]) -> str:
+    if found[0].metric != "impact_ratio" or any(known(each.high) < 0.8 for each in found):
+        return ""
+    return "The gap is unlikely to be chance, but the true ratio may still be four fifths or more."
+
+
+def _also(log: Log, found: Sequence[Estimate]) -> Iterator[str]:
+    for metric in dict.fromkeys(each.metric for each in found):
+        own = [each for each in found if each.metric == metric]
+        whom = in_series([log.who(each.group) for each in own], MOST_NAMED)
+        yield f"{capitalised(whom)} are also {_how(own[0])}."
+
+
+def _elsewhere(log: Log) -> str:
+    with_gap = {log.places[each.group][0].title for each in log.results.estimates if is_held_back(each)}
+    others = [each for each in log.tables if len(each.factors) == 1 and each.title not in with_gap]
+    if not others:
+        return ""
+    if log.results.options.within:
+        return f"No gap was found in {counted(len(others), 'other table')}."
+    return f"No gap was found by {in_series([each.factors[0] for each in others], word='or')}."
+
+
+def _not_found(log: Log, stands: Standing) -> Brief:
+    options, ratios = (
+        log.results.options,
+        [each for each in log.results.of("impact_ratio") if each.low is not None],
+    )
+    by = in_series(options.by, word="or")
+    lowest = min(ratios, key=lambda each: (known(each.low) >= 0.8, each.value == 1, known(each.low)))
+    within = log.places[lowest.group][0].within
+    tables = _tables(log, [each for each in log.tables if each.within == within and len(each.factors) == 1])
+    after = (
+        [f"The report has all {len(log.tables):,} tables."] if options.within and len(log.tables) > 2 else []
+    )
+    if not stands.undecided:
+        return Brief(
+            outcome="clear",
+            headline=f"No gap over the limit by {by}: every group is selected at four fifths of the highest rate "
+            "or more.",
+            lines=[*_error_doubt(log)],
+            tables=tables,
+            after=after,
+            next_step=NextStep("Check the log again as it grows. With --date it gets a weekly alarm."),
+        )
+    if any(each.objection is Objection.UNCOUNTED for each in ratios):
+        why = "how the outcomes were counted could hide one"
+    elif known(lowest.low) < 0.8:
+        why = f"{log.who(lowest.group)} could be selected at as little as {two_decimals(known(lowest.low))} of the "
+        why += "highest rate, and the limit is 0.8"
+    else:
+        why = "some tables give no result"
+    return Brief(
+        outcome="not sure",
+        headline=f"Not sure yet: no gap was found by {by}, but {why}.",
+        tables=tables,
+        after=after,
+        next_step=NextStep("Run it again on a longer log, or on fewer and larger groups."),
+    )
+
+
+def _error_doubt(log: Log) -> Iterator[str]:
+    gaps = [each for kind in ERROR_RATES for each in log.results.of(kind.gap)]
+    if widest := max((abs(known(end)) for each in gaps for end in (each.low, each.high)), default=0):
+        yield f"No gap was found in the error rates, where one of up to {widest:.0f} points is not ruled out."
+
+
+def _weekly(log: Log, found: Sequence[Estimate]) -> Brief:
+    watched, singles = log.watched, [each for each in log.tables if len(each.factors) == 1]
+    weeks = f"{counted(len(watched.weeks), 'week')} up to that of {watched.weeks[-1]}"
+    if alarm := watched.alarm:
+        span = "In that week" if alarm.since == alarm.week else f"From the week of {alarm.since} to then"
+        low, high = map(percent, alarm.rates)
+        return Brief(
+            outcome="found",
+            headline=f"Alarm in the week of {alarm.week}: {people_with(alarm.group)} are selected less often.",
+            lines=[
+                paragraph(
+                    f"{span}, {low} of them were selected, and {high} of {people_with(alarm.against)}.",
+                    "The evidence says that the ratio fell under four fifths.",
+                    "" if alarm.still_sounds else "It has since dropped back below the level of the alarm.",
+                )
+            ],
+            caveats=[NO_CAUSE],
+            next_step=NextStep(
+                f"Look for what changed around {alarm.since}. Once it is fixed, start the log again from the "
+                "day of the fix."
+            ),
+        )
+    whole = _found(log, found) if found else None
+    doubted = any(each.objection is Objection.UNCOUNTED for each in log.results.estimates)
+    return Brief(
+        outcome="found" if whole else "not sure" if doubted else "measured",
+        headline=f"{whole.headline} It has sounded no alarm." if whole else f"No alarm in the {weeks}.",
+        lines=[
+            "The alarm sounds once the weeks add up to strong evidence that a group is selected at under four fifths "
+            "of another's rate. Its silence does not rule out a gap. The table is of the whole log."
+        ],
+        tables=whole.tables if whole else _tables(log, singles[: len(log.results.options.by)]),
+        caveats=[NO_CAUSE] if whole else [],
+        next_step=NextStep("Add next week's decisions to the log, and run it again."),
+    )
+
+
+def _tables(log: Log, tables: Sequence[Crossing]) -> list[Table]:
+    makers = (
+        (telling.ratio_table, telling.error_table) if log.results.options.truth else (telling.ratio_table,)
+    )
+    return [make(log, table) for table in tables for make in makers]
+
+
+def _group(results: Results[ImpactOptions], label: str) -> str | None:
+    place = log_of(results).places.get(label)
+    return ", ".join((*place[0].within.values, *place[1].group.values)) if place else None
+
+
+VOICE = Voice(
+    brief,
+    telling.figure,
+    unit="person",
+    record="count",
+    metrics={"rate": "selection rate", "alarm": "evidence for the alarm, which sounds at 20"},
+    group=_group,
+)

@@ -1,0 +1,189 @@
+"""A log's groups and figures in the user's own words."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+
+from evenhand.benchmarks.impact.crossings import FOUR_FIFTHS, Cohort, Crossing, crossings
+from evenhand.benchmarks.impact.error_rates import ERROR_RATES, FALSE_POSITIVES
+from evenhand.benchmarks.impact.options import ImpactOptions
+from evenhand.benchmarks.impact.outcomes import sides_of
+from evenhand.benchmarks.impact.records import people_in, values_in
+from evenhand.benchmarks.impact.weeks import Watch, watch
+from evenhand.kit.brief import Figure, Results
+from evenhand.kit.findings import Cell, Table
+from evenhand.kit.records import known, scored
+from evenhand.phrases import capitalised, in_series
+from evenhand.stats.estimate import Estimate
+from evenhand.stats.groups import Group
+from evenhand.stats.verdicts import is_held_back
+
+MOST_ROWS = 20
+MOST_VALUES = 8
+
+
+@dataclass(frozen=True)
+class Log:
+    results: Results[ImpactOptions]
+
+    @cached_property
+    def tables(self) -> list[Crossing]:
+        return [
+            each for each in crossings(self.results.options, self.results.records) if len(each.cohorts) > 1
+        ]
+
+    @cached_property
+    def places(self) -> dict[str, tuple[Crossing, Cohort]]:
+        """By the label that the results give a group."""
+        return {cohort.label: (table, cohort) for table in self.tables for cohort in table.cohorts}
+
+    @cached_property
+    def estimates(self) -> dict[tuple[str, str], Estimate]:
+        return {(each.metric, each.group): each for each in self.results.estimates}
+
+    @cached_property
+    def watched(self) -> Watch:
+        return watch(self.tables)
+
+    def who(self, label: str) -> str:
+        table, cohort = self.places[label]
+        return people_with(Group(cohort.group.pairs + table.within.pairs))
+
+    def is_implied(self, estimate: Estimate) -> bool:
+        """Whether a wider group that includes this one has the same finding."""
+        table, cohort = self.places[estimate.group]
+        wider = (
+            self.estimates.get((estimate.metric, each.label))
+            for other in self.tables
+            if other.within == table.within and other is not table
+            for each in other.cohorts
+            if each.group.includes(cohort.group)
+        )
+        return any(each and is_held_back(each) for each in wider)
+
+
+@lru_cache(maxsize=4)
+def log_of(results: Results[ImpactOptions]) -> Log:
+    return Log(results)
+
+
+def people_with(group: Group) -> str:
+    return "people with " + in_series([f'{factor} "{value}"' for factor, value in group.pairs])
+
+
+def percent(share: float) -> str:
+    return f"{share:.1f}%"
+
+
+def two_decimals(ratio: float) -> str:
+    """Never rounded up to four fifths, or to 1."""
+    return "0.79" if 0.79 < ratio < 0.8 else "0.99" if 0.99 < ratio < 1 else f"{ratio:.2f}"
+
+
+def figure(results: Results[ImpactOptions], estimate: Estimate) -> Figure | None:
+    log = log_of(results)
+    if estimate.metric == "alarm":
+        return Figure("the weekly alarm", alarm_sentence(log))
+    if estimate.group not in log.places:
+        return None
+    (table, cohort), who = log.places[estimate.group], log.who(estimate.group)
+    selected = f"{capitalised(who)} are selected in {percent(100 * float(cohort.rate))} of cases"
+    if estimate.metric == "rate":
+        return Figure(f"the selection rate of {who}", f"{selected}.")
+    if estimate.metric == "impact_ratio":
+        best = table.highest
+        if best and best is not cohort:
+            selected += f", and {people_with(best.group)} in {percent(100 * float(best.rate))}"
+        return Figure(f"the impact ratio of {who}", f"{selected}.", log.is_implied(estimate))
+    kind = next(each for each in ERROR_RATES if estimate.metric in (each.metric, each.gap))
+    rate, name = known(log.estimates[kind.metric, estimate.group].value), kind.metric.replace("_", " ")
+    deserved, done = ("", "turned down") if kind is FALSE_POSITIVES else ("not ", "selected")
+    said = f"Of the {who} who should {deserved}have been selected, {percent(rate)} were {done}"
+    if estimate.metric == kind.metric:
+        return Figure(f"the {name} of {who}", f"{said}.")
+    others = percent(rate - known(log.estimates[kind.gap, estimate.group].value))
+    implied = not is_held_back(estimate) or log.is_implied(estimate)
+    return Figure(f"the gap in the {name} of {who}", f"{said}, against {others} of the others.", implied)
+
+
+def alarm_sentence(log: Log) -> str:
+    if (alarm := log.watched.alarm) is None:
+        return f"No alarm has sounded up to the week of {log.watched.weeks[-1]}."
+    return (
+        f"The alarm sounded in the week of {alarm.week}: {people_with(alarm.group)} are selected less often."
+    )
+
+
+def what_is_selected(results: Results[ImpactOptions]) -> str:
+    """How every outcome was counted."""
+    options, decided = results.options, scored(results.records)
+    side, tied = "below" if options.lower_is_better else "above", sum(each.get("tied", 0) for each in decided)
+    if values := values_in(results.records):
+        counted, parts = sides_of(values, options).good, []
+        for way, words in ((True, "selected"), (False, "not selected"), (None, "no outcome")):
+            own = [f'"{value}" ({people:,})' for value, people in values.items() if counted[value] is way]
+            if own:
+                parts.append(f"{in_series(own, MOST_VALUES)} as {words}".replace('"" (', "a blank ("))
+        return f"In the column {options.outcome}, evenhand counted {'; '.join(parts)}."
+    medians = {each["median"] for each in decided if "median" in each}
+    if options.cutoff is not None:
+        line = f"{options.cutoff:.12g}"
+    elif len(medians) == 1:
+        line = f"the median, which is {medians.pop():.12g}"
+    elif medians:
+        line = (
+            f"the median for their {in_series(options.within)} ({min(medians):.12g} to {max(medians):.12g})"
+        )
+    else:
+        return ""
+    ties = f" {tied:,} of {people_in(decided):,} tie with it, and are not selected." if tied else ""
+    return f"A person counts as selected if their {options.outcome} is {side} {line}.{ties}"
+
+
+def ratio_table(log: Log, table: Crossing) -> Table:
+    def compared(cohort: Cohort) -> str:
+        ratio = log.estimates.get(("impact_ratio", cohort.label))
+        if cohort.excluded:
+            return "too few to compare"
+        if ratio is None or ratio.value is None:
+            return ""
+        if ratio.value == 1:
+            return "the highest"
+        said = "{} ({} to {})".format(
+            *(two_decimals(known(each)) for each in (ratio.value, ratio.low, ratio.high))
+        )
+        return f"{said}, under four fifths" if known(table.ratio(cohort)) < FOUR_FIFTHS else said
+
+    rows: list[list[Cell]] = [
+        [", ".join(each.group.values), f"{each.people:,}", percent(100 * float(each.rate)), compared(each)]
+        for each in _shown(table)
+    ]
+    columns = [", ".join(table.factors), "People", "Selected", "Compared with the highest rate (95% range)"]
+    return Table(title=_title(table, "Selection"), columns=columns, rows=rows)
+
+
+def error_table(log: Log, table: Crossing) -> Table:
+    def cells(cohort: Cohort) -> Iterator[str]:
+        for kind in ERROR_RATES:
+            rate, gap = (log.estimates.get((metric, cohort.label)) for metric in (kind.metric, kind.gap))
+            yield f"{percent(known(rate.value))} of {rate.n:,}" if rate else ""
+            yield f"{gap.value:+.1f} ({gap.low:+.1f} to {gap.high:+.1f})" if gap else ""
+
+    gap = "Gap to the rest (95% range)"
+    return Table(
+        title=_title(table, "Errors"),
+        columns=[", ".join(table.factors), "False positives", gap, "False negatives", gap],
+        rows=[[", ".join(each.group.values), *cells(each)] for each in _shown(table)],
+    )
+
+
+def _shown(table: Crossing) -> list[Cohort]:
+    """Lowest rate first. A long table keeps its highest."""
+    ordered = sorted(table.cohorts, key=lambda each: (each.rate, each is table.highest))
+    return [*ordered[: MOST_ROWS - 1], *ordered[MOST_ROWS - 1 :][-1:]]
+
+
+def _title(table: Crossing, what: str) -> str:
+    where = "".join(f', {factor} "{value}"' for factor, value in table.within.pairs)
+    cut = f" ({MOST_ROWS} of {len(table.cohorts)} groups)" if len(table.cohorts) > MOST_ROWS else ""
+    return f"{what} by {in_series(table.factors)}{where}{cut}"
