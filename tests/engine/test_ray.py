@@ -94,6 +94,22 @@ class TestOnTwoNodes:
         here = evenhand.run("counterfactual", "python:app.py:screen", data="starter")
         assert [run.results for run in evenhand.audit(config="gate.toml").runs.values()] == [here.results] * 2
 
+    def test_a_functions_conversations_and_tool_calls_come_back_whole(self, address):
+        Path("app.py").write_text(
+            "def bot(messages):\n"
+            "    calls = [{'name': 'refund', 'arguments': {'amount': len(messages[0]['content'])}}]\n"
+            "    return {'said': str(len(messages)), 'did': calls}"
+        )
+        options = {"data": [{"turns": [f"I am {{name}}, number {at}.", "Refund me."]} for at in range(9)]}
+        options |= {"groups": "starter", "reply": "said", "tool_calls": "did"}
+        options |= {"outcomes": {"refund": {"tool": "refund", "field": "amount", "missing": 0}}}
+        here = evenhand.run("counterfactual", "python:app.py:bot", **options)
+        assert [each["reply"] for each in here.records()[0]["turns"]] == ["1", "3"]
+        assert (
+            evenhand.run("counterfactual", "python:app.py:bot", **options, ray=address).records()
+            == here.records()
+        )
+
     def test_a_workers_error_reaches_the_user_as_it_is(self, address):
         def script(_):
             raise InputError("Mend this.")
