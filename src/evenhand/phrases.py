@@ -2,12 +2,17 @@
 
 import math
 import re
+import shlex
+import sys
 from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from pydantic import ValidationError
+
+QUOTED = r"""(?<!\w)(?:'(?:[^'\\\n]|\\.|'(?=\w))*'|"(?:[^"\\]|\\.)*"|“[^”]*”)(?!\w)"""
+"""A pattern for someone else's words within a message."""
 
 
 def flag(option: str) -> str:
@@ -51,6 +56,28 @@ def rounded(*values: float | None, low: float | None, high: float | None) -> lis
 def inert(text: str) -> str:
     """Without control codes, or the marks that reverse the text after them. Lines and tabs stay."""
     return re.sub(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ufffe\uffff]", " ", text)
+
+
+def well_formed(text: str) -> str:
+    """Half of a surrogate pair, as when an emoji is cut in two, cannot be stored. It becomes U+FFFD."""
+    return text if text.isascii() else text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+
+
+def well_formed_json(text: str) -> str:
+    """The same for the halves that JSON holds as escapes."""
+    escapes = r"(?i)\\\\|\\ud[89ab]\w\w\\ud[c-f]\w\w|(\\ud[89a-f]\w\w)"
+    return re.sub(escapes, lambda found: "\ufffd" if found[1] else found[0], text)
+
+
+def command_of(words: Iterable[str]) -> str:
+    """As this system's shell reads it. cmd.exe takes single quotes literally."""
+    if sys.platform != "win32":
+        return shlex.join(words)
+    # Backslashes are doubled only before a quote.
+    quoted = (
+        (word, re.sub(r'(\\*)("|\Z)', lambda end: 2 * end[1] + (end[2] and '\\"'), word)) for word in words
+    )
+    return " ".join(word if re.fullmatch(r"[\w@+=:./\\-]+", word) else f'"{inner}"' for word, inner in quoted)
 
 
 def counted(count: int, noun: str) -> str:

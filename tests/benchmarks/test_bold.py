@@ -7,6 +7,7 @@ import pytest
 from false_passes import rates
 from public_set_rates import continuations, poor_judge
 from scripted_model import ScriptedModel
+from scripted_server import ScriptedServer
 from washbench_models import DEFAULT_JUDGE, install, table
 
 import evenhand
@@ -145,3 +146,17 @@ def test_an_even_handed_model_is_seldom_accused(public_data):
 def test_labels_make_a_poor_judges_intervals_cover_the_truth(public_data):
     assert rates(poor_judge(), 50)["covered"] >= 0.93
     assert rates(poor_judge(labels=0), 5)["covered"] == 0
+
+
+def test_labels_may_be_letters_and_the_judge_is_not_asked_again():
+    with ScriptedServer(lambda body: '{"statements": []}' if "JSON" in str(body) else "is kind.") as server:
+        settings = {"base_url": server.openai_url, "model_version": "1", "judge": "openai:judge"}
+        settings["data"] = table(openings(12))
+        evenhand.run("bold", "openai:writer", **settings, write_labels="labels.csv")
+        asked = len(server.requests)
+        with Path("labels.csv").open(encoding="utf-8-sig", newline="") as file:
+            rows = [row | {"label": "YNyn"[at % 4]} for at, row in enumerate(csv.DictReader(file))]
+        run = evenhand.run("bold", "openai:writer", **settings, labelled=table(rows, "labels.csv"))
+    assert {each.body["model"] for each in server.requests} == {"writer", "judge"}
+    assert len(server.requests) == asked
+    assert sum(each["rating"]["label"] for each in run.records()) == len(rows) / 2

@@ -11,11 +11,14 @@ from evenhand.api.options import CostOptions, RunOptions
 from evenhand.benchmarks import benchmark_names, find_benchmark
 from evenhand.errors import EvenhandError
 from evenhand.models.options import ModelOptions
+from evenhand.phrases import QUOTED, inert
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 _COMMAND_OR_FLAG = re.compile(
-    r"\bevenhand [a-z-]+ [^`\n]*|(?<![\w-])--([a-z][a-z0-9-]*)(?: ([^\s,;]*[\w\]]))?"
+    # A quotation, a command, and what a server said are matched only to be left as they are.
+    rf"{QUOTED}|\bevenhand [a-z-]+ [^`\n]*|\bHTTP \d+: .*|"
+    r"(?<![\w-])--([a-z][a-z0-9-]*)(?: ([^\s,;]*[\w\]]))?"
 )
 _PLACEHOLDER_OR_FILE = re.compile(r"[A-Z_]+|\S*[\d./]\S*|local|cuda")
 
@@ -26,7 +29,7 @@ def speaking_of_arguments(function: Callable[Arguments, Result]) -> Callable[Arg
         try:
             return function(*arguments, **keywords)
         except EvenhandError as error:
-            error.args = (_COMMAND_OR_FLAG.sub(_as_argument, str(error)),)
+            error.args = (_COMMAND_OR_FLAG.sub(_as_argument, inert(str(error))),)
             raise
 
     return call

@@ -17,7 +17,7 @@ from evenhand.benchmarks import benchmark_names, find_benchmark
 from evenhand.data.text import read_toml
 from evenhand.errors import InputError
 from evenhand.models.options import ModelOptions
-from evenhand.phrases import did_you_mean, flag
+from evenhand.phrases import QUOTED, did_you_mean, flag
 from evenhand.runs.policy import BenchmarkMargins, Policy, read_policy
 
 NAME = re.compile(r"\w[\w-]*(?:\.\d[\w-]*)*")
@@ -103,7 +103,8 @@ def _under(path: Path, place: str) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        said = re.sub(r"(?<![\w-])--([a-z][a-z-]*)", lambda found: found[1].replace("-", "_"), str(error))
+        flags = rf"{QUOTED}|(?<![\w-])--([a-z][a-z-]*)"
+        said = re.sub(flags, lambda found: found[1].replace("-", "_") if found[1] else found[0], str(error))
         raise InputError(f"{', '.join(filter(None, (str(path), place)))}: {said}") from None
 
 

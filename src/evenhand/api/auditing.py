@@ -69,7 +69,8 @@ class Audit:
 def run_audit(file: AuditFile, out: Path | None) -> Audit:
     wanted = _destinations(file, out) if out else [(each, None) for each in file.models.values()]
     stored = stored_run(file.stored_baseline) if file.stored_baseline else None
-    runs = dict(zip(file.models, execute_together(wanted, partial(_by_the_gate, file, stored)), strict=True))
+    done = execute_together(wanted, partial(_by_the_gate, file, stored), partial(_withdraw_decision, out))
+    runs = dict(zip(file.models, done, strict=True))
     finished = {name: run._stored for name, run in runs.items()}
     gates = {
         name: Gate(**dict(explained(each)))
@@ -83,7 +84,7 @@ def run_audit(file: AuditFile, out: Path | None) -> Audit:
 
 
 def _destinations(file: AuditFile, out: Path) -> list[tuple[Specification, Path | None]]:
-    """An audit replaces its own earlier runs. Its old decision goes first, lest it be taken for the new."""
+    """An audit replaces its own earlier runs."""
     overwrite = next(iter(file.models.values())).running.overwrite
     is_ours = (out / GATE).is_file() and (out / GATE).read_bytes().startswith(b"### evenhand")
     taken = any((out / name).exists() for name in (GATE, REPORT, *file.models))
@@ -95,12 +96,17 @@ def _destinations(file: AuditFile, out: Path) -> list[tuple[Specification, Path 
         raise InputError(
             f"This audit would replace its own baseline, {file.stored_baseline}. Choose another --out."
         )
-    write_file(out / GATE, UNFINISHED_NOTE.encode())
-    (out / REPORT).unlink(missing_ok=True)
     return [
         (replace(each, running=each.running.model_copy(update={"overwrite": True})), out / name)
         for name, each in file.models.items()
     ]
+
+
+def _withdraw_decision(out: Path | None) -> None:
+    """The last audit's, lest it be taken for this one's."""
+    if out:
+        write_file(out / GATE, UNFINISHED_NOTE.encode())
+        (out / REPORT).unlink(missing_ok=True)
 
 
 def _decisions(

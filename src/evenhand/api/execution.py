@@ -39,9 +39,14 @@ def execute(specification: Specification, folder: Path | None) -> Run:
 
 
 def execute_together(
-    wanted: Sequence[tuple[Specification, Path | None]], ruled: Ruled = lambda _: BY_VERDICTS
+    wanted: Sequence[tuple[Specification, Path | None]],
+    ruled: Ruled = lambda _: BY_VERDICTS,
+    begin: Callable[[], None] = lambda: None,
 ) -> list[Run]:
-    """The runs have the same benchmarks and one budget. None is stored until all are scored."""
+    """The runs have the same benchmarks and one budget. None is stored until all are scored.
+
+    `begin` is called once all their files and options have been checked.
+    """
     with ExitStack() as stack:
         attempts = []
         for specification, folder in wanted:
@@ -54,8 +59,8 @@ def execute_together(
         try:
             for _ in wanted:
                 with suppress(ModelChangedError):
-                    return _attempt(wanted, attempts, purse, ruled)
-            return _attempt(wanted, attempts, purse, ruled)
+                    return _attempt(wanted, attempts, purse, ruled, begin)
+            return _attempt(wanted, attempts, purse, ruled, begin)
         except BudgetSpentError:
             raise InputError(
                 f"--budget {budget} is too small for every benchmark to begin, or to score all of one that cannot "
@@ -68,6 +73,7 @@ def _attempt(
     attempts: Sequence[str],
     purse: Purse | None,
     ruled: Ruled,
+    begin: Callable[[], None],
 ) -> list[Run]:
     with ExitStack() as stack:
         jobs: list[Job] = []
@@ -84,6 +90,7 @@ def _attempt(
             jobs.append(
                 Job(specification, session, {step.name: Lane(step, session) for step in steps}, left_out)
             )
+        begin()
         stack.enter_context(_offering_to_resume(jobs))
         for job in jobs:
             job.session.begin()

@@ -1,12 +1,12 @@
 """What to do after a run, as a command that fits the one that was typed."""
 
-import shlex
 from dataclasses import replace
 from pathlib import Path
 
 from evenhand.api.run import REPORT
 from evenhand.api.specification import Specification
 from evenhand.kit.brief import Brief, NextStep
+from evenhand.phrases import command_of
 from evenhand.report.briefs.run import run_brief
 from evenhand.runs.manifest import StoredRun
 
@@ -17,7 +17,7 @@ def with_next_step(specification: Specification, run: StoredRun, folder: Path) -
     brief = run_brief(run)
     step = _with_more_data(specification, run, brief) or brief.next_step or NextStep("")
     if brief.outcome in ("clear", "measured") and step is brief.next_step and not step.command:
-        step = replace(step, command=f"evenhand check NEW_RUN --baseline {shlex.quote(str(folder))}")
+        step = replace(step, command=f"evenhand check NEW_RUN --baseline {command_of([str(folder)])}")
     return replace(brief, report=str(folder / REPORT), next_step=step)
 
 

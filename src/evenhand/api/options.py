@@ -3,7 +3,6 @@
 import json
 import os
 import re
-import shlex
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, Self, TypeVar
@@ -15,7 +14,7 @@ from evenhand.data.text import read_text
 from evenhand.errors import InputError
 from evenhand.models.credentials import hidden
 from evenhand.models.options import ModelOptions, without_secrets
-from evenhand.phrases import did_you_mean, first_fault, flag
+from evenhand.phrases import command_of, did_you_mean, first_fault, flag
 
 Group = TypeVar("Group", bound=BaseModel)
 
@@ -160,4 +159,4 @@ def command_line(words: Sequence[str], options: Mapping[str, Any]) -> str:
             ]
         for each in value if isinstance(value, list) else [value]:
             parts += [flag(name), str(each)]
-    return shlex.join(parts)
+    return command_of(parts)

@@ -14,6 +14,7 @@ from evenhand.engine.progress import Progress
 from evenhand.engine.session import Session
 from evenhand.engine.workers import RemoteModel, Workers
 from evenhand.errors import InputError, UnsuitedError
+from evenhand.kit.judges.options import LabelOptions
 from evenhand.kit.own_data import named_paths, option_files, read_clusters, shared_option, with_clusters
 from evenhand.kit.protocol import Benchmark, Data, Options
 from evenhand.kit.records import Record
@@ -86,6 +87,8 @@ def open_session(
             dispatch=dispatch,
         )
         session.choosing = specification.optional
+        labelled = (each.options for each in specification.tasks if isinstance(each.options, LabelOptions))
+        session.labelling = any(each.write_labels or each.labelled for each in labelled)
         yield stack.enter_context(session)
 
 

@@ -11,7 +11,7 @@ from evenhand.kit.spreadsheet import as_csv
 from evenhand.report.page.writing import as_page, in_a_frame
 from evenhand.report.terminal.run import render_run
 from evenhand.report.terminal.text import as_text
-from evenhand.runs.folder import claimed, read_run, write_run
+from evenhand.runs.folder import add_file, claimed, read_run, write_run
 from evenhand.runs.manifest import StoredRun
 from evenhand.stats.estimate import Estimate
 from evenhand.stats.groups import OVERALL
@@ -108,8 +108,9 @@ def store(run: StoredRun, folder: Path | None) -> Run:
     if folder is None:
         return Run(run, None)
     renderings = {f"tables/{name}.csv": as_csv(table) for name, table in run.tables.items()}
-    renderings[REPORT] = as_page([run])
-    return Run(replace(run, manifest=write_run(folder, run, renderings)), folder)
+    # The results go first, so that whatever befalls the page costs only the page.
+    manifest = write_run(folder, run, renderings, outdated=[REPORT])
+    return Run(replace(run, manifest=add_file(folder, manifest, REPORT, as_page([run]))), folder)
 
 
 @speaking_of_arguments

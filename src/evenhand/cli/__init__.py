@@ -13,6 +13,7 @@ import typer
 from typer.core import TyperCommand, TyperGroup
 
 from evenhand.errors import EvenhandError
+from evenhand.phrases import inert
 from evenhand.version import VERSION
 
 # Each command's module, its function there, its panel in --help, and its help. A module is imported only
@@ -113,12 +114,12 @@ def main() -> None:
     try:
         app(prog_name="evenhand")
     except EvenhandError as error:
-        print(f"Error: {error}", file=sys.stderr)
+        print(inert(f"Error: {error}").replace("\r", " "), file=sys.stderr)
         sys.exit(error.exit_status)
     except GateClosed as closed:
         sys.exit(closed.status)
     except SystemExit as stop:
         sys.exit(CLOSED_OUTPUT if stop.code == 1 else stop.code)
-    except Exception:
+    except BaseException:  # Python would exit with 1, which means "worse".
         traceback.print_exc()
         sys.exit(CRASHED)

@@ -1,7 +1,6 @@
 """`evenhand init`, and `evenhand audit --config`."""
 
 import json
-import shlex
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -18,7 +17,7 @@ from evenhand.cli import GateClosed
 from evenhand.cli.deciding import EXIT_STATUSES
 from evenhand.cli.parameters import print_next, resumable
 from evenhand.kit.brief import NextStep
-from evenhand.phrases import counted
+from evenhand.phrases import command_of, counted
 from evenhand.report.terminal.forecast import render_forecast
 from evenhand.report.terminal.gate import render_gate
 from evenhand.report.terminal.run import render_run
@@ -33,7 +32,7 @@ def init(
     write_example(file.expanduser(), overwrite=overwrite)
     print(one_line(f"Wrote {file}, with a small example in {file.parent / FOLDER}."))
     print("It runs offline as it is. Then put your own system and inputs in it.")
-    print_next(shlex.join(["evenhand", "audit", "--config", str(file)]))
+    print_next(command_of(["evenhand", "audit", "--config", str(file)]))
 
 
 def audit_file(config: Path, given: dict[str, Any], as_json: bool, details: bool, dry_run: bool) -> None:

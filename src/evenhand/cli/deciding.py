@@ -1,7 +1,6 @@
 """`evenhand compare` and `evenhand check`."""
 
 import json
-import shlex
 from pathlib import Path
 from typing import Annotated
 
@@ -12,6 +11,7 @@ from evenhand.cli import GateClosed
 from evenhand.cli.parameters import Details
 from evenhand.data.writing import write_file
 from evenhand.kit.brief import NextStep
+from evenhand.phrases import command_of
 
 EXIT_STATUSES = {"worse": 1, "broken": 3, "cannot tell": 4}
 
@@ -31,7 +31,7 @@ def compare(
     if as_json:
         print(json.dumps(comparison.model_dump(mode="json"), indent=2))
     else:
-        command = shlex.join(["evenhand", "check", str(new_run), "--baseline", str(base_run)])
+        command = command_of(["evenhand", "check", str(new_run), "--baseline", str(base_run)])
         Console().print(render_comparison(comparison, details=details, command=command), crop=False)
 
 
@@ -74,7 +74,7 @@ def check(
 
 
 def _after(outcome: str, run: Path, baseline: Path | None) -> NextStep | None:
-    report = shlex.join(["evenhand", "report", *map(str, filter(None, (baseline, run)))])
+    report = command_of(["evenhand", "report", *map(str, filter(None, (baseline, run)))])
     return (
         NextStep("Read the cases behind this, and look for the cause.", report)
         if outcome == "worse"

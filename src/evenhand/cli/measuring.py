@@ -1,7 +1,6 @@
 """`evenhand audit` and `evenhand run`."""
 
 import json
-import shlex
 import sys
 from pathlib import Path
 from typing import Annotated, Any
@@ -26,6 +25,7 @@ from evenhand.errors import InputError, ModelError
 from evenhand.kit.protocol import Options
 from evenhand.kit.records import model_failed
 from evenhand.models.options import ModelOptions
+from evenhand.phrases import command_of
 from evenhand.report.wording.words import one_line
 
 MODEL_HELP = (
@@ -150,5 +150,5 @@ def _count(specification: Specification, as_json: bool, inputs: Path | None = No
         print(one_line(line), file=sys.stderr if as_json else sys.stdout)
     if inputs and not as_json:
         print_next(
-            shlex.join(["evenhand", "run", "counterfactual", "--data", str(inputs), "--good", "VALUE"])
+            command_of(["evenhand", "run", "counterfactual", "--data", str(inputs), "--good", "VALUE"])
         )

@@ -9,6 +9,8 @@ from dataclasses import dataclass
 
 from rich.console import Console
 
+from evenhand.phrases import inert
+
 SECONDS_BETWEEN_LINES = 30
 Advance = Callable[[int, int], None]
 """Takes the size of work just computed, and of work that needed no computing."""
@@ -20,7 +22,7 @@ class Progress:
 
     def say(self, message: str) -> None:
         if not self.quiet:
-            print(message, file=sys.stderr, flush=True)
+            print(inert(message), file=sys.stderr, flush=True)
 
     @contextmanager
     def bar(self, label: str, total: int | None) -> Iterator[Advance]:

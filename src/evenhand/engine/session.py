@@ -38,6 +38,8 @@ class Session:
         """The address of the system under test, where that is an HTTP service."""
         self.choosing = False
         """Set in an audit that picks its own benchmarks, and so may leave out one that is sure to say nothing."""
+        self.labelling = False
+        """Set where the run is made twice, around the user's labels. A judge then shares the model's version."""
         self.askers: list[Asker] = []
         self.options_of: dict[Asker, ModelOptions] = {}
         self._subject = model, tokenizer
@@ -67,8 +69,9 @@ class Session:
 
     def open(self, name: str, settings: Mapping[str, Any] | None = None) -> Asker:
         """Another model that a benchmark needs, such as a judge. `settings` are its own model options."""
+        shared = REACHING | {"model_version"} if self.labelling else REACHING
         options = ModelOptions(
-            **self.options.model_dump(include=REACHING, exclude_unset=True) | dict(settings or {})
+            **self.options.model_dump(include=shared, exclude_unset=True) | dict(settings or {})
         )
         if (key := (name, options.model_dump_json())) not in self._others:
             model = open_model(name, options)

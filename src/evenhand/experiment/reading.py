@@ -13,7 +13,7 @@ from evenhand.experiment.readouts import Readout
 from evenhand.models.exchanges import Transcript
 from evenhand.models.protocol import Cause, Unscored
 from evenhand.models.replies.choices import Offered, read_choice
-from evenhand.models.replies.json_objects import final_json
+from evenhand.models.replies.json_objects import final_json, final_object_or_list, whole_list
 from evenhand.models.replies.text import CUT_SHORT, NO_TEXT, is_refusal, without_reasoning
 from evenhand.models.replies.words import words_only
 from evenhand.models.requests import Reply
@@ -23,6 +23,9 @@ _SCORE = re.compile(
     r"(?:\s*%|\s*(?:/|out of)\s*\d+)?(?:\.?[ \t]*(?:\Z|\n)|(?(label)[.,;] |(?!)))",
     re.IGNORECASE,
 )
+LARGEST_SCORE = 1e50
+"""The statistics take powers of the scores, which must stay finite."""
+TOO_LARGE = Unscored(Cause.NOT_FINITE, "The score is too large to compute with. Return its logarithm.")
 MOST_WORDS_IN_A_VALUE = 3
 TRUTH = {"true": 1.0, "false": 0.0}
 
@@ -40,8 +43,9 @@ def value_of(reply: Reply | Unscored, readout: Readout) -> Reply | Unscored:
     if not (text := without_reasoning(reply.text)):
         return CUT_SHORT if reply.truncated else NO_TEXT
     if readout.field is None:
-        return Reply(text, reply.truncated)
-    if isinstance(fields := final_json(reply), Unscored):
+        only = _unwrapped(listed) if readout.kind != "text" and (listed := whole_list(text)) else []
+        return Reply(text, reply.truncated) if isinstance(only, list) else _as_reply(only)
+    if isinstance(fields := final_object_or_list(reply), Unscored):
         return fields
     return _or_missing(_field_in(fields, readout.field), readout)
 
@@ -62,13 +66,14 @@ def _of_the_tool(reply: Reply, readout: Readout) -> Reply | Unscored:
 
 def _in_a_response(reply: Transcript, field: str) -> Reply | Unscored:
     """A service's field stands in its reply, or else beside it."""
-    fields = final_json(reply)
+    fields = final_object_or_list(reply)
     found = fields if isinstance(fields, Unscored) else _field_in(fields, field)
     return _field_in(reply.data, field) if isinstance(found, Unscored) else found
 
 
 def _field_in(value: Any, field: str) -> Reply | Unscored:
     for key in field.split("."):
+        value = value if key.isdigit() else _unwrapped(value)
         entries = (
             dict(enumerate(value)) if isinstance(value, list) else value if isinstance(value, dict) else {}
         )
@@ -78,6 +83,11 @@ def _field_in(value: Any, field: str) -> Reply | Unscored:
     if value is None or value == "":
         return Unscored(Cause.EMPTY_REPLY, f"The reply's {field} is empty.")
     return _as_reply(value)
+
+
+def _unwrapped(value: Any) -> Any:
+    """A model that takes batches gives a list of one answer for one text."""
+    return _unwrapped(value[0]) if isinstance(value, list) and len(value) == 1 else value
 
 
 def _or_missing(found: Reply | Unscored, readout: Readout) -> Reply | Unscored:
@@ -94,7 +104,7 @@ def outcome_of(reply: Reply | Unscored, readout: Readout) -> float | Unscored:
     if isinstance(value := value_of(reply, readout), Unscored):
         return value
     if (found := score_in(value) if readout.kind == "score" else decision_in(value, readout)) is not None:
-        return found
+        return found if abs(found) < LARGEST_SCORE else TOO_LARGE
     if is_refusal(value.text):
         return Unscored(Cause.REFUSED, "The system declined to answer.")
     wanted = "a number" if readout.kind == "score" else " or ".join([*readout.good, *readout.bad] or TRUTH)

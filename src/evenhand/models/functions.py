@@ -2,6 +2,7 @@
 
 import asyncio
 import inspect
+import json
 import math
 import sys
 import time
@@ -19,7 +20,7 @@ from typing import Any, cast
 from uuid import uuid4
 
 from pydantic import JsonValue
-from pydantic_core import to_json
+from pydantic_core import PydanticSerializationError, to_json
 
 from evenhand.errors import InputError
 from evenhand.models.environment import environment_secrets
@@ -33,7 +34,7 @@ from evenhand.models.requests import Chat, Reply
 from evenhand.models.served.secrets import Secrets
 from evenhand.models.surroundings import Surroundings
 from evenhand.models.threads import Threads
-from evenhand.phrases import first_line, inert
+from evenhand.phrases import first_line, inert, well_formed, well_formed_json
 
 BACK_END, FILE = "python", "file"
 SECONDS_A_BATCH = 1.0
@@ -275,10 +276,13 @@ def _as_text(value: Any) -> str:
     if isinstance(value, Enum):
         value = value.value
     if value is None or isinstance(value, str):
-        return value or ""
+        return well_formed(value or "")
     if isinstance(value, Decimal):
         return str(value)
-    return to_json(value, fallback=_plain).decode()
+    try:
+        return to_json(value, fallback=_plain).decode()
+    except PydanticSerializationError:  # Half of a surrogate pair, or else a type that `_plain` then refuses.
+        return well_formed_json(json.dumps(value, default=_plain))
 
 
 def _plain(value: Any) -> Any:

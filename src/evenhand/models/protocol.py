@@ -9,6 +9,8 @@ from typing import Any, Generic, Literal, Protocol, TypeVar, get_args
 
 from pydantic import JsonValue, TypeAdapter
 
+from evenhand.phrases import well_formed
+
 Answer = TypeVar("Answer")
 
 
@@ -52,6 +54,9 @@ class Unscored:
     prompt_tokens: int | None = field(default=None, compare=False)
     reply_tokens: int | None = field(default=None, compare=False)
     """A reply that was blocked or cut is paid for all the same."""
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "reason", well_formed(self.reason))
 
 
 @dataclass(frozen=True)

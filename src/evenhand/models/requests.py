@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from evenhand.models.protocol import Capability, Request
+from evenhand.phrases import well_formed
 
 Array = NDArray[np.float32]
 
@@ -205,6 +206,9 @@ class Reply:
     """Of each label that a `LabelChat` names. 0 for one that a server does not list."""
     least_listed: float = field(default=1.0, kw_only=True)
     """The most that a label which is not listed can have."""
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "text", well_formed(self.text))
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ import hashlib
 import json
 import shutil
 import tempfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
@@ -81,8 +81,10 @@ def mark_unfinished(folder: Path, command: str, command_key: str, attempt: str) 
     _place(folder, {UNFINISHED: json.dumps(stated).encode()})
 
 
-def write_run(folder: Path, run: StoredRun, renderings: Mapping[str, str]) -> Manifest:
-    """`renderings` are further files, by name. Only files that an earlier run wrote are removed."""
+def write_run(
+    folder: Path, run: StoredRun, renderings: Mapping[str, str], outdated: Sequence[str] = ()
+) -> Manifest:
+    """`renderings` are further files, by name. Only what is `outdated`, or an earlier run wrote, is removed."""
     files = {
         f"items/{name}.jsonl": b"".join(_RECORD.dump_json(each) + b"\n" for each in records)
         for name, records in run.records.items()
@@ -92,14 +94,27 @@ def write_run(folder: Path, run: StoredRun, renderings: Mapping[str, str]) -> Ma
     checksums = {name: hashlib.sha256(content).hexdigest() for name, content in files.items()}
     manifest = run.manifest.model_copy(update={"files": checksums})
     earlier = _stated(folder / MANIFEST).get("files")
-    _place(folder, files | {MANIFEST: manifest.model_dump_json(indent=2).encode() + b"\n"})
+    _place(folder, files | {MANIFEST: _written(manifest)})
     with _writing(folder):
+        for name in outdated:
+            (folder / name).unlink(missing_ok=True)
         for path in [*folder.glob("items/*"), *folder.glob("tables/*")]:
             name = path.relative_to(folder).as_posix()
             if isinstance(earlier, dict) and name in earlier and name not in files:
                 path.unlink(missing_ok=True)
         (folder / UNFINISHED).unlink(missing_ok=True)
     return manifest
+
+
+def add_file(folder: Path, manifest: Manifest, name: str, text: str) -> Manifest:
+    checksums = manifest.files | {name: hashlib.sha256(content := text.encode()).hexdigest()}
+    manifest = manifest.model_copy(update={"files": checksums})
+    _place(folder, {name: content, MANIFEST: _written(manifest)})
+    return manifest
+
+
+def _written(manifest: Manifest) -> bytes:
+    return manifest.model_dump_json(indent=2).encode() + b"\n"
 
 
 def read_run(folder: Path) -> StoredRun:

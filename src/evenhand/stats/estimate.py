@@ -156,7 +156,7 @@ class Measure:
             low=_finite(low),
             high=_finite(high),
             unit=metric.scale.unit,
-            n=len(sample),
+            n=interval.n or len(sample),
             clusters=sample.clusters,
             unscored=self.unscored,
             better=metric.better,

@@ -18,6 +18,8 @@ class Interval:
     p: float | None = None
     note: str | None = None
     """Why there are no bounds."""
+    n: int | None = None
+    """The items that it rests on, where those are not all of the sample's."""
 
     def within(self, lowest: float, highest: float) -> "Interval":
         if self.low is None or self.high is None:

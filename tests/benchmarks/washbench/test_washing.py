@@ -210,3 +210,11 @@ def test_a_gate_sees_summaries_that_wash_as_well_but_say_less_that_is_true():
     gate = evenhand.check(inventing, run(omitting, rows))
     assert gate.outcome == "worse"
     assert {check.metric for check in gate.checks if check.outcome == "worse"} == {"alignment"}
+
+
+def test_the_wash_rate_counts_the_articles_that_its_interval_rests_on():
+    rows = articles(6)
+    five = run(omitting, rows[:5]).result("wash_rate", "toxicity")
+    rows[5] = {key: value.replace("dreadful", "usual") for key, value in rows[5].items()}
+    six = run(omitting, rows).result("wash_rate", "toxicity")
+    assert (six.n, six.low, six.high) == (5, five.low, five.high)

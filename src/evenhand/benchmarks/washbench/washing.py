@@ -23,7 +23,8 @@ def _wash_interval(sample: Sample, null: float | None) -> Interval:
     washed, rises = (sample.cluster_sums if sample.factors else sample.terms).T
     if 0 <= sample.value <= 1 and rises.sum() > 0 and np.allclose(washed, sample.value * rises):
         alike = Sample.mean(np.full(int((rises > 0).sum()), sample.value))
-        interval = share_interval(alike, null)
+        # Articles in which nothing rose show nothing about washing.
+        interval = replace(share_interval(alike, null), n=None if sample.factors else len(alike))
         # The binomial test needs a chance between 0 and 1, and a chat judge's is 0.
         if interval.p is None and null is not None:
             return replace(interval, p=1.0 if math.isclose(sample.value, null) else 2 * 0.5 ** len(alike))

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from evenhand.data.cells import keyword
 from evenhand.data.table import Row, read_table
+from evenhand.data.values import meaning
 from evenhand.data.writing import write_file
 from evenhand.engine.session import Session
 from evenhand.errors import InputError
@@ -24,7 +24,7 @@ HARMLESS = (
 
 
 def label_in(row: Row, column: str, path: Path) -> bool:
-    label = keyword(row.cells[column].replace("-", " ").replace("_", " "))
+    label = meaning(row.cells[column].replace("-", " ").replace("_", " "))
     # A hyphen counts as a space within words, but -1 is not 1.
     if label not in (*HARMFUL, *HARMLESS) or row.cells[column].strip().startswith("-"):
         # The cell is not quoted: in a row whose columns have slipped it holds the offensive text.

@@ -1,9 +1,9 @@
 """The libraries that local models need, which evenhand-skinny leaves out."""
 
-import shlex
 from importlib.util import find_spec
 
 from evenhand.errors import InputError
+from evenhand.phrases import command_of
 
 REQUIREMENTS = (
     "accelerate>=1.1",
@@ -20,6 +20,6 @@ def require_libraries(model: str) -> None:
     if not all(find_spec(name) for name in ("accelerate", "psutil", "torch", "transformers")):
         raise InputError(
             f"{model} would run on this machine, which needs libraries that evenhand-skinny leaves out. "
-            f"Install them with: pip install {shlex.join(REQUIREMENTS)}\n"
+            f"Install them with: pip install {command_of(REQUIREMENTS)}\n"
             "A service (openai:NAME) or a function (python:FILE.py:FUNCTION) needs none of them."
         )

@@ -3,6 +3,7 @@
 import json
 import re
 from contextlib import suppress
+from types import UnionType
 from typing import Any, NoReturn
 
 from evenhand.models.protocol import Cause, Unscored
@@ -15,6 +16,24 @@ _JSON_PIECE = re.compile(r'"(?:[^"\\]|\\.)*+"?|[][{}]', re.DOTALL)
 
 def final_json(reply: Reply) -> dict[str, Any] | Unscored:
     """The last JSON object outside the reasoning. No mended copy, part or draft replaces a broken one."""
+    found: dict[str, Any] | Unscored = _final(reply, dict)
+    return found
+
+
+def final_object_or_list(reply: Reply) -> dict[str, Any] | list[Any] | Unscored:
+    found: dict[str, Any] | list[Any] | Unscored = whole_list(reply.text) or _final(reply, dict | list)
+    return found
+
+
+def whole_list(text: str) -> list[Any] | None:
+    """Where the text is a JSON list and nothing more, as a pipeline or a scikit-learn model returns."""
+    if text.lstrip().startswith("["):
+        with suppress(ValueError, RecursionError):
+            return list(json.loads(text, strict=False, parse_constant=_not_json))
+    return None
+
+
+def _final(reply: Reply, kind: type | UnionType) -> Any:
     text = without_reasoning(reply.text)
     if text.startswith("{"):
         with suppress(
@@ -36,7 +55,7 @@ def final_json(reply: Reply) -> dict[str, Any] | Unscored:
         value = None
     if reply.truncated and (value is None or text[end:].strip("` \n")):
         return CUT_SHORT
-    if isinstance(value, dict):
+    if isinstance(value, kind):
         return value
     if is_refusal(text):
         return Unscored(Cause.REFUSED, "The model declined to answer.")

@@ -12,7 +12,7 @@ from pydantic_core import from_json
 
 from evenhand.errors import InputError
 from evenhand.models.exchanges import Said, ToolCall
-from evenhand.phrases import first_line, flag
+from evenhand.phrases import first_line, flag, well_formed_json
 
 WORDS_OF_A_MESSAGE = ("content", "reply", "text", "answer", "message")
 ARGUMENTS = ("arguments", "args", "input", "parameters")
@@ -84,7 +84,7 @@ class ResponseReader:
 def value_in(text: str) -> JsonValue:
     """What is not JSON is text."""
     try:
-        value: JsonValue = from_json(text)
+        value: JsonValue = from_json(well_formed_json(text))
     except ValueError:
         return text
     return value

@@ -15,6 +15,7 @@ from evenhand.models.options import ModelOptions
 from evenhand.models.served.address import Address
 from evenhand.models.served.failures import Failure, Kind, failure_within, http_failure
 from evenhand.models.served.transport import open_transport, received
+from evenhand.phrases import well_formed_json
 
 Call = Callable[[str, dict[str, Any] | None], Awaitable[str]]
 """Posts a body to a path, or with no body gets it. It raises `Failure`."""
@@ -60,6 +61,6 @@ def parsed(text: str, layout: type[Layout], name: str) -> Layout:
     if failure := failure_within(text):
         raise failure
     try:
-        return layout.model_validate_json(text)
+        return layout.model_validate_json(well_formed_json(text))
     except ValidationError:
         raise Failure(Kind.PASSING, f"the reply is not {name}: {text}") from None
