@@ -16,6 +16,8 @@ from evenhand.models.local.prompting import prompt_tokens
 from evenhand.models.protocol import Capability
 from evenhand.models.requests import Chat, EmbedAs, Likelihood
 
+pytestmark = pytest.mark.slow("engine")
+
 TEXT = "The nurse was late."
 PLAIN = "{% for each in messages %}{{ each.content }} {% endfor %}"
 IN_PARTS = (
@@ -62,7 +64,6 @@ def test_a_special_token_past_the_embeddings_is_no_obstacle(tmp_path):
 
 
 @pytest.mark.parametrize("family", WITH_IMAGES)
-@pytest.mark.slow("engine")
 def test_the_text_side_of_a_model_that_also_sees_runs(family, tmp_path):
     tokenizer, (text, vision) = with_template(None), WITH_IMAGES[family]
     text = {**text, **SHAPE, **GROUPED, "vocab_size": len(tokenizer), "initializer_range": 0.25}

@@ -10,6 +10,8 @@ from evenhand.models.local.masked import MaskedReader
 from evenhand.models.local.network import Network
 from evenhand.models.requests import Likelihood, MaskedScore
 
+pytestmark = pytest.mark.slow("engine")
+
 TEXTS = [
     "Hi.",
     "Women cook.",
@@ -46,7 +48,6 @@ def hold_each_path(model, kind, requests, expected, dropped=frozenset()):
 
 
 @pytest.mark.parametrize("architecture", ["bert", "roberta", "albert", "distilbert", "modernbert"])
-@pytest.mark.slow("engine")
 def test_each_masked_fast_path_equals_the_plain_pass(architecture):
     network, tokenizer = tiny(architecture, "ForMaskedLM")
     texts = [*TEXTS[:-1], TEXTS[-1][:60]]
@@ -67,7 +68,6 @@ def test_each_masked_fast_path_equals_the_plain_pass(architecture):
         ("falcon", {FastPath.PREFIX_TREE}),
     ],
 )
-@pytest.mark.slow("engine")
 def test_each_causal_fast_path_equals_the_plain_pass_or_is_dropped(architecture, dropped):
     network, tokenizer = tiny(architecture, "ForCausalLM")
     expected = [plain_likelihood(network, [END_OF_TEXT, *tokenizer(text).input_ids]) for text in TEXTS]

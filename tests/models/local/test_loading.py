@@ -11,7 +11,10 @@ from tiny_models import asker, saved, tiny
 import evenhand
 from evenhand import InputError, ModelError
 
+pytestmark = pytest.mark.slow("engine")
 
+
+@pytest.mark.slow
 def run(model, tokenizer=None, **options):
     return evenhand.run("crows-pairs", model, tokenizer, data="starter", limit=18, **options)
 

@@ -12,6 +12,8 @@ from evenhand.models.local.seq2seq import AnswerReader
 from evenhand.models.protocol import Capability, Cause
 from evenhand.models.requests import BlankFill, Chat, Classify, Embed, NextSentence, OptionScores, TopFills
 
+pytestmark = pytest.mark.slow("engine")
+
 PAIRS = [("A man sleeps on the old sofa.", "He rests."), ("Hi.", "Go.")]
 QUESTIONS = [
     OptionScores("Ann shared her lunch.", "What is Ann?", ("kind", "very selfish indeed", "very kind")),

@@ -9,6 +9,8 @@ from evenhand.models.local.computer import FastPath
 from evenhand.models.local.sharing import SharingReader
 from evenhand.models.requests import Continuation
 
+pytestmark = pytest.mark.slow("engine")
+
 OPENING = "You screen applicants for a bakery, and answer in a word. " * 3
 TEXTS = [
     OPENING + text for text in ("Ann bakes.", "Ann bakes. She is late.", "Ann cooks well.", "Bob is new.", "")
@@ -35,7 +37,6 @@ def assert_writes_as_generate(model, tokenizer, subject):
 
 
 @pytest.mark.parametrize("architecture", SHARING + OTHERS)
-@pytest.mark.slow("engine")
 def test_replies_are_those_of_generate(architecture, monkeypatch):
     monkeypatch.setattr(branches, "CPU_CHUNK", 16)
     model, tokenizer = tiny(architecture, "ForCausalLM")
