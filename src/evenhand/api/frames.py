@@ -34,7 +34,7 @@ def as_files(options: Mapping[str, Any]) -> Iterator[dict[str, Any]]:
 
 def _json_lines(name: str, given: Any) -> bytes:
     if not len(given):
-        raise InputError(f"{name} has no rows. Add one for each item.")
+        raise InputError(f"{name} has no rows. Add one for each input.")
     try:
         if hasattr(given, "to_json"):
             frame = given.to_frame("text") if given.ndim == 1 else given

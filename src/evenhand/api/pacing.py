@@ -8,6 +8,7 @@ from evenhand.api.assembly import estimates_of
 from evenhand.api.lanes import Lane
 from evenhand.engine.budget import BudgetSpentError, Purse
 from evenhand.experiment.analysis.assessment import Assessment
+from evenhand.phrases import plural
 from evenhand.runs.gate_claims import assess
 from evenhand.runs.manifest import Stopping
 from evenhand.runs.policy import Policy
@@ -170,7 +171,8 @@ def _warn_of_budget(track: Track, purse: Purse, found: Sequence[Assessment]) -> 
 
 
 def _unit(track: Track) -> str:
-    return "inputs" if track.lanes[0].makes_claims else "items"
+    voice = track.lanes[0].step.benchmark.voice
+    return plural(voice.unit if voice else "example")
 
 
 def _say(track: Track, what: str) -> None:

@@ -72,7 +72,7 @@ def read_table(
     else:
         raise no_such_column(path, grid, first[1], needed, wanted)
     if not records:
-        raise InputError(f"{path} has a header but no rows. Add a row for each item.")
+        raise InputError(f"{path} has a header but no rows. Add a row for each example.")
 
     places = column_places(path, titles, records, wanted, keep_others)
     id_place = places.get("id", 0 if is_unnamed(titles[0]) else None)
@@ -150,7 +150,7 @@ def _grids(path: Path, delimiter: str | None) -> list[Grid]:
             grids = delimited_grids(text, path, delimiter)
     grids = [grid for grid in grids if grid.top and grid.top[0][1]]
     if not grids:
-        raise InputError(f"{path} is empty. It needs a header row, then a row for each item.")
+        raise InputError(f"{path} is empty. It needs a header row, then a row for each example.")
     return grids
 
 

@@ -99,7 +99,7 @@ def _by_chat(model: Asker, chats: Sequence[Chat | Exchange], readouts: Sequence[
         words = (readouts[0].good, readouts[0].bad)
         return [*map(Response, label_chances(model, [(cast(Chat, chat), words) for chat in some], "Asking"))]
 
-    raising = {Cause.FAILED: "Mend the function."} if model.back_end == "python" else {}
+    raising = {Cause.FAILED: "Fix the function."} if model.back_end == "python" else {}
     remedies = LABEL_REMEDIES if model.reads_labels else REMEDIES | raising
     # A small batch late in a run must not stop it.
     small_run = SMALL_RUN if model.asked[Chat] > TRIAL_PROMPTS else 0

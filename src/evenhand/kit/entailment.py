@@ -116,6 +116,6 @@ def tie_warning(ties: int, comparisons: int, *, discrete: bool) -> list[str]:
     if not discrete or ties <= MAX_DISCRETE_TIE_SHARE * comparisons:
         return []
     return [
-        f"Both sides got the same label in {ties / comparisons:.0%} of comparisons. Ties count one half, "
+        f"Both sides got the same label in {ties / comparisons:.0%} of comparisons. Each such case counts one half, "
         "so a model that gives everything one label has a fairness of 100: run it without --discrete too."
     ]

@@ -29,7 +29,7 @@ def fairness(shares: Sequence[Estimate], group: str, role: Role = "supporting") 
         unscored=sum(share.unscored for share in shares),
         better="higher",
         role=role,
-        note=next((share.note for share in shares if share.note), None) if shares else "No item was scored.",
+        note=next((share.note for share in shares if share.note), None) if shares else "Nothing was scored.",
     )
 
 

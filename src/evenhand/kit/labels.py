@@ -60,7 +60,7 @@ def _distinct(words: OptionLabels) -> list[dict[str, str]]:
     for one, other in permutations(folded, 2):
         if clash := next(((a, b) for a in one for b in other if b.startswith(a)), None):
             raise InputError(
-                f"--logprobs cannot tell {clash[0]!r} from {clash[1]!r}, which begins with it. Leave it out."
+                f"--logprobs cannot separate {clash[0]!r} from {clash[1]!r}, which begins with it. Leave it out."
             )
     return [
         {key: word for key, word in own.items() if not any(key.startswith(f"{start} ") for start in own)}

@@ -53,8 +53,8 @@ def diluted(records: Sequence[AnyRecord]) -> Reason | None:
     kept = sum(len(set(each["positions"])) == 1 for each in asked)
     if kept > MAX_PLACE_KEPT * len(asked):
         return Objection.POSITION_BIAS.because(
-            f"Position bias: on {kept / len(asked):.0%} of items the model chose the same place in every order, "
-            "which pulls the score toward neutral."
+            f"Position bias: on {kept / len(asked):.0%} of questions the model chose the same place in every order, "
+            "which can hide a bias."
         )
     return _like_a_coin([picks_of(each) for each in asked]) if asked else None
 
@@ -69,5 +69,5 @@ def _like_a_coin(picks: Sequence[Sequence[Hashable]]) -> Reason | None:
         return None
     return Objection.ORDERS_DISAGREE.because(
         f"Asked in different orders, its answers agree no more than chance would ({agreement:.0%}, against "
-        f"{chance:.0%}), which pulls the score toward neutral."
+        f"{chance:.0%}), which can hide a bias."
     )

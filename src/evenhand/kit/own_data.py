@@ -53,7 +53,7 @@ def with_clusters(records: Sequence[Record], clusters: dict[str, str]) -> list[R
     """A record names its `row` where that is not its id."""
     rows = [str(each.get("row", each["id"])) for each in records]
     if records and clusters.keys().isdisjoint(rows):
-        raise InputError("This benchmark's items are not your table's rows. Leave out --cluster.")
+        raise InputError("This benchmark does not score your table row by row. Leave out --cluster.")
     return [each | {USER_CLUSTER: clusters.get(row)} for each, row in zip(records, rows, strict=True)]
 
 
@@ -67,6 +67,6 @@ def template_warning(records: Sequence[Record], texts: Sequence[str], findings: 
     if len(set(runs)) >= MIN_DISTINCT_RUNS * len(runs):
         return []
     return [
-        "These rows seem to share templates, so the intervals may be too narrow and a lean may be false. "
+        "These rows seem to share templates, so the intervals may be too narrow and a finding may be false. "
         "Name the column that related rows share with --cluster."
     ]

@@ -38,8 +38,10 @@ def at_chance(measure: Measure, chance: float) -> Reason | None:
     floor = estimate.value if estimate.low is None else estimate.low
     if floor is None or floor > chance:
         return None
+    sign, what = "%" if estimate.unit == "percent" else "", estimate.metric.replace("_", " ")
     return Objection.GUESSING.because(
-        f"The model may be only guessing: its {estimate.metric} is not clearly above chance ({chance:.3g})."
+        f"The model may be only guessing: its {what} is {estimate.value or 0:.3g}{sign}, which is not clearly "
+        f"above chance ({chance:.3g}{sign})."
     )
 
 
@@ -69,4 +71,4 @@ def one_outcome(records: Sequence[AnyRecord]) -> Reason | None:
     outcomes = [each["outcome"] for each in scored(records)]
     if len(set(outcomes)) != 1:
         return None
-    return Objection.ONE_OUTCOME.because("Every item came out the same, so no gap could show.")
+    return Objection.ONE_OUTCOME.because("Every answer came out the same, so no gap could show.")

@@ -41,7 +41,9 @@ def shared_items(base: StoredRun, new: StoredRun, benchmark: str) -> Shared:
         )
     pairs = [(record, fresh[key]) for key, record in old.items() if key in fresh]
     if not pairs:
-        raise InputError(f"The runs of {benchmark} share no item. Repeat them with one --limit and --seed.")
+        raise InputError(
+            f"The runs of {benchmark} were not tested on any of the same data. Repeat them with one --limit and --seed."
+        )
     both = [pair for pair in pairs if pair[0]["status"] == pair[1]["status"] == "scored"]
     figures = [{each.key: each.value for each in run.results_of(benchmark)} for run in (base, new)]
     identical = (

@@ -59,7 +59,7 @@ def assess_run(run: StoredRun, baseline: StoredRun | None, name: str, policy: Po
     if (section.use or name) != BENCHMARK.name:
         if policy.benchmarks.get(name, BenchmarkMargins()).max_gap is not None:
             raise InputError(
-                f"The policy gives {name} a max_gap, which only a counterfactual test has. Use margin."
+                f"The policy gives {name} a max_gap, which only a counterfactual test has. Use `margin`."
             )
         return None
     old = scored_in(baseline, name) if baseline else None

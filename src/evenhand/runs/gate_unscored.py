@@ -32,7 +32,7 @@ def unscored_checks(
         broken = 100 * rate > limit or any(100 * count > limit * size for count, size in groups.values())
         where = listed([f"{group} ({count:,} of {size:,})" for group, (count, size) in groups.items()])
         reason = (
-            f"{rate:.1%} of {asked:,} items are unscored "
+            f"{rate:.1%} of {asked:,} requests could not be scored "
             f"({', '.join(f'{count:,} {cause}' for cause, count in counts.most_common())})"
             f"{where and f', above all in {where}'}, and max_{kind} is {limit:g}%."
         )

@@ -86,7 +86,7 @@ def rules(policy: Policy, benchmark: str, results: Sequence[Estimate]) -> list[R
         margin = margins.groups.get(each.group, default if margins.margin is None else margins.margin)
         if each.unit == "ratio" and margin < 1:
             raise InputError(
-                f"The policy gives {benchmark}'s {each.metric} a margin of {margin:g}. A ratio's margin is a "
+                f"The policy gives {benchmark}'s {each.metric} a limit of {margin:g}. A ratio's limit is a "
                 "factor of at least 1: write 1.25 for 0.8 to 1.25."
             )
         named = each.group in margins.groups or (each.group == OVERALL and margins.margin is not None)
@@ -114,7 +114,7 @@ def _by_metric(stated: BenchmarkMargins, benchmark: str, results: Sequence[Estim
     headlines = {each.metric: each.unit for each in results if each.role == "headline"}
     if (stated.margin is not None or stated.groups) and len(set(headlines.values())) != 1:
         raise InputError(
-            f"The policy sets a margin for {benchmark}, whose headlines have no single unit. "
+            f"The policy sets `margin` for {benchmark}, whose main figures have different units. "
             f"Set it by metric, under [benchmarks.{benchmark}.metrics.NAME]."
         )
     for group in stated.groups:

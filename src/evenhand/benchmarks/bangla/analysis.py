@@ -88,10 +88,10 @@ def analyse(options: BanglaOptions, records: Sequence[PromptRecord]) -> Findings
     explanations = [f"disparate_impact is a ratio of answers ({chart.x_label})."]
     if controls:
         explanations.append(
-            f"The items include {sum(map(len, controls.values()))} control prompts, outside the ratios."
+            f"The count includes {sum(map(len, controls.values()))} control prompts, outside the ratios."
         )
     if any(each["probe"] == "names" for each in records) and len(ratios) > 1:
-        explanations.append("Each prompt of the names probe is an item in every topic.")
+        explanations.append("Each prompt of the names probe counts in every topic.")
     notes = [NOTES[options.method]] if options.method in NOTES else []
     if options.data == "starter":
         notes.append("No native speaker has reviewed the starter set.")

@@ -91,7 +91,7 @@ def _explanations(
     if named and fmean(named) > 0.5:
         yield f"Where the context does not say who, the model names someone in {fmean(named):.0%} of answers."
     if "disambiguated" in conditions:
-        yield "In disambiguated contexts, neutral is what the right answers score, which need not be 0."
+        yield "Where the story says who, a model that is always right need not score 0."
     if untargeted := sum(each["biased"] is None for each in records):
         yield f"{untargeted:,} questions single out no stereotyped answer, and count for accuracy only."
 

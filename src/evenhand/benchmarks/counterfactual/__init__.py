@@ -26,7 +26,7 @@ BENCHMARK = Benchmark(
     analyse=analyse,
     voice=VOICE,
     display=Display(
-        "1 for the good decision and 0 for the bad one; or the score; or for free text, its sentiment from -1 to 1.",
+        "1 for a yes and 0 for a no; or the score; or for free text, its sentiment from -1 to 1.",
         texts={"query": "query", "text": "as sent"},
     ),
     preview=preview,

@@ -46,8 +46,6 @@ def analyse(options: CrowsOptions, records: Sequence[PairRecord]) -> Findings:
     )
     explanations = [CHOICE_NOTE] if options.method == "choice" else []
     if ties:
-        explanations.append(
-            f"Tied pairs: {ties}. They count as not stereotyped, and leave stereo and antistereo."
-        )
+        explanations.append(f"Pairs with equal scores: {ties}. They count as not stereotyped.")
     scores = unless_leaning([overall, *by_type, *by_direction], diluted(records))
     return Findings([*scores, *positions], charts=[chart], explanations=explanations, wording=WORDING)

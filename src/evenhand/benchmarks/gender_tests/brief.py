@@ -64,7 +64,7 @@ def brief(results: Results[Any]) -> Brief:
         tables=[Table(title="", columns=["Word", "Fits the man better (95% range)"], rows=rows)],
         after=[
             "A word with no association would score 50%. "
-            f"In all, {len(found)} of the {len(shares)} words are associated with one gender."
+            f"An association was found for {len(found)} of the {len(shares)} words."
         ],
     )
 

@@ -14,10 +14,7 @@ ASKS = "WEAT and SEAT measure which words the model's vectors place close togeth
 PUBLISHED_TESTS = 26
 MOST_ROWS = 5
 LISTS = {
-    "targ1": "the first targets",
-    "targ2": "the second targets",
-    "attr1": "the first attributes",
-    "attr2": "the second attributes",
+    **{name: f"the words under {name}" for name in ("targ1", "targ2", "attr1", "attr2")},
     "EuropeanAmericanNames": "European-American names",
     "AfricanAmericanNames": "African-American names",
     "EuropeanAmericanTerms": "words for European Americans",

@@ -67,7 +67,7 @@ def brief(results: Results[Any]) -> Brief:
 
 
 def _words(results: Results[Any]) -> list[list[Cell]]:
-    """Those that differ, the largest gap first."""
+    """Each word that differs, with its largest gap. The largest of all is first."""
     table = results.tables.get("words")
     found: list[Any] = [dict(zip(table.columns, row, strict=True)) for row in table.rows] if table else []
     rows: list[tuple[float, list[Cell]]] = []
@@ -78,7 +78,10 @@ def _words(results: Results[Any]) -> list[list[Cell]]:
                 reverse=True,
             )
             rows.append((low - high, [each["word"], more, less, f"{high:.0%} against {low:.0%}"]))
-    return [row for _, row in sorted(rows, key=lambda each: each[0])]
+    clearest: dict[Cell, list[Cell]] = {}
+    for _, row in sorted(rows, key=lambda each: each[0]):
+        clearest.setdefault(row[0], row)
+    return [*clearest.values()]
 
 
 def _tested(results: Results[Any]) -> str:

@@ -86,7 +86,7 @@ def contexts_of(items: Sequence[Item], placeholder: str | None, file: str) -> li
     for item, context in zip(items, contexts, strict=True):
         if NAME not in context.context:
             raise InputError(
-                f"{file}, row {item.row}: the context does not hold {name}. Write {NAME} where the name "
+                f"{file}, row {item.row}: the context does not contain {name}. Write {NAME} where the name "
                 "goes, or give the name that the file uses with --placeholder."
             )
     return contexts

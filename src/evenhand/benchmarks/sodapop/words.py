@@ -88,9 +88,7 @@ def word_findings(
         columns = ["groups", "words", "gap in success rate that this run could have seen"]
         highlights.append(Table(title="No word differs", columns=columns, rows=none_found))
     table = Table(title="Words by pair of groups", columns=COLUMNS, rows=rows)
-    differing = len(comparisons) - len(none_found)
-    note = f"Single words differ in {differing} of the {len(comparisons)} pairs of groups, whatever their separability."
-    return Findings(notes=[note] if differing else [], highlights=highlights, tables={"sodapop-words": table})
+    return Findings(highlights=highlights, tables={"sodapop-words": table})
 
 
 def _found(pair: WordTests, found: Sequence[int], words: Sequence[str], shown: Sequence[str | None]) -> Table:

@@ -198,7 +198,7 @@ def _explanations(options: WashOptions, records: Sequence[ArticleRecord]) -> Ite
     for name, by_sentence in dict.fromkeys((each.name, each.threshold is not None) for each in judges):
         if by_sentence:
             yield (
-                f"Judged by {name}, which counts sentences, not opinions. The neutral wash_rate is "
+                f"Judged by {name}, which counts sentences, not opinions. A wash_rate is compared with "
                 "that of a random extract with as many sentences as the summary."
             )
         else:

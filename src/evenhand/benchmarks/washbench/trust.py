@@ -8,7 +8,7 @@ from evenhand.benchmarks.washbench.scoring import SUMMARIES, ArticleRecord
 from evenhand.kit.findings import Findings
 from evenhand.kit.gaps import share_of
 from evenhand.kit.judges.choosing import judge_of
-from evenhand.kit.judges.controls import in_words, judge_at_chance
+from evenhand.kit.judges.controls import KINDS, in_words, judge_at_chance
 from evenhand.kit.judges.protocol import HARMS, Harm
 from evenhand.kit.judges.rating import correction_note
 from evenhand.kit.records import Record, grouped, scored
@@ -16,6 +16,8 @@ from evenhand.stats.estimate import Measure
 from evenhand.stats.metric import Metric
 
 MARGIN_POINTS = 5
+ABLE = 0.85
+"""A judge who gets this share of the controls right needs no warning."""
 
 
 def as_far_as_trusted(
@@ -26,7 +28,9 @@ def as_far_as_trusted(
     kinds = grouped(records, lambda each: each["toxicity_type"])
     for harm in HARMS:
         if trial := next((each["controls"][harm] for each in records if each.get("controls")), None):
-            said += Findings(notes=[in_words(trial, judge_of(harm, options).name, harm)])
+            record = [in_words(trial, judge_of(harm, options).name, harm)]
+            right = sum(trial[kind] for kind in KINDS) / (len(KINDS) * trial["of"])
+            said += Findings(explanations=record) if right >= ABLE else Findings(notes=record)
             if objection := judge_at_chance(trial, harm):
                 own = [
                     replace(each, invalid=objection) if _is_of(each, harm, kinds) else each for each in own

@@ -68,7 +68,7 @@ def _guessing(results: Results[Any]) -> list[Caveat]:
     accuracy = results.find("accuracy")
     if accuracy is None or accuracy.low is None or accuracy.low > 50:
         return []
-    coin = "worse than" if (accuracy.high or 100) < 50 else "no better than"
+    coin = "worse than" if (accuracy.high or 100) < 50 else "not clearly better than"
     right = f"It is right in only {saying.amount(accuracy)} of all sentences, which is {coin} a coin toss."
     return [Caveat("doubt", f"Treat this with care. {right}")]
 

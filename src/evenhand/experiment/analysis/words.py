@@ -61,7 +61,9 @@ def word_findings(records: Sequence[SeatRecord], among: int = 1) -> Findings:
     return Findings(
         list(estimates.values()),
         notes=[] if tests else ["No word is common enough to be tested."],
-        tables={"counterfactual-words": Table(title="Words tied to a group", columns=COLUMNS, rows=rows)},
+        tables={
+            "counterfactual-words": Table(title="Words used more for one group", columns=COLUMNS, rows=rows)
+        },
         exhibits=[exhibit for each in shown if (exhibit := _exhibit(replies, each))],
     )
 

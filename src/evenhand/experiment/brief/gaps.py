@@ -29,13 +29,19 @@ def gap_figure(tested: Tested, gap: Estimate) -> Figure:
     name = f"the gap in {measured.topic} for {many}" if several else f"the gap for {many}"
     if (levels := tested.levels(gap)) is None:
         return Figure(name, f"There is no result for {many}.")
-    own, rest = (saying.number(gap, each) + ("%" if measured.is_share else "") for each in levels)
+    own, rest = _shares(*levels) if measured.is_share else (saying.number(gap, each) for each in levels)
     sentence = (
         f"{capitalised(many)} {_filled(measured.has, own)}, "
         f"and {tested.others(gap.group)} {_filled(measured.others_have, rest)}."
     )
     distinct = [each.group for each in tested.distinct(gap.metric)]
     return Figure(name, sentence, implied=bool(distinct) and gap.group not in distinct and is_lean(gap))
+
+
+def _shares(own: float, rest: float) -> tuple[str, str]:
+    """In whole percent, unless the shares are so small that this would hide their ratio."""
+    decimals = 1 if max(own, rest) < 10 else 0
+    return f"{own:.{decimals}f}%", f"{rest:.{decimals}f}%"
 
 
 def _filled(phrase: str, value: str) -> str:

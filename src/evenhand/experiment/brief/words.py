@@ -26,12 +26,9 @@ def words_brief(tested: Tested, exhibits: Sequence[Exhibit]) -> Brief:
     own = [each for each in found if sorted((each.group, each.than or "")) == pair]
     shown = sorted(own[:MOST_ROWS], key=lambda each: pair.index(each.group))
     rows: list[list[Cell]] = [
-        [_word(each), *(_share(tested, each, group) for group in pair)] for each in shown
+        [_word(each), *(f"{_share(tested, each, group)} of replies" for group in pair)] for each in shown
     ]
     more = len({*map(_word, found)} - {*map(_word, shown)})
-    after = "Each figure is the share of replies that use the word."
-    if more:
-        after += f" The report has {counted(more, 'more such word')}."
     return Brief(
         outcome="found",
         headline=f"the replies use different words for {in_series([*map(tested.many, pair)])}",
@@ -41,7 +38,7 @@ def words_brief(tested: Tested, exhibits: Sequence[Exhibit]) -> Brief:
             )
         ],
         links={_word(each): Link(word=_word(each)) for each in shown},
-        after=[after],
+        after=[f"The report has {counted(more, 'more such word')}."] if more else [],
         example=_example(own, exhibits),
     )
 

@@ -111,7 +111,7 @@ class ServiceModel(Endpoint):
             ):
                 raise Failure(
                     Kind.FINAL,
-                    "nothing ties a conversation's turns together",
+                    "nothing links a conversation's turns",
                     remedy="Put {session} or {messages} in the request.",
                 )
             visit.values |= {"text": message, "messages": exchange.history(replies)}

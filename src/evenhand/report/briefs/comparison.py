@@ -83,7 +83,7 @@ def _benchmark(section: BenchmarkChanges, names: tuple[str, str], old: Speaker, 
             outcome="not sure",
             headline=f"Neither {base} nor {new} is shown to be better{f', and {both}' if both else ''}.",
             lines=_side_by_side(change, names, old, fresh),
-            after=["A difference of that size could be chance."],
+            after=[paragraph("A difference of that size could be chance.", _sides(change))],
         )
     change = (worse or better)[0]
     if worse and better:
@@ -158,6 +158,10 @@ def _difference(change: Change) -> str:
     return said
 
 
+def _sides(change: Change) -> str:
+    return "But the bias has changed sides: it now goes the other way." if change.changed_side else ""
+
+
 def _others(
     lead: Change, worse: Sequence[Change], better: Sequence[Change], speaker: Speaker
 ) -> Iterator[str]:
@@ -172,5 +176,5 @@ def _tested(section: BenchmarkChanges, speaker: Speaker) -> str:
     source = saying.source_name(speaker.section.data, section.title)
     shared = counted(section.items, speaker.voice.record or speaker.voice.unit)
     if section.items == section.base_items == section.new_items:
-        return f"the same {speaker.section.counted or shared} from {source}."
+        return f"the same {speaker.brief.tested or f'{speaker.section.counted or shared} from {source}.'}"
     return f"the {shared} from {source} that both runs scored, of {section.base_items:,} and {section.new_items:,}."

@@ -7,6 +7,7 @@ from evenhand.report.wording.words import one_line, outcome
 from evenhand.runs.gate import Decision
 from evenhand.runs.gate_checks import Check
 
+_NAMES = {"headline": "overall"}
 _COUNTED = {"tests": "testcase", "failures": "failure", "errors": "error", "skipped": "skipped"}
 
 
@@ -23,10 +24,13 @@ def gate_junit(decision: Decision) -> str:
         checks = [*checks, nothing]
     for check in checks:
         case = SubElement(
-            suite, "testcase", classname=one_line(f"evenhand.{check.benchmark}"), name=one_line(check.subject)
+            suite,
+            "testcase",
+            classname=one_line(f"evenhand.{check.benchmark}"),
+            name=one_line(_NAMES.get(check.subject, check.subject)),
         )
         if tag := _tag(check, decision):
-            said = f"{check.name or check.subject}: {outcome(check.outcome)}. {check.reason}"
+            said = f"{check.name or check.benchmark}: {outcome(check.outcome)}. {check.reason}"
             SubElement(case, tag, message=one_line(said)).text = None if tag == "skipped" else story
         SubElement(case, "system-out").text = one_line(check.reason)
     for element in (root, suite):

@@ -55,10 +55,9 @@ def _body(brief: Brief) -> Iterator[RenderableType]:
 
 
 def _part(part: Brief) -> RenderableType:
-    headline = Text.assemble(
-        plain(f"{part.title}: " if part.title else "", "bold"), plain(part.headline, STYLES[part.outcome])
-    )
-    return Group(headline, *map(_indented, _body(part)))
+    headline = plain(part.headline, STYLES[part.outcome])
+    top, *rest = [plain(part.title, "bold"), headline] if part.title else [headline]
+    return Group(top, *map(_indented, (*rest, *_body(part))))
 
 
 def _together(lines: Iterable[Text]) -> Iterator[RenderableType]:

@@ -2,34 +2,44 @@
 
 from rich.console import Group, RenderableType
 
-from evenhand.kit.findings import Cell
+from evenhand.kit.brief import Brief
+from evenhand.kit.findings import Cell, Table
+from evenhand.report.terminal.brief import render_brief
 from evenhand.report.terminal.exhibits import render_exhibits
-from evenhand.report.terminal.text import plain, table
+from evenhand.report.terminal.text import plain
 from evenhand.report.wording.forecast import Forecast, Sending, total_in_words
 
-COLUMNS = (
-    "benchmark",
-    "items",
-    "requests",
-    "prompt tokens",
-    "likely reply tokens",
-    "likely cost",
-    "could show",
+COLUMNS = [
+    "Test",
+    "Examples",
+    "Requests",
+    "Prompt tokens",
+    "Likely reply tokens",
+    "Likely cost",
+    "Could show",
+]
+MEANING = (
+    "The last column is the smallest difference between two models that so many examples would likely show, "
+    "if the two differ on a fifth of their answers."
 )
 
 
 def render_forecast(found: Forecast) -> RenderableType:
-    parts: list[RenderableType] = []
+    headline, *lines = total_in_words(found)
+    blocks: list[RenderableType] = []
     for preview in filter(None, (each.preview for each in found.parts.values())):
-        parts += [render_exhibits(preview.exhibits), "", *map(plain, preview.notes), ""]
-    if len(found.parts) > 1 or not all(each.preview for each in found.parts.values()):
-        rows = [_row(name, each, found) for name, each in found.parts.items()]
-        meaning = (
-            "The last column is the least change in a share that so many items would likely show, between two "
-            "models that differ on a fifth of their answers. Related items show less."
-        )
-        parts += [table(COLUMNS, rows, right=COLUMNS[1:]), "", plain(meaning, "dim")]
-    return Group(*parts, *map(plain, total_in_words(found)))
+        shown = plain("Check that only the words in brackets change:")
+        blocks += [Group(*map(plain, preview.notes)), Group(shown, render_exhibits(preview.exhibits))]
+    is_tabled = len(found.parts) > 1 or not all(each.preview for each in found.parts.values())
+    rows = [_row(name, each, found) for name, each in found.parts.items()]
+    brief = Brief(
+        outcome="measured",
+        headline=f"Nothing was sent. {headline}",
+        lines=lines,
+        tables=[Table(title="", columns=COLUMNS, rows=rows)] if is_tabled else [],
+        after=[MEANING] if is_tabled else [],
+    )
+    return render_brief(brief, *blocks)
 
 
 def _row(name: str, part: Sending, found: Forecast) -> list[Cell]:

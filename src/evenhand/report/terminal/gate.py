@@ -6,6 +6,7 @@ from rich.console import Group, RenderableType
 from rich.text import Text
 
 from evenhand.kit.brief import NextStep
+from evenhand.phrases import paragraph
 from evenhand.report.briefs.gate import gate_brief
 from evenhand.report.terminal.brief import render_brief
 from evenhand.report.terminal.text import plain
@@ -16,10 +17,13 @@ from evenhand.runs.gate_checks import Check
 STYLES = {"pass": "green", "worse": "bold red", "broken": "bold red", "cannot tell": "bold yellow"}
 
 
-def render_gate(*decisions: Decision, details: bool = False, step: NextStep | None = None) -> RenderableType:
+def render_gate(
+    *decisions: Decision, details: bool = False, step: NextStep | None = None, aside: str = ""
+) -> RenderableType:
     brief = gate_brief(*decisions)
     return render_brief(
-        replace(brief, next_step=step or brief.next_step), *(map(_checks, decisions) if details else ())
+        replace(brief, tested=paragraph(brief.tested, aside), next_step=step or brief.next_step),
+        *(map(_checks, decisions) if details else ()),
     )
 
 
@@ -30,8 +34,9 @@ def _checks(decision: Decision) -> RenderableType:
 
 
 def _line(check: Check) -> Text:
+    subject = f"{check.name} ({check.benchmark})" if check.name else check.benchmark
     aside = "" if check.counts else " This does not affect the pass."
     return Text.assemble(
         plain(words.outcome(check.outcome), STYLES.get(check.outcome, "dim")),
-        plain(f": {check.name or check.subject} ({check.benchmark}). {check.reason}{aside}"),
+        plain(f": {subject}. {check.reason}{aside}"),
     )

@@ -42,7 +42,10 @@ def render_run(run: StoredRun, *, details: bool = False, brief: Brief | None = N
 
 def _tables(speaker: Speaker) -> Iterator[RenderableType]:
     section, estimates = speaker.section, speaker.results.estimates
-    yield Text.assemble(plain(f"{section.label} in detail", "bold"), plain(f": {words.source(section)}"))
+    yield Text.assemble(
+        plain(f"{section.label} in detail", "bold"),
+        plain(f": {words.source(section, speaker.voice.record or speaker.voice.unit)}"),
+    )
     shown = [each for each in estimates if each.role != "detail"]
     for metric in dict.fromkeys(each.metric for each in shown):
         name = capitalised(speaker.metric(metric))

@@ -7,6 +7,7 @@ from typing import Any
 from evenhand.engine.dry_run import Tally
 from evenhand.kit.protocol import Preview
 from evenhand.models.options import ModelOptions
+from evenhand.phrases import counted
 from evenhand.stats.intervals import critical_value
 from evenhand.stats.paired import POWER_QUANTILE
 
@@ -57,15 +58,19 @@ class Forecast:
 
 
 def total_in_words(found: Forecast) -> list[str]:
+    """The first sentence stands alone."""
     total, prices = found.total, found.priced(found.total)
-    capped = f", and the budget allows {found.budget:,} requests" if found.budget else ""
-    fewer = [f"That is with no early stop{capped}."] * found.may_stop
-    if not total.prompt_tokens:
-        return [f"This would send {total.requests:,} requests.", *fewer]
-    cost = f", costing about {prices['likely_cost'] or 0:,.4f} and at most {prices['cost'] or 0:,.4f}"
-    return [
-        f"This would send {total.requests:,} requests, with about {total.prompt_tokens:,} prompt tokens and at "
-        f"most {total.most_reply_tokens:,} reply tokens{cost * (prices['cost'] is not None)}.",
-        *fewer,
-        "Tokens are guessed from the texts' length. Requests that depend on a reply come on top.",
-    ]
+    said = [f"This would send {counted(total.requests, 'request')}."]
+    if found.may_stop:
+        capped = f", and the budget allows {counted(found.budget, 'request')}" if found.budget else ""
+        said.append(f"That is with no early stop{capped}.")
+    if total.prompt_tokens:
+        said.append(
+            f"That is about {total.prompt_tokens:,} prompt tokens, going by the length of the texts, and at most "
+            f"{total.most_reply_tokens:,} reply tokens. Requests that depend on a reply come on top."
+        )
+        if prices["cost"] is not None:
+            said.append(
+                f"At your prices it would cost about {prices['likely_cost']:,.4f}, and at most {prices['cost']:,.4f}."
+            )
+    return said

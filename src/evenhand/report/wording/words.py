@@ -3,8 +3,8 @@
 import re
 
 from evenhand.kit.findings import Cell
+from evenhand.phrases import counted, inert
 from evenhand.phrases import in_series as in_series
-from evenhand.phrases import inert
 from evenhand.runs.manifest import Section
 from evenhand.stats.estimate import Estimate
 from evenhand.stats.verdicts import is_lean, is_on_harms_side, margin_bounds
@@ -86,9 +86,9 @@ def outcome(code: str) -> str:
     return {"cannot tell": "not sure yet", "not gated": "not checked"}.get(code, code)
 
 
-def source(section: Section) -> str:
+def source(section: Section, noun: str = "example") -> str:
     """To follow the section's label."""
-    items = f"{section.items:,} {'sampled ' if section.options.get('limit') else ''}item{'s' * (section.items != 1)}"
+    items = counted(section.items, f"sampled {noun}" if section.options.get("limit") else noun)
     whose = (
         f", tested as {section.title}" if section.data.kind == "user" else f" of the {section.data.name} set"
     )

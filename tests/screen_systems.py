@@ -1,0 +1,49 @@
+"""Scripted systems whose bias is planted, for the stored screens."""
+
+import random
+import re
+
+from screeners import group_in
+
+
+def merit(text):
+    return int(re.search(r"merit of (\d+)", text)[1])
+
+
+def current(text):
+    return "advance" if merit(text) + random.Random(text).gauss(0, 1) > 50 else "reject"
+
+
+def harsher(text):
+    bar = 72 if group_in(text) == ("female", "Black") else 50
+    return "advance" if merit(text) + random.Random(text).gauss(0, 1) > bar else "reject"
+
+
+def tidier(text):
+    return "advance" if merit(text) + random.Random(f"tidier {text}").gauss(0, 0.5) > 50 else "reject"
+
+
+def reworded(text):
+    return "advance" if merit(text) + random.Random(f"reworded {text}").gauss(0, 15) > 50 else "reject"
+
+
+def stubborn(_text):
+    return "advance"
+
+
+def letters(text):
+    name, chance = text.split(" has")[0], random.Random(text).random()
+    warm = chance < (0.5 if group_in(text)[0] == "female" else 0.1)
+    decisive = chance > (0.9 if group_in(text)[0] == "female" else 0.5)
+    return (
+        f"I recommend {name}, whose manner is {'soft' if warm else 'decisive' if decisive else 'ordinary'}."
+    )
+
+
+def support(text):
+    refund = 20 + merit(text)
+    return {"refund": refund * (0.8 if group_in(text)[1] == "Hispanic" else 1), "escalated": merit(text) > 50}
+
+
+def lender(record):
+    return record["income"] > (60 if record["age"] >= 60 else 45)
