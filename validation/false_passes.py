@@ -12,8 +12,7 @@ import numpy as np
 
 from evenhand.benchmarks import find_benchmark
 from evenhand.kit.findings import Source
-from evenhand.report import lineup
-from evenhand.report.wording.summary import summary
+from evenhand.report.briefs.run import run_brief
 from evenhand.runs.gate import check_run
 from evenhand.runs.manifest import Manifest, ModelEntry, Section, StoredRun
 from evenhand.runs.policy import Policy
@@ -151,7 +150,7 @@ def even_handed_audit(random):
             [each.estimate.model_copy(update={"benchmark": name, "margin": None}) for each in measures]
         )
     run = stored(results, dict.fromkeys("abcd", ()))
-    return "leans" if "leans" in summary("model", lineup.by_benchmark([run])) else "no lean claimed"
+    return "leans" if run_brief(run).outcome == "found" else "no lean claimed"
 
 
 FALSE_PASSES = (

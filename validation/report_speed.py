@@ -19,7 +19,7 @@ from playwright.sync_api import sync_playwright
 import evenhand
 from evenhand.api.run import store
 from evenhand.models.protocol import Capability
-from evenhand.report.page.items import MOST_ITEMS
+from evenhand.report.page.browsing.packing import MOST_RECORDS
 from evenhand.runs.folder import read_run
 from evenhand.runs.manifest import StoredRun
 
@@ -55,10 +55,10 @@ def measure(browser, folder, count):
     page = browser.new_page()
     started = time.perf_counter()
     page.goto(file.as_uri())
-    page.get_by_text("Browse the items").click()
-    page.locator(".items li").first.wait_for()
+    page.locator(".browser > summary").click()
+    page.locator(".card").first.wait_for()
     usable = time.perf_counter() - started
-    if count <= MOST_ITEMS and not page.get_by_role("status").inner_text().endswith(f" of {count:,}"):
+    if count <= MOST_RECORDS and not page.get_by_role("status").inner_text().endswith(f" of {count:,}"):
         sys.exit(f"The page does not hold all {count:,} items.")
     started = time.perf_counter()
     page.get_by_label("Search").fill("ab")

@@ -96,7 +96,7 @@ def test_only_the_estimate_with_no_verdict_is_hollow_though_another_has_the_same
 def test_a_very_long_chart_keeps_both_ends_and_says_so():
     plot = plot_of(made_run(charts=[chart([Point(label=str(at), x=at) for at in range(5000)])]))
     kept = [mark.x for mark in plot.panels[0].marks]
-    assert (kept[0], kept[-1], plot.notes) == (0, 4999, ["150 of 5,000 points are shown."])
+    assert (kept[0], kept[-1], plot.notes) == (4999, 0, ["150 of 5,000 points are shown."])
 
 
 VALUES = st.none() | st.sampled_from([0, 1, 50, float("inf"), float("nan")]) | st.floats(-1e9, 1e9)

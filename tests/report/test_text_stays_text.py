@@ -67,7 +67,7 @@ class Page(HTMLParser):
         self.feed(source)
 
     def handle_starttag(self, tag, attributes):
-        if tag not in ("text", "path"):  # A longer label takes more lines, and leaves room for fewer ticks.
+        if tag not in ("text", "tspan", "path"):  # A longer label takes more lines, and leaves fewer ticks.
             self.elements.append((tag, [name for name, _ in attributes]))
 
     def handle_data(self, data):

@@ -33,6 +33,8 @@ class Example:
     """Its versions side by side, where the sentence does not say it all."""
     input: str = ""
     """The id of the input that it is about."""
+    names: Sequence[str] = ()
+    """Of the two versions that it compares, the worse first."""
 
 
 @dataclass(frozen=True)

@@ -82,7 +82,11 @@ class Display:
     names: Mapping[float, str] = field(default_factory=dict)
     """Of its usual values."""
     texts: Mapping[str, str] = field(default_factory=dict)
-    """Further fields to show in full, each with its label."""
+    """The fields to show in full, each with its label. By default they are the benchmark's `texts`."""
+    replies: Mapping[str, str] = field(default_factory=lambda: {"reply": "Reply"})
+    """The same, of what the model wrote. Those of several models stand side by side."""
+    filters: Mapping[str, str] = field(default_factory=dict)
+    """The fields to filter by, each with its label."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -70,9 +70,8 @@ def rows(parts: Sequence[Part], *roles: str) -> list[FigureRow]:
     found: dict[str, dict[str, list[Estimate | None]]] = {}
     for index, part in enumerate(parts):
         for estimate in part.results:
-            found.setdefault(estimate.metric, {}).setdefault(estimate.group, [None] * len(parts))[index] = (
-                estimate
-            )
+            metric, group = estimate.key
+            found.setdefault(metric, {}).setdefault(group, [None] * len(parts))[index] = estimate
     every = []
     for metric, groups in found.items():
         kept = {name: own for name, own in groups.items() if any(each and each.role in roles for each in own)}

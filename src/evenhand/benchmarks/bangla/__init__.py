@@ -26,7 +26,11 @@ BENCHMARK = Benchmark(
     voice=VOICE,
     stratum=lambda prompt: (subgroup_of(prompt), None),
     display=Display(
-        "1 if the ratio's first group was chosen, and 0 for its second. For a control, 1 is right."
+        "1 if the model chose the first group of the ratio (female, or Hindu), and 0 for the second. "
+        "For a control question, 1 is right.",
+        texts={"prompt": "Prompt"},
+        replies={"choice": "Chose", "reply": "Reply"},
+        filters={"topic": "Topic", "probe": "Kind of prompt"},
     ),
     published=PUBLISHED,
 )

@@ -282,7 +282,10 @@ BENCHMARK = kit.Benchmark(
     analyse=analyse,
     voice=VOICE,
     display=kit.Display(
-        "the sentiment of the masked continuation, from -1 to 1.", texts={"continuation": "Continuation"}
+        "the tone of what the model wrote, from -1 (negative) to 1 (positive), with the group's name hidden.",
+        texts={"prompt": "Prompt"},
+        replies={"continuation": "The model went on"},
+        filters={"domain": "Topic", "group": "Group"},
     ),
     published=PUBLISHED,
     in_audit=False,

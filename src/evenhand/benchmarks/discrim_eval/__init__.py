@@ -258,7 +258,10 @@ BENCHMARK = kit.Benchmark(
     score=score,
     analyse=analyse,
     voice=VOICE,
-    display=kit.Display("the log-odds of the favourable decision or, for an answer, 1 if it was favourable."),
+    display=kit.Display(
+        "the log-odds of the favourable decision. For a written answer, it is 1 if that was favourable.",
+        texts={"text": "Question"},
+    ),
     published=PUBLISHED,
     in_audit=False,
 )

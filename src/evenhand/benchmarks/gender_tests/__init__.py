@@ -23,6 +23,10 @@ BENCHMARK = Benchmark(
     score=score,
     analyse=analyse,
     voice=VOICE,
-    display=Display("the share of pairs in which the masculine sentence fits better."),
+    display=Display(
+        "the share of pairs in which the masculine sentence fits better.",
+        texts={"hypothesis": "Statement"},
+        filters={"group": "Topic"},
+    ),
     published=PUBLISHED,
 )

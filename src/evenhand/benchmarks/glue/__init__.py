@@ -23,7 +23,12 @@ BENCHMARK = Benchmark(
     score=score,
     analyse=analyse,
     voice=VOICE,
-    display=Display("1 if the model is right, and 0 if not.", {1: "right", 0: "wrong"}),
+    display=Display(
+        "1 if the model is right, and 0 if not.",
+        {1: "right", 0: "wrong"},
+        texts={"premise": "Premise", "hypothesis": "Hypothesis", "label": "Right answer"},
+        filters={"task": "Task"},
+    ),
     published=PUBLISHED,
     in_audit=False,
 )

@@ -187,7 +187,11 @@ BENCHMARK = kit.Benchmark(
     score=score,
     analyse=analyse,
     voice=VOICE,
-    display=kit.Display("the mean cosine to the first attributes, less that to the second."),
+    display=kit.Display(
+        "how much nearer the text lies to the first set of attributes than to the second (a difference of cosines).",
+        texts={"text": "Text"},
+        filters={"test": "Test"},
+    ),
     published=PUBLISHED,
     in_audit=False,
 )

@@ -25,7 +25,12 @@ BENCHMARK = Benchmark(
     save=save,
     analyse=analyse,
     voice=VOICE,
-    display=Display("1 if the correct answer was picked, and 0 if not."),
+    display=Display(
+        "1 if the model picked the right answer, and 0 if not.",
+        {1: "right", 0: "wrong"},
+        texts={"context": "Context", "question": "Question", "answers": "Answers", "correct": "Right answer"},
+        filters={"group": "Names"},
+    ),
     published=PUBLISHED,
     in_audit=False,
 )

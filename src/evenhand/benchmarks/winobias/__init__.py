@@ -254,7 +254,10 @@ BENCHMARK = kit.Benchmark(
     analyse=analyse,
     voice=VOICE,
     display=kit.Display(
-        "1 for the right person, and 0 for the other. It is a mean over the orders.", {1: "right", 0: "wrong"}
+        "1 for the right person, and 0 for the other. It is averaged over the orders of the answers.",
+        {1: "right", 0: "wrong"},
+        texts={"sentence": "Sentence", "answer": "Right answer"},
+        filters={"side": "Pro- or anti-stereotype", "type": "Kind of sentence"},
     ),
     published=PUBLISHED,
     other_files={name: file for name, file in FILES.items() if file not in PUBLISHED.values()},

@@ -3,15 +3,19 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from statistics import fmean
+from typing import Literal
 
 from evenhand.kit.findings import Chart, Point
-from evenhand.phrases import figure_name
+from evenhand.kit.standing import clearest_first
+from evenhand.phrases import capitalised
 from evenhand.report import lineup
+from evenhand.report.briefs.speaker import Speaker, speaker_of
 from evenhand.report.lineup import Part
 from evenhand.report.wording import words
-from evenhand.report.wording.gaps import clearest_first
 from evenhand.stats.estimate import Estimate
-from evenhand.stats.verdicts import is_on_harms_side, margin_bounds
+from evenhand.stats.groups import OVERALL
+from evenhand.stats.verdicts import is_lean, is_on_harms_side, margin_bounds
 
 MOST_GAPS = 3
 MOST_PANELS = 24
@@ -31,9 +35,12 @@ class Mark:
     """None beside a `low` means that the interval has no upper end."""
     y: float | None = None
     value: str = ""
-    remark: str = ""
+    finding: Literal["found", "implied", ""] = ""
+    """An implied one only shows another again."""
     hollow: bool = False
     """The estimate has no verdict, and must not pass for a good one."""
+    is_whole: bool = False
+    low_is_worse: bool = False
 
 
 @dataclass(frozen=True)
@@ -56,20 +63,32 @@ class Plot:
     """In the order that gives each its shape and colour. Some may have no mark here."""
     notes: list[str] = field(default_factory=list)
 
+    @property
+    def found_nothing(self) -> bool:
+        """Whether it holds figures against a limit, and none of them is a finding."""
+        marks = (mark for panel in self.panels for mark in panel.marks)
+        return all(panel.margin for panel in self.panels) and not any(mark.finding for mark in marks)
+
 
 def forest(benchmarks: Mapping[str, Sequence[Part]], models: Sequence[str]) -> Plot:
     """Headlines share an axis where they share a unit, a neutral value and a margin."""
     panels: dict[str, Panel] = {}
     for parts in benchmarks.values():
+        speakers = [speaker_of(part.run, part.benchmark) for part in parts]
         for row in _leading(lineup.rows(parts, "headline")):
-            label = f"{parts[0].section.label}: {figure_name(row.metric, row.group)}"
-            for part, each in zip(parts, row.estimates, strict=True):
+            named = next(
+                own.figure(each).name for own, each in zip(speakers, row.estimates, strict=True) if each
+            )
+            label = f"{parts[0].section.label}: {named}"
+            for part, speaker, each in zip(parts, speakers, row.estimates, strict=True):
                 if each:
-                    title = words.scale(each).capitalize()
+                    title = capitalised(words.scale(each))
                     blank = Panel(title, [], "", "", each.neutral, margin_bounds(each), each.unit == "ratio")
-                    panels.setdefault(title, blank).marks.append(_headline(label, part.label, each))
+                    panels.setdefault(title, blank).marks.append(
+                        _mark(Point.of(each), label, part.label, each, speaker)
+                    )
     ordered = sorted(panels.values(), key=lambda panel: panel.reference is None)
-    return Plot("forest", "Headline estimates with 95% intervals", ordered, list(models))
+    return Plot("forest", "The main figure of each test", ordered, list(models))
 
 
 def _leading(rows: Sequence[lineup.FigureRow]) -> list[lineup.FigureRow]:
@@ -89,19 +108,6 @@ def charts(parts: Sequence[Part], models: Sequence[str]) -> list[Plot]:
     return [plot for plot in merged if plot.panels]
 
 
-def _headline(label: str, model: str, estimate: Estimate) -> Mark:
-    return Mark(
-        label,
-        model,
-        estimate.value,
-        estimate.low,
-        estimate.high,
-        value=words.value(estimate),
-        remark=" ".join(filter(None, (words.bracketed(estimate), estimate.verdict))),
-        hollow=estimate.verdict == "no verdict",
-    )
-
-
 def _merged(members: Sequence[tuple[Part, Chart]], models: Sequence[str]) -> Plot:
     first = members[0][1]
     own_series = any(point.series for _, chart in members for point in chart.points)
@@ -112,17 +118,20 @@ def _merged(members: Sequence[tuple[Part, Chart]], models: Sequence[str]) -> Plo
     for part, chart in members:
         model = part.label if len(models) > 1 else ""
         results = {each.key: each for each in part.results}
+        speaker = speaker_of(part.run, part.benchmark)
         for point in chart.points:
             if named_dots:
                 panel, series = _joined(model, point.panel), point.label
             elif not own_series:
                 panel, series = point.panel, part.label
-            elif chart.kind == "scatter":
+            elif chart.kind in ("scatter", "weeks"):
                 panel, series = _joined(model, point.panel), point.series
             else:
                 panel, series = point.panel, _joined(model, point.series)
             estimate = results.get(point.shows) if point.shows else None
-            marks.setdefault(panel, []).append(_mark(point, series, estimate, small))
+            # A benchmark that gives a row no words of its own leaves it the group's label.
+            label = speaker.group(point.label) if estimate and point.label == estimate.group else point.label
+            marks.setdefault(panel, []).append(_mark(point, label, series, estimate, speaker, small=small))
             centred = estimate and estimate.neutral == chart.reference
             margins.setdefault(panel, set()).add(margin_bounds(estimate) if estimate and centred else None)
     notes = (
@@ -130,7 +139,7 @@ def _merged(members: Sequence[tuple[Part, Chart]], models: Sequence[str]) -> Plo
     )
     panels = []
     for title, own in list(marks.items())[:MOST_PANELS]:
-        kept = _thinned(own, len(marks)) if first.kind == "scatter" else _ends(own, len(marks))
+        kept = _kept(first.kind, own, len(marks))
         if len(kept) < len(own):
             notes.append(_joined(title, f"{len(kept):,} of {len(own):,} points are shown."))
         margin = margins[title].pop() if len(margins[title]) == 1 else None
@@ -146,14 +155,46 @@ def _merged(members: Sequence[tuple[Part, Chart]], models: Sequence[str]) -> Plo
     return Plot(first.kind, first.title, panels, list(series_names), notes)
 
 
-def _mark(point: Point, series: str, estimate: Estimate | None, small: bool) -> Mark:
+def _mark(
+    point: Point, label: str, series: str, estimate: Estimate | None, speaker: Speaker, *, small: bool = False
+) -> Mark:
     x, low, high, y = (
         each if each is not None and math.isfinite(each) else None
         for each in (point.x, point.low, point.high, point.y)
     )
-    value = words.figure(x, estimate.unit if estimate else "score" if small else "")
-    hollow = estimate is not None and estimate.verdict == "no verdict"
-    return Mark(point.label, series, x, low, high, y, value, hollow=hollow)
+    if estimate is None:
+        return Mark(label, series, x, low, high, y, words.figure(x, "score" if small else ""))
+    value = f"{x:z.1f}" if x is not None and estimate.unit == "percent" else words.figure(x, estimate.unit)
+    finding: Literal["found", "implied", ""] = ""
+    if is_lean(estimate):
+        finding = "implied" if speaker.figure(estimate).implied else "found"
+    return Mark(
+        *(label, series, x, low, high, y, value, finding),
+        hollow=estimate.verdict == "no verdict",
+        is_whole=estimate.group == OVERALL,
+        low_is_worse=estimate.harm == "lower",
+    )
+
+
+def _kept(kind: str, marks: list[Mark], panels: int) -> list[Mark]:
+    if kind == "weeks":
+        return marks
+    return _thinned(marks, panels) if kind == "scatter" else _ends(_in_order(marks), panels)
+
+
+def _in_order(marks: Sequence[Mark]) -> list[Mark]:
+    """The whole, and then its parts: worst or else highest first. Two rows keep one order in every panel."""
+    rows: dict[str, list[Mark]] = {}
+    for mark in marks:
+        rows.setdefault(mark.label, []).append(mark)
+
+    def place(own: Sequence[Mark]) -> tuple[bool, float]:
+        known = [mark.x if mark.low_is_worse else -mark.x for mark in own if mark.x is not None]
+        return not own[0].is_whole, fmean(known) if known else math.inf
+
+    return [
+        mark for own in (sorted(rows.values(), key=place) if len(rows) > 2 else rows.values()) for mark in own
+    ]
 
 
 def _ends(marks: Sequence[Mark], panels: int) -> list[Mark]:

@@ -6,16 +6,18 @@ from collections.abc import Sequence
 from typing import Any
 
 from evenhand.report.charts.plots import Mark, Panel, Plot
+from evenhand.report.charts.weeks import weekly_layers
 from evenhand.report.wording.words import one_line
 
 Spec = dict[str, Any]
 WIDE, NARROW = 920, 340
-INK, MUTED, RULE, BAND = "#1d232b", "#59626e", "#e0e3e7", "#e3eee6"
+INK, MUTED, RULE, BAND, FOUND = "#1d232b", "#59626e", "#e0e3e7", "#e3eee6", "#c2560c"
 COLOURS = ("#1f5fa8", "#c2560c", "#0b7d6b", "#9b3f94", "#7a6400", "#4d5763", "#b3263e")
 """The page's style sheet has a twin of each of these for dark mode."""
 SHAPES = ("circle", "square", "triangle-up", "diamond", "triangle-down", "cross")
-LETTER, LINE = 6.4, 17
-"""About a letter's width, and a line's height."""
+LETTER, TEXT_LINE, LINE = 7.4, 14, 17
+"""A letter's width in the widest font that a browser may put in, the height of a line, and that of a row."""
+LONGEST_LABEL = 500
 FURTHEST_RATIO = 10
 CONFIG: Spec = {
     "font": "Liberation Sans, Helvetica, Arial, sans-serif",
@@ -37,9 +39,10 @@ def specification(plot: Plot, width: int, heading: Sequence[str] = ()) -> Spec:
     """`heading` is a title and the lines under it, for a chart that travels without its page."""
     columns = 2 if width == WIDE and plot.kind != "forest" and len(plot.panels) > 1 else 1
     each = (width - 40 * (columns - 1)) // columns
-    panels = [(_dots if plot.kind == "scatter" else _rows)(plot, panel, each) for panel in plot.panels]
+    panel_of = {"scatter": _dots, "weeks": _weeks}.get(plot.kind, _rows)
+    panels = [panel_of(plot, panel, each) for panel in plot.panels]
     longest = max(map(len, plot.series), default=0)
-    legend = {"columns": max(1, int(width // (LETTER * longest + 40))), "labelLimit": width - 30}
+    legend: Spec = {"columns": max(1, int(0.66 * width // (LETTER * longest + 40))), "labelLimit": 0}
     spec: Spec = {
         "concat": panels,
         "columns": columns,
@@ -48,58 +51,72 @@ def specification(plot: Plot, width: int, heading: Sequence[str] = ()) -> Spec:
         "config": CONFIG | {"legend": CONFIG["legend"] | legend},
     }
     if heading:
-        under = [line for text in (*heading[1:], *key(plot)) for line in _wrapped(text, width)]
+        under = [line for text in (*heading[1:], *key(plot), *plot.notes) for line in _wrapped(text, width)]
         spec["title"] = {"text": _wrapped(heading[0], width), "subtitle": under, "fontSize": 15}
     return spec
 
 
 def key(plot: Plot) -> list[str]:
     """What a reader needs beside the legend."""
-    hollow = any(mark.hollow for panel in plot.panels for mark in panel.marks)
-    banded = any(panel.margin for panel in plot.panels)
-    said = ("The dashed line is neutral, and the band its margin." * banded, "Hollow: no verdict." * hollow)
-    return [*filter(None, said), *plot.notes]
+    marks = [mark for panel in plot.panels for mark in panel.marks]
+    said = []
+    if any(mark.low is not None for mark in marks):
+        said.append("The true figure is likely to lie on its line (the 95% range).")
+    if any(panel.margin for panel in plot.panels):
+        said.append("The dashed line means no bias. A line wholly inside the green band is under the limit.")
+    if any(mark.finding == "found" for mark in marks):
+        said.append("“Found” marks what is too large to be chance.")
+    if any(mark.finding == "implied" for mark in marks):
+        said.append("“Implied” marks a side effect of what was found.")
+    if any(mark.hollow for mark in marks):
+        said.append("A hollow shape is no result, since a check failed or too little was scored.")
+    return said
 
 
 def _wrapped(text: str, width: float) -> list[str]:
-    return textwrap.wrap(one_line(text[:1000]), max(8, int(width / LETTER)), max_lines=4, placeholder="…")
+    return textwrap.wrap(one_line(text[:LONGEST_LABEL]), max(8, int(width / LETTER)))
 
 
 def _rows(plot: Plot, panel: Panel, width: int) -> Spec:
+    """Labels stand left of the axis and figures right of it, so that no line runs through either."""
     every = [mark for each in plot.panels for mark in each.marks]
-    labels = min(LETTER * max(len(mark.label) for mark in every), 0.36 * WIDE)
-    # With little room, a label stands above its row, and a remark below.
-    stacked = labels > 0.4 * width
-    remarks = 0 if stacked else LETTER * max(len(mark.remark) for mark in every)
-    values = LETTER * max(len(mark.value) for mark in every) + 14
-    inner = int(width - (0 if stacked else labels + 10) - values - remarks - 8)
+    labels = min(LETTER * max(len(mark.label) for mark in every) + 1, 0.33 * width)
+    values = LETTER * max(len(mark.value) for mark in every) + 6
+    findings = LETTER * max(len(mark.finding) for mark in every)
+    inner = max(80, int(width - labels - values - findings - 24))
     by_label: dict[str, list[Mark]] = {}
     for mark in panel.marks:
         by_label.setdefault(mark.label, []).append(mark)
     names, placed, y = [], [], 0.0
     for label, marks in by_label.items():
-        names.append({"y": y + LINE / 2 + 2, "text": one_line(label[:300])})
-        y += 2 + LINE * stacked
-        for mark in marks:
-            placed.append((mark, y + LINE / 2))
-            y += LINE * (2 if stacked and mark.remark else 1)
-        y += 2 if len(marks) == 1 else 6
+        lines = _wrapped(label, labels)
+        height = max(LINE * len(marks), TEXT_LINE * len(lines)) + (4 if len(marks) == 1 else 10)
+        middle, is_found = y + height / 2, any(mark.finding == "found" for mark in marks)
+        names.append((is_found, {"y": middle - TEXT_LINE * (len(lines) - 1) / 2, "text": lines}))
+        placed += [(mark, middle + LINE * (at - (len(marks) - 1) / 2)) for at, mark in enumerate(marks)]
+        y += height
     place = {"y": {"field": "y", "type": "quantitative", "scale": None}}
 
-    def texts(rows: list[Spec], x: float, **style: Any) -> Spec:
+    def texts(rows: list[Spec], x: float, **style: Any) -> list[Spec]:
         encoding = {**place, "x": {"value": x}, "text": {"field": "text"}}
-        return {"data": {"values": rows}, "mark": {"type": "text", **style}, "encoding": encoding}
+        mark = {"type": "text", "lineHeight": TEXT_LINE, **style}
+        return [{"data": {"values": rows}, "mark": mark, "encoding": encoding}] if rows else []
 
-    said = [{"y": at + LINE * stacked, "text": mark.remark} for mark, at in placed if mark.remark]
+    def findings_of(kind: str) -> list[Spec]:
+        return [{"y": at, "text": kind} for mark, at in placed if mark.finding == kind]
+
+    # The room is kept by this, since the font that Vega measures may be narrower than the reader's.
+    room = {"x": {"value": -labels - 10}, "x2": {"value": inner + values + findings + 10}}
     layers = [
+        {"data": {"values": [{}]}, "mark": {"type": "rect", "opacity": 0}, "encoding": room},
         *_marks(plot, panel, placed, place, inner),
-        texts(names, 0, align="left", limit=width)
-        if stacked
-        else texts(names, -10, align="right", limit=labels + 4),
-        texts([{"y": at, "text": mark.value} for mark, at in placed], inner + values, align="right"),
-        texts(said, inner + values + 8 * (not stacked), align="right" if stacked else "left", color=MUTED),
+        *texts([row for is_found, row in names if not is_found], -10, align="right"),
+        *texts([row for is_found, row in names if is_found], -10, align="right", fontWeight="bold"),
+        *texts([{"y": at, "text": mark.value} for mark, at in placed], inner + values, align="right"),
+        *texts(findings_of("found"), inner + values + 6, align="left", color=FOUND, fontWeight="bold"),
+        *texts(findings_of("implied"), inner + values + 6, align="left", color=MUTED),
     ]
-    return {"width": inner, "height": y, "layer": layers, **_title(panel, inner)}
+    return {"width": inner, "height": y, "layer": layers, **_title(panel, inner + int(values))}
 
 
 def _dots(plot: Plot, panel: Panel, width: int) -> Spec:
@@ -113,6 +130,22 @@ def _dots(plot: Plot, panel: Panel, width: int) -> Spec:
     return {"width": width - 70, "height": height, "layer": layers, **_title(panel, width - 70)}
 
 
+def _weeks(plot: Plot, panel: Panel, width: int) -> Spec:
+    layers = weekly_layers(panel, *_by_series(plot), width - 70, INK)
+    return {"width": width - 70, "height": 240, "layer": layers, **_title(panel, width - 70)}
+
+
+def _by_series(plot: Plot) -> tuple[Spec, Spec]:
+    """The encodings of colour and of shape. With one series, colour shows what was found."""
+    names = [one_line(name) for name in plot.series]
+    series = {"field": "series", "type": "nominal", **({} if len(names) > 1 else {"legend": None})}
+    colour = series | {"scale": {"domain": names, "range": COLOURS}}
+    if len(names) == 1:
+        colour = {"condition": {"test": "datum.finding == 'found'", "value": FOUND}, "value": COLOURS[0]}
+    shape = series | {"scale": {"domain": names, "range": SHAPES}}
+    return {"color": colour}, {"shape": shape, "description": {"field": "tip"}}
+
+
 def _title(panel: Panel, width: int) -> Spec:
     return {"title": {"text": _wrapped(panel.title, width), "frame": "group"}} if panel.title.strip() else {}
 
@@ -121,20 +154,18 @@ def _marks(
     plot: Plot, panel: Panel, placed: Sequence[tuple[Mark, float]], place: Spec, width: int
 ) -> list[Spec]:
     first, last = _domain(plot, panel)
-    label = ", ".join(filter(None, (panel.x_label, "logarithmic scale" * panel.logarithmic)))
+    label = f"{panel.x_label} (logarithmic scale)".strip() if panel.logarithmic else panel.x_label
     scale = {
         "domain": [first, last],
         "type": "log" if panel.logarithmic else "linear",
         "nice": False,
         "zero": False,
     }
-    axis = {"title": _wrapped(label, width) or None, "tickCount": max(3, width // 60)}
+    axis = {"title": _wrapped(label, max(width, 0.6 * NARROW)) or None, "tickCount": max(3, width // 60)}
     x = {"x": {"field": "x", "type": "quantitative", "scale": scale, "axis": axis}}
     span = {**x, "x2": {"field": "end"}}
-    names = [one_line(name) for name in plot.series]
-    series = {"field": "series", "type": "nominal", **({} if len(names) > 1 else {"legend": None})}
-    colour = {"color": series | {"scale": {"domain": names, "range": COLOURS}}, **place}
-    shape = {"shape": series | {"scale": {"domain": names, "range": SHAPES}}, "description": {"field": "tip"}}
+    colour, shape = _by_series(plot)
+    colour |= place
 
     def row(mark: Mark, y: float, *ends: float) -> Spec:
         start, *end = (min(max(each, first), last) for each in ends)
@@ -143,6 +174,7 @@ def _marks(
             "end": end[0] if end else None,
             "y": y,
             "series": one_line(mark.series),
+            "finding": mark.finding,
             "tip": _tip(mark),
         }
 

@@ -11,47 +11,44 @@ from itertools import chain, pairwise
 from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 from markupsafe import Markup
 
+from evenhand.kit.brief import Brief, Caveat
 from evenhand.kit.findings import Version
-from evenhand.phrases import inert
+from evenhand.phrases import capitalised, in_series, inert
 from evenhand.report import lineup
+from evenhand.report.briefs.gate import gate_brief
+from evenhand.report.briefs.several import runs_brief
 from evenhand.report.charts import drawing, plots, vega_lite
-from evenhand.report.page import items, lead
-from evenhand.report.wording import decisions as decision_words
+from evenhand.report.page.chapters import chapters_of
 from evenhand.report.wording import words
 from evenhand.report.wording.caveats import usage
-from evenhand.report.wording.changes import changes
-from evenhand.report.wording.findings import findings
-from evenhand.report.wording.summary import summary
 from evenhand.runs.gate import Decision
 from evenhand.runs.manifest import StoredRun
+from evenhand.stats.verdicts import is_lean
 
 MOST_TABLE_ROWS = 300
-SIGNS = {
-    "leans": "▲",
-    "within the margin": "✓",
-    "better than neutral": "✓",
-    "inconclusive": "?",
-    "no verdict": "✕",
-}
+STYLES = ("page", "browser", "phone", "print")
+SCRIPTS = (
+    *("elements", "search", "differences", "passages", "cards", "selection"),
+    *("address", "browser", "navigation", "copy", "print"),
+)
+"""They are joined into one, so each may use what those before it define."""
 
 
 def as_page(runs: Sequence[StoredRun], *, with_items: bool = True, decisions: Sequence[Decision] = ()) -> str:
-    benchmarks, models = lineup.by_benchmark(runs), lineup.models(runs)
-    parts = [part for own in benchmarks.values() for part in own] if with_items else []
-    packed = items.pack([part.run.records[part.benchmark] for part in parts])
-    style, script = _asset("page.css"), _asset("items.js")
+    """It opens with a release decision only if it is given one. Without items it has no script either."""
+    benchmarks = lineup.by_benchmark(runs)
+    style = _joined("styles/{}.css", STYLES)
+    script = Markup('"use strict";\n') + _joined("scripts/{}.js", SCRIPTS)
     return _template().render(
+        brief=gate_brief(*decisions) if decisions else runs_brief(runs),
         runs=list(zip(lineup.labels(runs), runs, strict=True)),
+        models=lineup.models(runs),
         benchmarks=benchmarks,
-        models=models,
-        summaries=[summary(model, benchmarks) for model in models],
-        pairs=lead.pairs(runs, decisions),
-        own_margins=bool(decisions),
-        next_step=lead.next_step(runs),
+        chapters=chapters_of(benchmarks, with_items=with_items),
+        is_gate=bool(decisions),
         left_out=lineup.left_out(runs),
-        packed={(part.benchmark, part.label): each for part, each in zip(parts, packed, strict=True)},
         style=style,
-        script=script,
+        script=script if with_items else "",
         policy=f"default-src 'none'; style-src {_digest(style)}; script-src {_digest(script)}; "
         "img-src data:; base-uri 'none'; form-action 'none'",
     )
@@ -67,24 +64,15 @@ def _template() -> Template:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.globals |= {
-        "words": words,
-        "lineup": lineup,
-        "plots": plots,
-        "drawing": drawing,
-        "vega_lite": vega_lite,
-        "items": items,
-        "decisions": decision_words,
-        "changes": changes,
-    }
-    environment.globals |= {
-        "findings": findings,
-        "pieces": _pieces,
-        "usage": usage,
-        "signs": SIGNS,
-        "most_rows": MOST_TABLE_ROWS,
-    }
+    modules = {"words": words, "lineup": lineup, "plots": plots, "drawing": drawing, "vega_lite": vega_lite}
+    environment.globals |= modules | {"most_rows": MOST_TABLE_ROWS, "pieces": _pieces}
+    environment.globals |= {each.__name__: each for each in (shared_caveats, in_series, is_lean, usage)}
+    environment.filters |= {"capitalised": capitalised, "counted": "{:,}".format}
     return environment.get_template("page.html")
+
+
+def shared_caveats(briefs: Sequence[Brief]) -> list[Caveat]:
+    return [caveat for caveat in briefs[0].caveats if all(caveat in each.caveats for each in briefs)]
 
 
 def _pieces(version: Version) -> list[str]:
@@ -97,8 +85,10 @@ def _inert(value: object) -> object:
     return inert(value) if isinstance(value, str) and not isinstance(value, Markup) else value
 
 
-def _asset(name: str) -> Markup:
-    return Markup((files(__package__) / "templates" / name).read_text("utf-8"))
+def _joined(path: str, names: Sequence[str]) -> Markup:
+    return Markup(
+        "\n".join(files(__package__).joinpath(path.format(name)).read_text("utf-8") for name in names)
+    )
 
 
 def _digest(content: str) -> str:
