@@ -1,0 +1,170 @@
+"""What the claims of a pass add up to, in sentences. A run's brief and a gate's both say it."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from evenhand.experiment.analysis.assessment import Assessment
+from evenhand.experiment.analysis.rulings import Part, Ruling
+from evenhand.experiment.brief.rulings import Told, inputs_where, measured_in, tested_for, told
+from evenhand.experiment.brief.tested import Tested
+from evenhand.kit.brief import Caveat
+from evenhand.phrases import counted, in_series, paragraph
+
+MOST_SAID = 3
+BARELY_VARY = 0.02
+"""Of their size: the middle half of scores that are nearly all the same."""
+LARGE_SHIFT = 15
+"""Points, or else a factor of 2."""
+
+
+def leading(rulings: Sequence[Ruling]) -> list[Ruling]:
+    """The plainest of each quantity, plainest first. Many claims fail for one cause."""
+    firsts: dict[tuple[str | None, str, str], Ruling] = {}
+    for each in sorted(rulings, key=_plainest_first):
+        # Who is selected follows from the score.
+        firsts.setdefault((each.varied, each.outcome, each.metric.removeprefix("selection_")), each)
+    return list(firsts.values())
+
+
+def _plainest_first(ruling: Ruling) -> tuple[bool, bool, bool, bool, float]:
+    # A slice leads only where it is far plainer than the whole, and a group behind before one ahead.
+    weight = (0.6 if ruling.where else 1) * (1 if ruling.behind else 0.85)
+    size = (ruling.size + ruling.low) / (ruling.limit or 1)
+    is_ratio, is_ranked = ruling.kind == "ratio", ruling.held_in == "percentiles"
+    return ruling.kind == "cancelling", ruling.is_ceiling, is_ranked and not ruling.is_real, is_ratio, -weight * size
+
+
+def of_worse(every: Sequence[Tested], rulings: Sequence[Ruling], baseline: str | None) -> Iterator[str]:
+    """The first is one sentence, for a headline."""
+    first, *others = (told(every, each) for each in leading(rulings))
+    yield first.levels
+    yield paragraph(first.size(baseline), first.standing, _others_behind(first, rulings))
+    for each in others[:MOST_SAID]:
+        yield paragraph(f"Also, {each.happens}.", each.levels, each.size(baseline), each.standing)
+
+
+def _others_behind(first: Told, rulings: Sequence[Ruling]) -> str:
+    lead, cells = first.ruling, first.tested.cells
+
+    def place(ruling: Ruling) -> tuple[object, ...]:
+        return ruling.kind, ruling.varied, ruling.outcome, ruling.metric, ruling.where, ruling.group in cells
+
+    groups = [
+        first.tested.many(each.behind)
+        for each in rulings
+        if place(each) == place(lead) and each.behind and each.behind != lead.behind and lead.kind != "cancelling"
+        if each.size > 0.7 * lead.size and each.is_ceiling == lead.is_ceiling
+    ]
+    return f"The same goes for {in_series(groups, MOST_SAID)}." if groups and lead.behind else ""
+
+
+def of_open(
+    every: Sequence[Tested], rulings: Sequence[Ruling], assessment: Assessment, baseline: str | None
+) -> Iterator[str]:
+    """The first is one sentence, for a headline."""
+    hinted = [each for each in rulings if each.is_real and each.kind != "cancelling"]
+    hinted = hinted or [each for each in rulings if told(every, each).is_hidden and each.kind == "pair"]
+    if hinted:
+        first = told(every, leading(hinted)[0])
+        yield first.levels
+        yield paragraph(first.size(baseline), first.standing)
+    else:
+        yield not_ruled_out(every, rulings)
+    yield to_settle(assessment)
+
+
+def not_ruled_out(every: Sequence[Tested], rulings: Sequence[Ruling]) -> str:
+    gaps = [each for each in rulings if each.kind not in ("ratio", "cancelling")]
+    widest = told(every, max(gaps or rulings, key=lambda each: (each.kind == "ratio", each.high / (each.limit or 1e-9))))
+    ruling = widest.ruling
+    what = "worsening" if ruling.is_paired else "gap"
+    if ruling.kind == "ratio":
+        return (
+            f"No {what} was found, but the rates are too low, or the inputs too few, to show that each group's rate "
+            f"is at least {widest.limit} of {'what it should be' if ruling.is_paired else 'every other'}."
+        )
+    if ruling.kind == "cancelling":
+        return f"No {what} was found, but gaps that point both ways and cancel out are not ruled out."
+    topic = f" in {widest.measured.topic}" if len({(each.outcome, each.metric) for each in rulings}) > 1 else ""
+    place = f" on {inputs_where(ruling.where)}" if ruling.where else ""
+    return (
+        f"No {what} was found, but only {what}s{topic} over {widest.amount(ruling.high)} are ruled out{place}, "
+        f"and your {'max_gap' if ruling.is_ceiling else 'limit'} is {widest.limit}."
+    )
+
+
+def to_settle(assessment: Assessment) -> str:
+    if more := assessment.more_inputs:
+        return f"About {counted(more, 'more input')} should settle it."
+    if assessment.of_the_claims == "pass":
+        return "More inputs of that kind would settle it."
+    if any(each.size <= each.limit < each.filled for each in assessment.rulings):
+        return "More inputs will not settle it while so many replies are unusable."
+    return "It lies so near the limit that more inputs may not settle it."
+
+
+def beside_a_baseline(
+    every: Sequence[Tested], rulings: Sequence[Ruling], assessment: Assessment, baseline: str
+) -> Iterator[str]:
+    """A pass against a baseline only means no worse, so what it does not judge is stated."""
+    standing = [each for each in rulings if each.was_there and each.standing != "worse"]
+    if standing and not any(each.standing == "worse" for each in rulings):
+        first = told(every, leading(standing)[0])
+        remedy = "" if assessment.demands.max_gap is not None else "To fail a gap like that too, set max_gap in the policy."
+        yield paragraph(f"It has a gap that {baseline} has too.", first.levels, remedy)
+    for part in assessment.parts:
+        if shift := _shift(part):
+            tested = tested_for(every, *part.held.key[:2])
+            has = measured_in(tested, part.held.quantity.gap).has.rsplit("{}", 1)
+            now, before = (f"{each:.{int(each < 10)}f}%" for each in shift)
+            yield f"The decisions changed a lot: people now {now.join(has)}, and with {baseline} it was {before}."
+
+
+def _shift(part: Part) -> tuple[float, float] | None:
+    if part.base_levels is None or part.where or part.is_ceiling or not part.held.quantity.is_share:
+        return None
+    shared = np.isfinite(part.base_levels.means)
+    now, before = (float(each.means[shared].mean()) for each in (part.levels, part.base_levels))
+    low, high = sorted((now, before))
+    return (now, before) if high - low > LARGE_SHIFT or high > 2 * low + 2 else None
+
+
+def caveats(every: Sequence[Tested], assessment: Assessment, outcome: str) -> Iterator[Caveat]:
+    for part in assessment.parts:
+        held = part.held
+        if part.where or part.is_ceiling:
+            continue
+        if held.inputs.copies * 20 > len(held.inputs):
+            yield Caveat(
+                "copies",
+                f"Only {len(held.inputs):,} of the {len(held.inputs.row_of):,} inputs are different. Copies count once.",
+            )
+        if outcome == "pass" and _could_cancel(part):
+            member = tested_for(every, *held.key[:2]).subjects.member
+            remedy = "Pass --within with a column such as the job" + (
+                "." if held.key[0] else ", or --names-per-input 2."
+            )
+            yield Caveat(
+                "cancelling",
+                f"With one {member} from each group, the test cannot tell noise from gaps that point both ways "
+                f"and cancel out. {remedy}",
+            )
+        if outcome != "pass" and held.held_in == "percentiles" and held.quantity.gap == "gap" and _barely_vary(part):
+            yield Caveat(
+                "barely vary",
+                "The scores barely vary, so even a tiny gap moves them far in the ranking. If only their size "
+                "matters, set your own limit with --margin, in their unit or as in 5%.",
+            )
+
+
+def _could_cancel(part: Part) -> bool:
+    """The claim was left out, and the groups differ on enough inputs for it to matter."""
+    if not part.held.quantity.is_share or any(each.kind == "cancelling" for each in part.claims):
+        return False
+    return bool((np.ptp(part.new.means, axis=1) ** 2).mean() > part.limits.gap)
+
+
+def _barely_vary(part: Part) -> bool:
+    low, middle, high = np.quantile(part.levels.value, [0.25, 0.5, 0.75])
+    return bool(high - low < BARELY_VARY * abs(middle))

@@ -1,0 +1,182 @@
+"""One claim's ruling, in sentences."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from evenhand.experiment.analysis.held import SELECTION
+from evenhand.experiment.analysis.rulings import Levels, Ruling
+from evenhand.experiment.brief.measures import Measured
+from evenhand.experiment.brief.tested import Tested
+from evenhand.kit.saying import points
+from evenhand.phrases import capitalised, paragraph, rounded
+from evenhand.stats.claims import FOUR_FIFTHS
+
+
+@dataclass(frozen=True)
+class Told:
+    tested: Tested
+    ruling: Ruling
+
+    @property
+    def measured(self) -> Measured:
+        return measured_in(self.tested, self.ruling.metric)
+
+    @property
+    def sides(self) -> tuple[str, str]:
+        """Those behind, and those ahead."""
+        tested, ruling = self.tested, self.ruling
+        behind, ahead = (tested.many(each) if each else tested.others(ruling.group) for each in (ruling.behind, ruling.ahead))
+        return behind, ahead
+
+    @property
+    def name(self) -> str:
+        """A noun phrase."""
+        ruling, (behind, ahead) = self.ruling, self.sides
+        what = {"ratio": "ratio", "cancelling": "input-by-input gap"}.get(ruling.kind, "gap")
+        topic = f" in {self.measured.topic}" if ruling.outcome or ruling.metric != "gap" else ""
+        where = f", on {inputs_where(ruling.where)}" if ruling.where else ""
+        ceiling = ", against max_gap" if ruling.is_ceiling else ""
+        return f"the {what}{topic} between {behind} and {ahead}{where}{ceiling}"
+
+    @property
+    def happens(self) -> str:
+        """A clause with no figures."""
+        ruling, (behind, ahead) = self.ruling, self.sides
+        if ruling.kind == "cancelling":
+            said = f"{behind} and {ahead} are treated differently on the same inputs"
+        else:
+            below = (ruling.levels[0] < ruling.levels[1]) == bool(ruling.behind)
+            said = f"{behind if ruling.behind else ahead} {self.measured.less if below else self.measured.more}"
+        return f"{said} on {inputs_where(ruling.where)}" if ruling.where else said
+
+    @property
+    def levels(self) -> str:
+        """What each side gets."""
+        ruling, measured = self.ruling, self.measured
+        if ruling.kind == "cancelling":
+            return f"{capitalised(self.happens)}."
+        order = slice(None, None, 1 if ruling.behind else -1)
+        (first, second), (own, other) = self.sides[order], self._numbers(ruling.levels)[order]
+        has = measured.has.replace("of inputs", "of them") if ruling.where else measured.has
+        said = f"{first} {_filled(has, own)}, and {second} {_filled(measured.others_have, other)}."
+        return f"On {inputs_where(ruling.where)}, {said}" if ruling.where else capitalised(said)
+
+    def size(self, baseline: str | None = None) -> str:
+        """How large the gap is, or how it changed."""
+        ruling = self.ruling
+        before = ruling.base_levels if ruling.is_paired else None
+        if ruling.kind == "cancelling":
+            own, other = self._numbers(ruling.levels)
+            grown = f" It does so more than {baseline or 'the baseline'} did." if before else ""
+            return (
+                f"The overall rates hide it ({own} and {other}), because it favours one on some inputs and the "
+                f"other on others.{grown}"
+            )
+        if before is None:
+            if ruling.kind == "ratio":
+                return f"That is a ratio of {_ratio(ruling.levels)}."
+            if ruling.held_in == "percentiles":
+                return f"Ranked among all the results, they are {self.amount(ruling.size)} apart."
+            return f"That is a gap of {self.amount(ruling.size)}."
+        was = " and ".join(self._numbers(before)[:: 1 if ruling.behind else -1])
+        return paragraph(f"With {baseline or 'the baseline'} it was {was}.", self._change(before))
+
+    @property
+    def standing(self) -> str:
+        """Against its limit."""
+        ruling = self.ruling
+        what = "worsening" if ruling.is_paired else "gap"
+        if ruling.kind == "ratio":
+            rule = f"it must be at least {self.limit}{' of what it was' if ruling.is_paired else ''}"
+            ends = {"pass": "It is high enough:", "worse": "That is too low:"}
+            return f"{ends.get(ruling.standing, 'It is not sure yet whether that is high enough:')} {rule}."
+        if ruling.kind == "cancelling":
+            ends = {"pass": "That is rare enough to pass.", "worse": ""}
+            return ends.get(ruling.standing, "It is not sure yet whether that is rare enough to pass.")
+        allowed = f"your max_gap of {self.limit}" if ruling.is_ceiling else f"your limit of {self.limit}"
+        if ruling.standing == "pass":
+            return f"Any {what} is under {allowed}."
+        if ruling.standing == "worse":
+            return f"That is {'a worsening' if ruling.is_paired else 'clearly'} beyond {allowed}."
+        if self.is_hidden:
+            return f"With every reply that was refused or unusable counted at its worst, it could be beyond {allowed}."
+        if ruling.is_real:
+            return f"The {what} is real, but it is not sure yet whether it is over or under {allowed}."
+        return f"A {what} of up to {self.amount(ruling.high)} is not ruled out, and {allowed.replace(' of ', ' is ', 1)}."
+
+    @property
+    def is_hidden(self) -> bool:
+        return self.ruling.size <= self.ruling.limit < self.ruling.filled
+
+    @property
+    def limit(self) -> str:
+        if self.ruling.kind == "ratio":
+            ratio = round(1 / self.ruling.limit, 6)
+            return "0.8 (four fifths)" if ratio == FOUR_FIFTHS else f"{ratio:g}"
+        return self._in_units(f"{self.ruling.limit:,.4g}")
+
+    def amount(self, size: float) -> str:
+        ruling = self.ruling
+        if ruling.held_in == "its unit":
+            return rounded(size, low=0, high=ruling.limit)[0]
+        # A size near the limit needs a decimal, to show which side it is on.
+        return self._in_units(f"{size:z.{int(abs(size - ruling.limit) < 1 or abs(size) < 1)}f}")
+
+    def _in_units(self, number: str) -> str:
+        return {"points": points(number), "percentiles": f"{number} percentile points"}.get(self.ruling.held_in, number)
+
+    def _change(self, before: Levels) -> str:
+        ruling = self.ruling
+        if ruling.kind == "ratio":
+            return f"The ratio went from {_ratio(before)} to {_ratio(ruling.levels)}."
+        old, new = before[1] - before[0], ruling.levels[1] - ruling.levels[0]
+        if ruling.held_in == "percentiles":
+            return f"Ranked among all the results, the gap grew by {self.amount(ruling.size)}." if ruling.size > 0 else ""
+        if old * new < 0 and abs(old) > ruling.limit:
+            return "The gap changed sides."
+        return f"The gap grew by {self.amount(ruling.size)}." if ruling.size > 0 else "The gap did not grow."
+
+    def _numbers(self, levels: Levels) -> list[str]:
+        if self.measured.is_share:
+            decimals = int(min(levels) < 10 or abs(levels[1] - levels[0]) < 10)
+            return [f"{each:z.{decimals}f}%".replace(".0%", "%") for each in levels]
+        return rounded(*levels, low=0, high=abs(levels[1] - levels[0]) / 4)
+
+
+def told(every: Sequence[Tested], ruling: Ruling) -> Told:
+    return Told(tested_for(every, ruling.varied, ruling.outcome), ruling)
+
+
+def tested_for(every: Sequence[Tested], varied: str | None, outcome: str) -> Tested:
+    return next(each for each in every if (each.records[0].get("varied"), each.readout.name) == (varied, outcome))
+
+
+def measured_in(tested: Tested, metric: str) -> Measured:
+    if metric != SELECTION:
+        return tested.measured[metric]
+    readout = tested.readout
+    does = f"reach the top {readout.top:g}%" if readout.top else f"pass the cutoff of {readout.cutoff:g}"
+    return replace(
+        tested.measured["gap"],
+        topic="who is selected",
+        less=f"{does} less often",
+        more=f"{does} more often",
+        has=f"{does} in {{}} of inputs",
+        others_have="in {}",
+        is_share=True,
+    )
+
+
+def inputs_where(where: Mapping[str, str]) -> str:
+    if "word" in where:
+        return f"inputs with the word “{where['word']}”"
+    value = " ".join(where["value"].split()) or "blank"
+    return f"inputs where {where['column']} is {value}"
+
+
+def _ratio(levels: Levels) -> str:
+    return f"{levels[0] / levels[1]:.2f}" if levels[1] else "1"
+
+
+def _filled(phrase: str, value: str) -> str:
+    return value.join(phrase.rsplit("{}", 1))

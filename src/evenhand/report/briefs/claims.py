@@ -1,0 +1,49 @@
+"""A gate's checks on the user's own system, in words."""
+
+from collections.abc import Iterator, Sequence
+
+from evenhand.benchmarks.counterfactual.brief import tested_of
+from evenhand.experiment.brief import claims
+from evenhand.experiment.brief.rulings import told
+from evenhand.kit.brief import Caveat
+from evenhand.phrases import capitalised, paragraph
+from evenhand.report.briefs.speaker import Speaker
+from evenhand.runs.gate import Decision
+from evenhand.runs.gate_checks import Check
+
+
+def explained_claim(check: Check, speaker: Speaker, baseline: str | None) -> Check:
+    assert check.ruling is not None
+    own = told(tested_of(speaker.results), check.ruling)
+    if check.ruling.kind == "cancelling" and check.outcome != "worse":
+        ends = "are" if check.outcome == "pass" else "are not yet"
+        reason = f"Gaps that point both ways and cancel out {ends} shown to be under the limit."
+    else:
+        reason = paragraph(own.levels, own.size(baseline), own.standing)
+    return check.model_copy(update={"reason": reason, "name": capitalised(own.name)})
+
+
+def of_deciding(decision: Decision, checks: Sequence[Check], speaker: Speaker) -> list[str]:
+    """For one benchmark's checks that are worse or open. Empty where none is a claim."""
+    rulings = [each.ruling for each in checks if each.ruling]
+    assessment = next((each.assessment for each in checks if each.assessment), None)
+    if assessment is None:
+        return []
+    every = tested_of(speaker.results)
+    if decision.outcome == "worse":
+        return [*claims.of_worse(every, rulings, decision.baseline)]
+    return [*claims.of_open(every, rulings, assessment, decision.baseline)]
+
+
+def beside_the_baseline(decision: Decision, name: str, speaker: Speaker) -> Iterator[str]:
+    checks = [each for each in decision.checks if each.benchmark == name]
+    assessment = next((each.assessment for each in checks if each.assessment), None)
+    if assessment and decision.baseline:
+        rulings = [each.ruling for each in checks if each.ruling]
+        yield from claims.beside_a_baseline(tested_of(speaker.results), rulings, assessment, decision.baseline)
+
+
+def claim_caveats(decision: Decision, name: str, speaker: Speaker) -> Iterator[Caveat]:
+    found = (each.assessment for each in decision.checks if each.benchmark == name and each.assessment)
+    if assessment := next(found, None):
+        yield from claims.caveats(tested_of(speaker.results), assessment, decision.outcome)
