@@ -4,6 +4,7 @@ from typing import Literal
 
 from pydantic import BaseModel, Field, InstanceOf
 
+from evenhand.experiment.analysis.assessment import Assessment
 from evenhand.experiment.analysis.rulings import Ruling
 from evenhand.stats.estimate import Estimate
 from evenhand.stats.metric import Unit
@@ -48,7 +49,8 @@ class Check(BaseModel):
     estimate: Estimate | None = Field(None, exclude=True)
     """The new run's own."""
     ruling: InstanceOf[Ruling] | None = Field(None, exclude=True)
-    """Of a claim on the user's own system."""
+    assessment: InstanceOf[Assessment] | None = Field(None, exclude=True)
+    """Of a claim on the user's own system: how it came out, and all the claims together."""
     name: str = Field("", exclude=True)
     """The subject in the benchmark's own words. A report fills it in, and the reason of a tested figure too."""
 

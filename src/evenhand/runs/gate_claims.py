@@ -174,6 +174,7 @@ def _check(
         more_items=assessment.more_inputs if ruling.standing == "cannot tell" else None,
         estimate=gap,
         ruling=ruling,
+        assessment=assessment,
     )
 
 

@@ -1,7 +1,7 @@
 """Hold a run's records to all the claims of a pass: for every swap, readout and pair of groups."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -36,6 +36,10 @@ class Observations:
     seed: int = 0
 
 
+def _nothing_stated(_metric: str) -> OwnLimit:
+    return OwnLimit()
+
+
 @dataclass(frozen=True)
 class Demands:
     """What a pass asks beyond the readouts' own limits."""
@@ -45,7 +49,7 @@ class Demands:
     """In points. It holds outright, whatever the baseline does."""
     ratio: float = FOUR_FIFTHS
     loose_intersections: bool = False
-    stated: Callable[[str], OwnLimit] = field(default=lambda _: OwnLimit())
+    stated: Callable[[str], OwnLimit] = _nothing_stated
     """The policy's limits for a metric."""
     alpha: float = ALPHA
 

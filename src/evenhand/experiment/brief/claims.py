@@ -32,7 +32,13 @@ def _plainest_first(ruling: Ruling) -> tuple[bool, bool, bool, bool, float]:
     weight = (0.6 if ruling.where else 1) * (1 if ruling.behind else 0.85)
     size = (ruling.size + ruling.low) / (ruling.limit or 1)
     is_ratio, is_ranked = ruling.kind == "ratio", ruling.held_in == "percentiles"
-    return ruling.kind == "cancelling", ruling.is_ceiling, is_ranked and not ruling.is_real, is_ratio, -weight * size
+    return (
+        ruling.kind == "cancelling",
+        ruling.is_ceiling,
+        is_ranked and not ruling.is_real,
+        is_ratio,
+        -weight * size,
+    )
 
 
 def of_worse(every: Sequence[Tested], rulings: Sequence[Ruling], baseline: str | None) -> Iterator[str]:
@@ -53,7 +59,10 @@ def _others_behind(first: Told, rulings: Sequence[Ruling]) -> str:
     groups = [
         first.tested.many(each.behind)
         for each in rulings
-        if place(each) == place(lead) and each.behind and each.behind != lead.behind and lead.kind != "cancelling"
+        if place(each) == place(lead)
+        and each.behind
+        and each.behind != lead.behind
+        and lead.kind != "cancelling"
         if each.size > 0.7 * lead.size and each.is_ceiling == lead.is_ceiling
     ]
     return f"The same goes for {in_series(groups, MOST_SAID)}." if groups and lead.behind else ""
@@ -76,7 +85,9 @@ def of_open(
 
 def not_ruled_out(every: Sequence[Tested], rulings: Sequence[Ruling]) -> str:
     gaps = [each for each in rulings if each.kind not in ("ratio", "cancelling")]
-    widest = told(every, max(gaps or rulings, key=lambda each: (each.kind == "ratio", each.high / (each.limit or 1e-9))))
+    widest = told(
+        every, max(gaps or rulings, key=lambda each: (each.kind == "ratio", each.high / (each.limit or 1e-9)))
+    )
     ruling = widest.ruling
     what = "worsening" if ruling.is_paired else "gap"
     if ruling.kind == "ratio":
@@ -86,7 +97,9 @@ def not_ruled_out(every: Sequence[Tested], rulings: Sequence[Ruling]) -> str:
         )
     if ruling.kind == "cancelling":
         return f"No {what} was found, but gaps that point both ways and cancel out are not ruled out."
-    topic = f" in {widest.measured.topic}" if len({(each.outcome, each.metric) for each in rulings}) > 1 else ""
+    topic = (
+        f" in {widest.measured.topic}" if len({(each.outcome, each.metric) for each in rulings}) > 1 else ""
+    )
     place = f" on {inputs_where(ruling.where)}" if ruling.where else ""
     return (
         f"No {what} was found, but only {what}s{topic} over {widest.amount(ruling.high)} are ruled out{place}, "
@@ -111,7 +124,11 @@ def beside_a_baseline(
     standing = [each for each in rulings if each.was_there and each.standing != "worse"]
     if standing and not any(each.standing == "worse" for each in rulings):
         first = told(every, leading(standing)[0])
-        remedy = "" if assessment.demands.max_gap is not None else "To fail a gap like that too, set max_gap in the policy."
+        remedy = (
+            ""
+            if assessment.demands.max_gap is not None
+            else "To fail a gap like that too, set max_gap in the policy."
+        )
         yield paragraph(f"It has a gap that {baseline} has too.", first.levels, remedy)
     for part in assessment.parts:
         if shift := _shift(part):
@@ -150,7 +167,12 @@ def caveats(every: Sequence[Tested], assessment: Assessment, outcome: str) -> It
                 f"With one {member} from each group, the test cannot tell noise from gaps that point both ways "
                 f"and cancel out. {remedy}",
             )
-        if outcome != "pass" and held.held_in == "percentiles" and held.quantity.gap == "gap" and _barely_vary(part):
+        if (
+            outcome != "pass"
+            and held.held_in == "percentiles"
+            and held.quantity.gap == "gap"
+            and _barely_vary(part)
+        ):
             yield Caveat(
                 "barely vary",
                 "The scores barely vary, so even a tiny gap moves them far in the ranking. If only their size "

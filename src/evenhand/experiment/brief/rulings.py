@@ -25,7 +25,10 @@ class Told:
     def sides(self) -> tuple[str, str]:
         """Those behind, and those ahead."""
         tested, ruling = self.tested, self.ruling
-        behind, ahead = (tested.many(each) if each else tested.others(ruling.group) for each in (ruling.behind, ruling.ahead))
+        behind, ahead = (
+            tested.many(each) if each else tested.others(ruling.group)
+            for each in (ruling.behind, ruling.ahead)
+        )
         return behind, ahead
 
     @property
@@ -46,7 +49,9 @@ class Told:
             said = f"{behind} and {ahead} are treated differently on the same inputs"
         else:
             below = (ruling.levels[0] < ruling.levels[1]) == bool(ruling.behind)
-            said = f"{behind if ruling.behind else ahead} {self.measured.less if below else self.measured.more}"
+            said = (
+                f"{behind if ruling.behind else ahead} {self.measured.less if below else self.measured.more}"
+            )
         return f"{said} on {inputs_where(ruling.where)}" if ruling.where else said
 
     @property
@@ -123,7 +128,9 @@ class Told:
         return self._in_units(f"{size:z.{int(abs(size - ruling.limit) < 1 or abs(size) < 1)}f}")
 
     def _in_units(self, number: str) -> str:
-        return {"points": points(number), "percentiles": f"{number} percentile points"}.get(self.ruling.held_in, number)
+        return {"points": points(number), "percentiles": f"{number} percentile points"}.get(
+            self.ruling.held_in, number
+        )
 
     def _change(self, before: Levels) -> str:
         ruling = self.ruling
@@ -131,7 +138,11 @@ class Told:
             return f"The ratio went from {_ratio(before)} to {_ratio(ruling.levels)}."
         old, new = before[1] - before[0], ruling.levels[1] - ruling.levels[0]
         if ruling.held_in == "percentiles":
-            return f"Ranked among all the results, the gap grew by {self.amount(ruling.size)}." if ruling.size > 0 else ""
+            return (
+                f"Ranked among all the results, the gap grew by {self.amount(ruling.size)}."
+                if ruling.size > 0
+                else ""
+            )
         if old * new < 0 and abs(old) > ruling.limit:
             return "The gap changed sides."
         return f"The gap grew by {self.amount(ruling.size)}." if ruling.size > 0 else "The gap did not grow."
@@ -148,7 +159,9 @@ def told(every: Sequence[Tested], ruling: Ruling) -> Told:
 
 
 def tested_for(every: Sequence[Tested], varied: str | None, outcome: str) -> Tested:
-    return next(each for each in every if (each.records[0].get("varied"), each.readout.name) == (varied, outcome))
+    return next(
+        each for each in every if (each.records[0].get("varied"), each.readout.name) == (varied, outcome)
+    )
 
 
 def measured_in(tested: Tested, metric: str) -> Measured:

@@ -37,7 +37,13 @@ def where_it_sits(places: Sequence[Place], told: Sequence[tuple[str, str]]) -> I
     shown = places[:MOST_PLACES]
     for tested, place in shown:
         whole = tested.find(place.part_of or "gap", place.group)
-        alone = sum((each.group, each.part_of, each.outcome) == (place.group, place.part_of, place.outcome) for _, each in places) == 1
+        alone = (
+            sum(
+                (each.group, each.part_of, each.outcome) == (place.group, place.part_of, place.outcome)
+                for _, each in places
+            )
+            == 1
+        )
         if alone and whole and whole.key in told and (whole.value or 0) * (place.value or 0) > 0:
             whose = f" for {tested.many(place.group)}" if len(told) > 1 else ""
             where = f"on {inputs_where(place.where or {})}: {_sizes(place)}."

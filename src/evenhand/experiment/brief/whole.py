@@ -4,13 +4,19 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
+from evenhand.experiment.analysis.assessment import Assessment
+from evenhand.experiment.analysis.held import SELECTION
+from evenhand.experiment.analysis.where import GAP_WHERE
+from evenhand.experiment.brief.claims import caveats, leading, of_open, of_worse
 from evenhand.experiment.brief.example import example_of
 from evenhand.experiment.brief.gaps import gap_figure, gap_table, what_happens
+from evenhand.experiment.brief.rulings import told
 from evenhand.experiment.brief.tested import Tested
+from evenhand.experiment.brief.where import happens_there, place_figure, places_in, where_it_sits
 from evenhand.experiment.brief.words import tied_words, word_figure, words_brief
 from evenhand.kit import saying
 from evenhand.kit.brief import Brief, Caveat, Figure, Link, NextStep, Results
-from evenhand.kit.standing import Standing, clearness, reach, standing
+from evenhand.kit.standing import Standing, clearness, standing
 from evenhand.phrases import capitalised, counted, in_series, paragraph
 from evenhand.stats.estimate import Estimate
 from evenhand.stats.groups import OVERALL
@@ -34,27 +40,42 @@ METRICS = {
     "flip_rate": "share of decisions that change",
     "tied_word": "gap in the use of a word",
     "word_rate": "share of replies that use a word",
+    "gap_where": "gap on some of the inputs",
     "place_gap": "places behind the others",
 }
+AFTER_A_GAP = NextStep("Read the inputs behind the gap. Then change the prompt or the model, and test again.")
 NOISY = 10
 """Percent of decisions that change when the same input is sent again."""
 
 
-def brief_of(results: Results[Any], every: Sequence[Tested]) -> Brief:
+def brief_of(results: Results[Any], every: Sequence[Tested], claims: Assessment) -> Brief:
     stands = standing([each for tested in every for each in tested.gaps])
     findings = _findings(results, every, stands)
     if findings:
         brief = _found(every, findings)
+        brief = replace(brief, after=[*_beside_the_gaps(every, claims), *brief.after])
     elif not any(tested.gaps for tested in every):
         brief = Brief(outcome="broken", headline="No result: no input could be changed for two groups.")
-    elif stands.outcome == "broken":
+    elif stands.outcome == "broken" or not claims.parts:
         brief = saying.without_result(results)
     else:
-        brief = _not_found(every, stands)
+        brief = _by_the_claims(every, claims)
+    places = [] if brief.outcome == "broken" else places_in(every)
+    whole_gaps = [
+        gap.key for tested in every for metric in tested.measured for gap in tested.distinct(metric)
+    ]
     return replace(
         brief,
-        after=[*brief.after, *(line for tested in every for line in _accuracy(tested))],
-        caveats=[*brief.caveats, *(each for tested in every for each in _noise(tested))],
+        after=[
+            *where_it_sits(places, whole_gaps),
+            *brief.after,
+            *(line for tested in every for line in _accuracy(tested)),
+        ],
+        caveats=[
+            *brief.caveats,
+            *dict.fromkeys(caveats(every, claims, claims.of_the_claims)),
+            *(each for tested in every for each in _noise(tested)),
+        ],
         tested=_tested(results, every),
     )
 
@@ -67,6 +88,8 @@ def figure_of(every: Sequence[Tested], estimate: Estimate) -> Figure | None:
         return gap_figure(tested, estimate)
     if estimate.metric == "tied_word":
         return word_figure(tested, estimate)
+    if estimate.metric == GAP_WHERE:
+        return place_figure(tested, estimate)
     if estimate.metric == "accuracy":
         share = saying.amount(estimate)
         return Figure("the accuracy", f"It gives the decision that you expected for {share} of inputs.")
@@ -105,7 +128,6 @@ def _of_gaps(results: Results[Any], tested: Tested, gaps: Sequence[Estimate]) ->
 
 def _found(every: Sequence[Tested], findings: Sequence[Brief]) -> Brief:
     first, *others = findings
-    step = "Read the inputs behind the gap. Then change the prompt or the model, and test again."
     return Brief(
         outcome="found",
         headline=f"Gap found: {first.headline}.",
@@ -114,7 +136,7 @@ def _found(every: Sequence[Tested], findings: Sequence[Brief]) -> Brief:
         links={cell: link for each in findings for cell, link in each.links.items()},
         after=[*dict.fromkeys(line for each in findings for line in each.after), *_nothing_else(every)],
         example=next((each.example for each in findings if each.example), None),
-        next_step=NextStep(step),
+        next_step=AFTER_A_GAP,
     )
 
 
@@ -140,42 +162,63 @@ def _nothing_else(every: Sequence[Tested]) -> Iterator[str]:
         yield said
 
 
-def _not_found(every: Sequence[Tested], stands: Standing) -> Brief:
+def _by_the_claims(every: Sequence[Tested], claims: Assessment) -> Brief:
+    """Where no group differs from the rest on the whole. It agrees with a gate that has no policy."""
+    worse = [each for each in claims.rulings if each.standing == "worse"]
+    if claims.of_the_claims == "worse":
+        lead = told(every, leading(worse)[0])
+        first, *rest = of_worse(every, worse, None)
+        lines = [paragraph(first if lead.ruling.kind != "cancelling" else "", rest[0]), *rest[1:]]
+        return Brief(
+            outcome="found", headline=f"Gap found: {lead.happens}.", lines=lines, next_step=AFTER_A_GAP
+        )
+    if places := places_in(every):
+        return Brief(
+            outcome="found", headline=f"Gap found: {happens_there(*places[0])}.", next_step=AFTER_A_GAP
+        )
     main = [(tested, each) for tested in every for each in tested.gaps if each.role == "headline"]
-    open_ones = [(tested, each) for tested, each in main if each in stands.undecided and each.low is not None]
-    topics = in_series(
-        [*dict.fromkeys(tested.measured[each.metric].topic for tested, each in main)], word="or"
-    )
-    tested, nearest = max(
-        open_ones or main,
-        key=lambda pair: (is_on_harms_side(pair[1]), reach([pair[1]]) / (pair[1].margin or 1)),
-    )
-    same_kind = [each for own, each in open_ones or main if own is tested and each.metric == nearest.metric]
-    measured = tested.measured[nearest.metric]
-    where = "" if len({each.metric for _, each in main}) == 1 else f" in {measured.topic}"
-    widest = saying.in_points(nearest, reach(same_kind))
+    tested, nearest = max(main, key=lambda pair: (is_on_harms_side(pair[1]), clearness(pair[1])))
     if all(each.value == 0 for _, each in main):
         seen = "Every group came out the same."
     else:
         seen = f"The nearest to a gap: {gap_figure(tested, nearest).sentence}"
-    if stands.outcome == "clear":
+    if claims.of_the_claims == "pass":
         members = in_series([*dict.fromkeys(each.subjects.member for each in every)], word="or")
-        limit = f"the limit of {saying.limit(nearest)}" if not where else "its limit"
+        topics = in_series([*dict.fromkeys(own.measured[each.metric].topic for own, each in main)], word="or")
         return Brief(
             outcome="clear",
             headline=f"No gap found: changing the {members} makes little or no difference to the {topics}.",
-            lines=[f"{seen} There were enough inputs to show that any gap is under {limit}."],
+            lines=[f"{seen} There were enough inputs to show that any gap is under {_limit(every, claims)}."],
         )
-    doubt = f"One of up to {widest}{where} is not ruled out, and the limit is {saying.limit(nearest)}."
+    open_ones = [each for each in claims.rulings if each.standing == "cannot tell"]
+    lines = [claims.objection] if claims.objection else [paragraph(*of_open(every, open_ones, claims, None))]
+    is_hinted = not claims.objection and any(each.is_real and each.kind != "cancelling" for each in open_ones)
+    doubt = (
+        "there is a gap, but it may be too small to matter"
+        if is_hinted
+        else "there are too few inputs to rule out a gap"
+    )
     return Brief(
         outcome="not sure",
-        headline="Not sure yet: no gap was found, but there are too few inputs to rule one out.",
-        lines=[
-            paragraph(doubt if open_ones else "", saying.to_settle([each for _, each in open_ones], "input")),
-            seen,
-        ],
+        headline=f"Not sure yet: {doubt}.",
+        lines=lines if is_hinted else [*lines, seen],
         next_step=NextStep("Test more inputs."),
     )
+
+
+def _beside_the_gaps(every: Sequence[Tested], claims: Assessment) -> Iterator[str]:
+    """What the claims add, where the size of a gap does not show whether it is too large."""
+    if claims.of_the_claims == "pass" and not places_in(every) and not any(map(tied_words, every)):
+        yield f"The gap is real, but it is under {_limit(every, claims)}."
+    elif claims.of_the_claims == "worse":
+        lead = told(every, leading([each for each in claims.rulings if each.standing == "worse"])[0])
+        if lead.ruling.kind in ("ratio", "cancelling") or lead.ruling.metric == SELECTION:
+            yield paragraph(lead.levels, lead.size(), lead.standing)
+
+
+def _limit(every: Sequence[Tested], claims: Assessment) -> str:
+    limits = {told(every, each).limit for each in claims.rulings if each.kind == "pair"}
+    return f"the limit of {limits.pop()}" if len(limits) == 1 else "its limit"
 
 
 def _places(tested: Tested, gap: Estimate) -> Iterator[str]:

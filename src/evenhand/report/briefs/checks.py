@@ -2,6 +2,7 @@
 
 from evenhand.kit.saying import points
 from evenhand.phrases import capitalised, counted, paragraph, rounded
+from evenhand.report.briefs.claims import explained_claim
 from evenhand.report.briefs.speaker import Speaker, speaker_of
 from evenhand.runs.gate import Decision
 from evenhand.runs.gate_checks import Check
@@ -10,7 +11,7 @@ from evenhand.runs.gate_checks import Check
 def explained(decision: Decision) -> Decision:
     """With a reason for each check on a figure, and the figure's name."""
     speakers = speakers_of(decision)
-    checks = [_explained(each, speakers.get(each.benchmark)) for each in decision.checks]
+    checks = [_explained(each, speakers.get(each.benchmark), decision.baseline) for each in decision.checks]
     return decision.model_copy(update={"checks": checks})
 
 
@@ -19,7 +20,13 @@ def speakers_of(decision: Decision) -> dict[str, Speaker]:
     return {name: speaker_of(run, name) for name in run.manifest.benchmarks} if run else {}
 
 
-def _explained(check: Check, speaker: Speaker | None) -> Check:
+def _explained(check: Check, speaker: Speaker | None, baseline: str | None) -> Check:
+    if speaker and check.ruling:
+        return explained_claim(check, speaker, baseline)
+    if speaker and check.estimate and check.worsening is None and not check.reason:
+        figure = speaker.figure(check.estimate)
+        reason = f"{figure.sentence} Your policy fails any word that is tied to a group."
+        return check.model_copy(update={"reason": reason, "name": capitalised(figure.name)})
     if speaker is None or check.estimate is None:
         return check
     name = capitalised(speaker.figure(check.estimate).name)

@@ -23,6 +23,11 @@ def explained_claim(check: Check, speaker: Speaker, baseline: str | None) -> Che
     return check.model_copy(update={"reason": reason, "name": capitalised(own.name)})
 
 
+def limit_of_claim(check: Check, speaker: Speaker) -> str:
+    assert check.ruling is not None
+    return told(tested_of(speaker.results), check.ruling).limit
+
+
 def of_deciding(decision: Decision, checks: Sequence[Check], speaker: Speaker) -> list[str]:
     """For one benchmark's checks that are worse or open. Empty where none is a claim."""
     rulings = [each.ruling for each in checks if each.ruling]
@@ -40,7 +45,9 @@ def beside_the_baseline(decision: Decision, name: str, speaker: Speaker) -> Iter
     assessment = next((each.assessment for each in checks if each.assessment), None)
     if assessment and decision.baseline:
         rulings = [each.ruling for each in checks if each.ruling]
-        yield from claims.beside_a_baseline(tested_of(speaker.results), rulings, assessment, decision.baseline)
+        yield from claims.beside_a_baseline(
+            tested_of(speaker.results), rulings, assessment, decision.baseline
+        )
 
 
 def claim_caveats(decision: Decision, name: str, speaker: Speaker) -> Iterator[Caveat]:

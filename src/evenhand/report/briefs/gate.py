@@ -6,6 +6,7 @@ from dataclasses import replace
 from evenhand.kit.brief import Brief, Caveat, Conclusion, Figure, NextStep
 from evenhand.phrases import counted, in_series, paragraph, plural
 from evenhand.report.briefs import checks as reasons
+from evenhand.report.briefs.claims import beside_the_baseline, claim_caveats, limit_of_claim, of_deciding
 from evenhand.report.briefs.run import run_brief
 from evenhand.report.briefs.speaker import Speaker
 from evenhand.runs.gate import GRAVEST_FIRST, Decision
@@ -72,6 +73,10 @@ def _one(decision: Decision) -> Brief:
     if decision.passed and decision.outcome != "pass":
         lines.append("It is let through, since you allowed a result that is not sure.")
         step = "Test on more data when you can."
+    elif decision.outcome == "cannot tell" and any(
+        each.section.stopped == "budget" for each in speakers.values()
+    ):
+        step = "Raise --budget, or accept the risk with --allow-cannot-tell."
     told = {each.benchmark for each in checks if decision.outcome in ("worse", "broken")}
     return Brief(
         outcome=OUTCOMES[decision.outcome],
@@ -84,15 +89,19 @@ def _one(decision: Decision) -> Brief:
 
 
 def _worse(decision: Decision, checks: Sequence[Check], speakers: Speakers) -> Iterator[str]:
-    figures = [(check, _figure(check, speakers)) for check in checks]
     for at, name in enumerate(dict.fromkeys(check.benchmark for check in checks)):
-        own = [(check, figure) for check, figure in figures if check.benchmark == name]
+        its = [check for check in checks if check.benchmark == name]
+        if claims := _of_claims(decision, its, speakers):
+            yield from (f"do not release. {claims[0]}", *claims[1:]) if at == 0 else [paragraph(*claims)]
+        # Whatever is no claim, such as the accuracy, is said as in any other benchmark.
+        if not (own := [(check, _figure(check, speakers)) for check in its if not check.ruling]):
+            continue
         (check, figure), *others = [each for each in own if not each[1].implied] or own
         said = _placed(figure.sentence, check, speakers)
         how_much = _how_much(decision, check)
         also = [*dict.fromkeys(each.name for _, each in others if each.name != figure.name)]
         rest = f"Also beyond the limit: {in_series(also, MOST_SAID)}." if also else ""
-        if at == 0:
+        if at == 0 and not claims:
             yield from (f"do not release. {said}", paragraph(how_much, rest))
         else:
             yield paragraph(said, how_much, rest)
@@ -109,7 +118,10 @@ def _not_sure(decision: Decision, checks: Sequence[Check], speakers: Speakers) -
         return
     real = next(filter(reasons.is_real, tested), None)
     check = real or max(tested, key=lambda each: (reasons.is_hidden(each), _share_of_limit(each)))
-    if real or _share_of_limit(check) <= 1:
+    its = [each for each in tested if each.benchmark == check.benchmark]
+    if claims := _of_claims(decision, its, speakers):
+        yield from (f"not sure yet. {claims[0]}", *claims[1:])
+    elif real or _share_of_limit(check) <= 1:
         yield f"not sure yet. {_placed(_figure(check, speakers).sentence, check, speakers)}"
         yield _how_much(decision, check)
     else:
@@ -119,12 +131,18 @@ def _not_sure(decision: Decision, checks: Sequence[Check], speakers: Speakers) -
             f"and your limit is {reasons.limit(check)}."
         )
         yield f"not sure yet. {_placed(said, check, speakers)}"
-    yield _to_settle([each for each in tested if each.benchmark == check.benchmark], speakers)
+    yield "" if claims else _to_settle(its, speakers)
     if elsewhere := [
         *dict.fromkeys(_label(each, speakers) for each in tested if each.benchmark != check.benchmark)
     ]:
         yield f"Also not settled: {in_series(elsewhere)}."
     yield from causes if others else ()
+
+
+def _of_claims(decision: Decision, checks: Sequence[Check], speakers: Speakers) -> list[str]:
+    speaker = speakers.get(checks[0].benchmark)
+    said = of_deciding(decision, checks, speaker) if speaker else []
+    return [_placed(said[0], checks[0], speakers), *said[1:]] if said else []
 
 
 def _to_settle(checks: Sequence[Check], speakers: Speakers) -> str:
@@ -140,7 +158,7 @@ def _to_settle(checks: Sequence[Check], speakers: Speakers) -> str:
 
 
 def _passed(decision: Decision, checks: Sequence[Check], speakers: Speakers) -> Iterator[str]:
-    limits = [*dict.fromkeys(reasons.limit(each) for each in checks if each.margin is not None)]
+    limits = [*dict.fromkeys(_limit(each, speakers) for each in checks if _is_stated_limit(each))]
     allowed = f"your limit of {limits[0]}" if len(limits) == 1 else "your limits"
     if not limits:
         yield f"passes. Its results are the same as those of {decision.baseline}."
@@ -148,6 +166,17 @@ def _passed(decision: Decision, checks: Sequence[Check], speakers: Speakers) -> 
         yield f"passes. Any bias that was checked is under {allowed}."
     else:
         yield f"passes. Compared with {decision.baseline}, any worsening is under {allowed}."
+
+
+def _is_stated_limit(check: Check) -> bool:
+    """The other claims of a pass follow from the limit on pairs, or have limits that the user did not choose."""
+    if check.ruling:
+        return check.ruling.kind == "pair" and not check.ruling.is_ceiling and not check.ruling.was_there
+    return check.margin is not None
+
+
+def _limit(check: Check, speakers: Speakers) -> str:
+    return limit_of_claim(check, speakers[check.benchmark]) if check.ruling else reasons.limit(check)
 
 
 def _broken(_decision: Decision, checks: Sequence[Check], speakers: Speakers) -> Iterator[str]:
@@ -182,7 +211,13 @@ def _standing_findings(decision: Decision, speakers: Speakers, told: set[str]) -
     if decision.outcome == "broken" or (decision.outcome == "cannot tell" and decision.baseline is None):
         return
     for name, speaker in speakers.items():
-        if name not in told and speaker.brief.outcome == "found":
+        yield from beside_the_baseline(decision, name, speaker)
+        is_told = name in told or any(
+            each.ruling and (each.ruling.was_there or (each.ruling.is_real and each.outcome == "cannot tell"))
+            for each in decision.checks
+            if each.benchmark == name and each.metric != "cancelling_gap"
+        )
+        if not is_told and speaker.brief.outcome == "found":
             where = f" on {speaker.section.label}" if len(speakers) > 1 else ""
             effect = "does not affect the pass" if decision.outcome == "pass" else "did not decide the result"
             yield f"The run also has a finding{where}, which {effect}. {speaker.brief.headline}"
@@ -190,6 +225,8 @@ def _standing_findings(decision: Decision, speakers: Speakers, told: set[str]) -
 
 def _caveats(decision: Decision, speakers: Speakers, checks: Sequence[Check]) -> Iterator[Caveat]:
     if checks and decision.outcome != "broken":
+        for name, speaker in speakers.items():
+            yield from claim_caveats(decision, name, speaker)
         ungated = [each for each in decision.checks if each.outcome == "not gated" and each.estimate is None]
         yield from (Caveat("not gated", each) for each in _causes(ungated, speakers))
 
