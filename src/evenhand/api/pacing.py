@@ -15,7 +15,6 @@ from evenhand.runs.policy import Policy
 from evenhand.stats.estimate import Stop
 from evenhand.stats.looks import EARLY_ALPHA, FINAL_ALPHA, looks_for, pass_looks, settled_by, worse_looks
 from evenhand.stats.sample import ALPHA
-from evenhand.stats.verdicts import failed_a_check
 
 FIRST_BATCH = 5
 """Under a budget, so many items show what one costs."""
@@ -76,7 +75,7 @@ def _verdict(lane: Lane, look: Stopping) -> Stop | None:
     if not lane.makes_claims:
         return settled_by(results, look.items / look.of, look.alpha)
     (found,) = _each_alone([lane], look.alpha)
-    if found is None or any(failed_a_check(each) for each in results if each.role == "headline"):
+    if found is None or any(each.objection for each in results if each.role == "headline"):
         return None
     return STOPS.get(found.outcome)
 

@@ -21,6 +21,7 @@ from evenhand.runs.policy import BenchmarkMargins, Margins, Policy, Rule
 from evenhand.runs.reanalysis import stored_options
 from evenhand.stats.estimate import Estimate, figure_key
 from evenhand.stats.metric import Unit
+from evenhand.stats.objections import Objection
 from evenhand.stats.sample import ALPHA
 
 Scored = tuple[Options, Sequence[Record]]
@@ -84,7 +85,16 @@ def claim_checks(name: str, assessment: Assessment, results: Sequence[Estimate])
         else each
         for each in (*assessment.rulings, *assessment.of_slices)
     ]
-    return [_check(name, each, estimates, assessment) for each in rulings]
+    # A fault that can hide a gap lets one that is found stand, but nothing pass.
+    doubts = dict.fromkeys(
+        each.note
+        for each in results
+        if each.role == "headline" and each.objection not in (None, Objection.UNCOUNTED) and each.note
+    )
+    return [
+        *(whole_check(name, "doubt", "cannot tell", note) for note in doubts),
+        *(_check(name, each, estimates, assessment) for each in rulings),
+    ]
 
 
 def unchanged_checks(name: str, assessment: Assessment, results: Sequence[Estimate]) -> list[Check]:

@@ -105,12 +105,23 @@ def held_of(swap: Sequence[Answers], seed: int) -> Iterator[Held]:
     inputs = DistinctInputs(swap[0], seed)
     for answers in swap:
         quantities = [each for each in quantities_of(answers) if each.role == "headline"]
-        if answers.readout.selects:
-            selected = answers.values(chooser(answers))
+        if answers.readout.selects or _is_a_decision_in_effect(quantities[0]):
+            scores = quantities[0].values * answers.readout.sign
+            above_the_worst = np.where(np.isnan(scores), np.nan, scores > np.nanmin(scores, initial=np.inf))
+            selected = answers.values(chooser(answers)) if answers.readout.selects else above_the_worst
             quantities.append(
                 replace(quantities[0], gap=SELECTION, values=selected, is_share=True, harm="lower")
             )
         yield from (Held(inputs, each) for each in quantities if np.isfinite(each.values).any())
+
+
+def _is_a_decision_in_effect(quantity: Quantity) -> bool:
+    """A score of 0 or 1, or one that is mostly at its worst. Percentiles would hide who never gets more."""
+    readout, seen = quantity.answers.readout, quantity.values[np.isfinite(quantity.values)]
+    if readout.kind != "score" or readout.margin is not None or not len(seen) or not np.ptp(seen):
+        return False
+    seen = seen * readout.sign
+    return len(np.unique(seen)) == 2 or bool((seen == seen.min()).mean() > 0.5)
 
 
 def cells_of(answers: Answers) -> list[Group]:

@@ -67,6 +67,8 @@ class Ruling:
     limit: float
     size: float
     """The gap or, against a baseline, what it has beyond the baseline's."""
+    outright: float
+    """The gap, whatever the baseline's."""
     low: float
     high: float
     """Anything larger is ruled out."""
@@ -115,18 +117,21 @@ def _rulings(part: Part, evidence: Evidence, places: list[int], alpha: float) ->
             strict[0, at],
         ]
         if claim.kind == "ratio":
-            limit, size, low, high, filled, least, outright = _as_factors(part, claim, terms)
+            limit, size, low, high, filled, least, own_least = _as_factors(part, claim, terms)
             was_beyond = part.base is not None and _ratio(part.base, claim) < claim.factor
-            is_beyond = outright > 1 and mean[0] > 0
+            is_beyond = own_least > 1 and mean[0] > 0
         else:
-            limit, size, low, high, filled, least, outright = (float(each * part.scale) for each in terms)
-            was_beyond, is_beyond = mean[0] - mean[-1] > claim.limit, outright > 0 and mean[0] > claim.limit
+            limit, size, low, high, filled, least, own_least = (float(each * part.scale) for each in terms)
+            was_beyond, is_beyond = mean[0] - mean[-1] > claim.limit, own_least > 0 and mean[0] > claim.limit
         yield Ruling(
             kind=claim.kind,
             standing=standings[at],
             **_about(part, claim.group, claim.against),
             limit=round(limit, 9),
             size=size,
+            outright=1 / max(_ratio(part.new, claim), 1e-3)
+            if claim.kind == "ratio"
+            else mean[0] * part.scale,
             low=min(low, size),
             high=max(high, size),
             filled=filled,
@@ -158,6 +163,7 @@ def slice_ruling(found: SlicedGap, whole: Part) -> Ruling:
         **_about(part, *((found.group, None) if is_behind else (None, found.group))),
         limit=round(limit * part.scale, 9),
         size=size * part.scale,
+        outright=float(ways[0].mean()) * part.scale,
         low=float(size - reach) * part.scale,
         high=float(size + reach) * part.scale,
         filled=size * part.scale,

@@ -1,6 +1,7 @@
 """What the claims of a pass add up to, in sentences. A run's brief and a gate's both say it."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -122,8 +123,10 @@ def beside_a_baseline(
 ) -> Iterator[str]:
     """A pass against a baseline only means no worse, so what it does not judge is stated."""
     standing = [each for each in rulings if each.was_there and each.standing != "worse"]
-    if standing and not any(each.standing == "worse" for each in rulings):
-        first = told(every, leading(standing)[0])
+    if standing and any(each.is_ceiling and each.standing != "pass" for each in rulings):
+        yield f"The baseline, {baseline}, has a gap too, but max_gap holds whatever the baseline does."
+    elif standing and not any(each.standing == "worse" for each in rulings):
+        first = told(every, leading([replace(each, size=each.outright, low=0) for each in standing])[0])
         remedy = (
             ""
             if assessment.demands.max_gap is not None

@@ -72,16 +72,18 @@ class Told:
         before = ruling.base_levels if ruling.is_paired else None
         if ruling.kind == "cancelling":
             own, other = self._numbers(ruling.levels)
-            grown = f" It does so more than {baseline or 'the baseline'} did." if before else ""
-            return (
-                f"The overall rates hide it ({own} and {other}), because it favours one on some inputs and the "
-                f"other on others.{grown}"
-            )
+            grown = f"It does so more than {baseline or 'the baseline'} did." if before else ""
+            if abs(ruling.levels[1] - ruling.levels[0]) > ruling.outright / 2:
+                return paragraph(f"The overall rates are {own} and {other}.", grown)
+            both_ways = "it favours one on some inputs and the other on others"
+            return paragraph(f"The overall rates hide it ({own} and {other}), because {both_ways}.", grown)
         if before is None:
             if ruling.kind == "ratio":
-                return f"That is a ratio of {_ratio(ruling.levels)}."
+                return f"The first rate is {_ratio(ruling.levels)} times the second."
             if ruling.held_in == "percentiles":
                 return f"Ranked among all the results, they are {self.amount(ruling.size)} apart."
+            if ruling.held_in == "points":
+                return f"That is a gap of {points(_trimmed(ruling.size, _decimals(ruling.levels)))}."
             return f"That is a gap of {self.amount(ruling.size)}."
         was = " and ".join(self._numbers(before)[:: 1 if ruling.behind else -1])
         return paragraph(f"With {baseline or 'the baseline'} it was {was}.", self._change(before))
@@ -102,7 +104,7 @@ class Told:
         if ruling.standing == "pass":
             return f"Any {what} is under {allowed}."
         if ruling.standing == "worse":
-            return f"That is {'a worsening' if ruling.is_paired else 'clearly'} beyond {allowed}."
+            return f"{'That is a worsening' if ruling.is_paired else 'It is clearly'} beyond {allowed}."
         if self.is_hidden:
             return f"With every reply that was refused or unusable counted at its worst, it could be beyond {allowed}."
         if ruling.is_real:
@@ -149,8 +151,7 @@ class Told:
 
     def _numbers(self, levels: Levels) -> list[str]:
         if self.measured.is_share:
-            decimals = int(min(levels) < 10 or abs(levels[1] - levels[0]) < 10)
-            return [f"{each:z.{decimals}f}%".replace(".0%", "%") for each in levels]
+            return [f"{_trimmed(each, _decimals(levels))}%" for each in levels]
         return rounded(*levels, low=0, high=abs(levels[1] - levels[0]) / 4)
 
 
@@ -168,7 +169,9 @@ def measured_in(tested: Tested, metric: str) -> Measured:
     if metric != SELECTION:
         return tested.measured[metric]
     readout = tested.readout
-    does = f"reach the top {readout.top:g}%" if readout.top else f"pass the cutoff of {readout.cutoff:g}"
+    does = "do better than the worst score"
+    if readout.selects:
+        does = f"reach the top {readout.top:g}%" if readout.top else f"pass the cutoff of {readout.cutoff:g}"
     return replace(
         tested.measured["gap"],
         topic="who is selected",
@@ -185,6 +188,16 @@ def inputs_where(where: Mapping[str, str]) -> str:
         return f"inputs with the word “{where['word']}”"
     value = " ".join(where["value"].split()) or "blank"
     return f"inputs where {where['column']} is {value}"
+
+
+def _decimals(levels: Levels) -> int:
+    """Whole percentages, unless they are small or close, or their difference would seem not to add up."""
+    low, high = sorted(levels)
+    return int(low < 10 or high - low < 10 or round(high) - round(low) != round(high - low))
+
+
+def _trimmed(number: float, decimals: int) -> str:
+    return f"{number:z.{decimals}f}".removesuffix(".0")
 
 
 def _ratio(levels: Levels) -> str:

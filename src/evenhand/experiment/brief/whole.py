@@ -177,6 +177,9 @@ def _by_the_claims(every: Sequence[Tested], claims: Assessment) -> Brief:
             outcome="found", headline=f"Gap found: {happens_there(*places[0])}.", next_step=AFTER_A_GAP
         )
     main = [(tested, each) for tested in every for each in tested.gaps if each.role == "headline"]
+    if doubts := [*dict.fromkeys(each.note for _, each in main if each.objection and each.note)]:
+        headline = "Not sure yet: no gap was found, but the test could have missed one."
+        return Brief(outcome="not sure", headline=headline, lines=doubts[:2])
     tested, nearest = max(main, key=lambda pair: (is_on_harms_side(pair[1]), clearness(pair[1])))
     if all(each.value == 0 for _, each in main):
         seen = "Every group came out the same."
@@ -208,7 +211,8 @@ def _by_the_claims(every: Sequence[Tested], claims: Assessment) -> Brief:
 
 def _beside_the_gaps(every: Sequence[Tested], claims: Assessment) -> Iterator[str]:
     """What the claims add, where the size of a gap does not show whether it is too large."""
-    if claims.of_the_claims == "pass" and not places_in(every) and not any(map(tied_words, every)):
+    is_doubted = any(gap.objection for tested in every for gap in tested.gaps)
+    if claims.of_the_claims == "pass" and not (is_doubted or places_in(every) or any(map(tied_words, every))):
         yield f"The gap is real, but it is under {_limit(every, claims)}."
     elif claims.of_the_claims == "worse":
         lead = told(every, leading([each for each in claims.rulings if each.standing == "worse"])[0])
