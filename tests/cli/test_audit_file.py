@@ -86,7 +86,7 @@ def test_a_harmful_prompt_exits_1_and_once_mended_the_same_command_exits_0(serve
         ("[gate]", "[gates]", "Did you mean gate?"),
         ("baseline", "basline", "Did you mean baseline?"),
         ('= "current"', '= "curent"', "Did you mean current?"),
-        ("margin = 8", 'margin = "8"', "margin cannot be '8'"),
+        ("margin = 8", 'margin = "eight"', "margin cannot be 'eight'"),
         ("margin = 8", "limit = 0", "[benchmarks.screening]: limit cannot be 0"),
         ("candidate.txt", "missing.txt", "missing.txt"),
         ("models.candidate", 'models."../up"', "cannot name a folder"),

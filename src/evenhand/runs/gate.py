@@ -13,7 +13,7 @@ from evenhand.runs.compare import common_benchmarks, pairing_of, pairings
 from evenhand.runs.compare_items import Shared, shared_items
 from evenhand.runs.gate_alarm import alarm_check
 from evenhand.runs.gate_checks import Check, Outcome, whole_check
-from evenhand.runs.gate_claims import assess_run, claim_checks, left_to_figures, unchanged_checks, word_checks
+from evenhand.runs.gate_claims import assess_run, claim_checks, split_by_claims, unchanged_checks, word_checks
 from evenhand.runs.gate_figures import WithUnscored, check_figures
 from evenhand.runs.gate_reasons import amount
 from evenhand.runs.gate_unscored import uncounted_checks, unscored_checks
@@ -114,19 +114,26 @@ def _benchmark(
         reason = "The starter set is too small to decide a release. Use other data, or pass --allow-starter."
         outcome: Outcome = "cannot tell" if name in policy.benchmarks else "not gated"
         return [*first, whole_check(name, "data", outcome, reason)]
-    held = left_to_figures(held, claims) if claims else held
-    if baseline and shared and held:
-        checks = check_figures(
-            name, held, pairings(baseline, run, name, shared), _filled(baseline, run, name, shared)
-        )
-    else:
-        checks = check_figures(name, held, {})
+    held, claimed = split_by_claims(held, claims) if claims else (held, [])
+    checks = _of_figures(run, baseline, name, shared, held)
+    # On a few dozen inputs the shuffles find a large gap sooner than a hundred claims, each corrected, can.
+    checks += [each for each in _of_figures(run, baseline, name, shared, claimed) if each.outcome == "worse"]
     checks += _on_consistent_items(run, baseline, name, shared, held)
     checks += [*(claim_checks(name, claims, results) if claims else ()), *words]
     if is_same and any(each.counts and each.outcome == "cannot tell" for each in checks):
         checks.append(whole_check(name, "early stop", "not gated", SAME_SO_FAR))
     checks += _could_have_slipped(name, run.manifest.benchmarks[name].stopping, checks)
     return [*first, *_lost_headlines(name, old, results), *checks, *_ungated(name, results, checks)]
+
+
+def _of_figures(
+    run: StoredRun, baseline: StoredRun | None, name: str, shared: Shared | None, held: Sequence[Rule]
+) -> list[Check]:
+    if not (baseline and shared and held):
+        return check_figures(name, held, {})
+    return check_figures(
+        name, held, pairings(baseline, run, name, shared), _filled(baseline, run, name, shared)
+    )
 
 
 def _could_have_slipped(name: str, stopping: Stopping | None, checks: Sequence[Check]) -> list[Check]:

@@ -108,14 +108,21 @@ def unchanged_checks(name: str, assessment: Assessment, results: Sequence[Estima
     return [_check(name, each, estimates, assessment) for each in rulings]
 
 
-def left_to_figures(rules: Sequence[Rule], assessment: Assessment) -> list[Rule]:
-    """The claims take the place of the gaps. One that the user's labels correct must also pass as corrected."""
-    claimed = {part.held.key for part in assessment.parts if not _is_corrected(part.held)}
-    return [
-        each
-        for each in rules
-        if (each.estimate.varied, each.estimate.outcome or "", each.estimate.metric) not in claimed
-    ]
+def split_by_claims(rules: Sequence[Rule], assessment: Assessment) -> tuple[list[Rule], list[Rule]]:
+    """Those that no claim replaces, and the gaps that could still show an open claim false.
+
+    A gap that the user's labels correct must pass both as it is and as corrected.
+    """
+    held = {part.held.key: part.held for part in assessment.parts if not part.is_ceiling}
+    is_open = assessment.outcome == "cannot tell" and not assessment.demands.loose_intersections
+    others, gaps = [], []
+    for rule in rules:
+        own = held.get((rule.estimate.varied, rule.estimate.outcome or "", rule.estimate.metric))
+        if own is None or _is_corrected(own):
+            others.append(rule)
+        elif is_open and own.held_in != "percentiles" and not own.inputs.copies and not own.stated.by_group:
+            gaps.append(rule)
+    return others, gaps
 
 
 def word_checks(

@@ -158,7 +158,8 @@ def caveats(every: Sequence[Tested], assessment: Assessment, outcome: str) -> It
         if held.inputs.copies * 20 > len(held.inputs):
             yield Caveat(
                 "copies",
-                f"Only {len(held.inputs):,} of the {len(held.inputs.row_of):,} inputs are different. Copies count once.",
+                f"Only {len(held.inputs):,} of the {len(held.inputs.row_of):,} inputs are different. "
+                "Copies count once.",
             )
         if outcome == "pass" and _could_cancel(part):
             member = tested_for(every, *held.key[:2]).subjects.member

@@ -60,8 +60,8 @@ class Told:
         ruling, measured = self.ruling, self.measured
         if ruling.kind == "cancelling":
             return f"{capitalised(self.happens)}."
-        order = slice(None, None, 1 if ruling.behind else -1)
-        (first, second), (own, other) = self.sides[order], self._numbers(ruling.levels)[order]
+        sides = [*zip(self.sides, self._numbers(ruling.levels), strict=True)]
+        (first, own), (second, other) = sides if ruling.behind else reversed(sides)
         has = measured.has.replace("of inputs", "of them") if ruling.where else measured.has
         said = f"{first} {_filled(has, own)}, and {second} {_filled(measured.others_have, other)}."
         return f"On {inputs_where(ruling.where)}, {said}" if ruling.where else capitalised(said)
@@ -109,7 +109,7 @@ class Told:
             return f"With every reply that was refused or unusable counted at its worst, it could be beyond {allowed}."
         if ruling.is_real:
             return f"The {what} is real, but it is not sure yet whether it is over or under {allowed}."
-        return f"A {what} of up to {self.amount(ruling.high)} is not ruled out, and {allowed.replace(' of ', ' is ', 1)}."
+        return f"A {what} of up to {self.amount(ruling.high)} is not ruled out, which is over {allowed}."
 
     @property
     def is_hidden(self) -> bool:
