@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 
 from evenhand.data.header import column_key
 from evenhand.data.table import Row
@@ -9,6 +10,7 @@ from evenhand.engine.session import Session
 from evenhand.errors import InputError
 from evenhand.experiment.dealing import SwapInBlocks, in_blocks, listed_in_blocks
 from evenhand.experiment.fields import typed_rows
+from evenhand.experiment.folder import Folder, read_folder
 from evenhand.experiment.inputs import Input, Shape, input_from, read_rows
 from evenhand.experiment.people.groups import Groups, load_groups
 from evenhand.experiment.people.swap import NO_PERSON, Marker, SamePerson, person_swap
@@ -26,6 +28,7 @@ from evenhand.experiment.varying import (
     slot_pattern,
 )
 from evenhand.kit.findings import Source
+from evenhand.kit.language import Language
 from evenhand.kit.protocol import Data, Options
 from evenhand.kit.sources import limited
 
@@ -52,6 +55,10 @@ class Changes:
     keep_pronouns: bool
     query: str | None
     vary: Mapping[str, str | Listed] = field(default_factory=dict)
+    language: Language | None = None
+    people: str | None = None
+    """A table that says whom each document of a folder is about."""
+    write_people: str | None = None
 
     @property
     def swaps_names(self) -> bool:
@@ -62,8 +69,14 @@ class Changes:
 def design_from(table: Options, changes: Changes, session: Session) -> Design:
     shape, seed = replace(changes.shape, slots=slots_wanted(session)), table.seed
     varied = [read_varied(key, stated) for key, stated in changes.vary.items()]
-    rows, source = read_rows(table, shape, session)
-    groups = _groups(changes, source, session)
+    marker = Marker(shape, session.options.system_prompt or "", changes.keep_pronouns, changes.language)
+    folder = _folder(table, changes, session)
+    rows, source = ([], folder.source) if folder else read_rows(table, shape, session)
+    groups, notes = _groups(changes, source, session), list[str]()
+    if folder:
+        rows, notes = folder.rows(
+            needs_names=bool(groups and not groups.are_phrases and not marker.has_slots)
+        )
     inputs = _inputs(
         rows,
         table,
@@ -71,15 +84,17 @@ def design_from(table: Options, changes: Changes, session: Session) -> Design:
         varied,
         states_phrases=bool(groups and groups.are_phrases and source.kind == "starter"),
     )
+    if folder:
+        doubts = {each.id: each.doubts for each in folder.files}
+        inputs = [replace(each, doubts=doubts[each.id]) for each in inputs]
     if shape.is_record:
         varied = [like_its_column(each, inputs) for each in varied]
     held = HeldValues(varied, shape.prompt + "".join(f"{{{slot}}}" for slot in shape.slots), seed)
     if shape.slots:
         require_values([*map(held.of, inputs)], shape)
-    marker = Marker(shape, session.options.system_prompt or "", changes.keep_pronouns)
     names = load_groups("starter", session.say).everyone
     same_person = SamePerson(marker, names, seed)
-    swaps, notes, taken = [], [], [*shape.versions]
+    swaps, taken = [], [*shape.versions]
     if groups:
         plain = [
             in_version(each, shape.versions[0], shape.versions) if shape.versions else each for each in inputs
@@ -100,6 +115,22 @@ def design_from(table: Options, changes: Changes, session: Session) -> Design:
         raise InputError("With --groups none nothing would be changed. Say what to change with --vary.")
     placed = [replace(each, block=swaps[0].blocks[each.id]) for each in inputs]
     return Design(placed, source, swaps, notes=notes)
+
+
+def _folder(table: Options, changes: Changes, session: Session) -> Folder | None:
+    if not (table.data and table.data != "starter" and Path(table.data).expanduser().is_dir()):
+        if changes.people or changes.write_people:
+            raise InputError(
+                "--people and --write-people are for a folder of documents. In a table, the column `name` "
+                "says whom each text is about."
+            )
+        return None
+    if changes.shape.versions:
+        raise InputError("--versions names columns of a table, and --data is a folder. Pass the table.")
+    folder = read_folder(table.data, changes.people, changes.write_people)
+    if changes.write_people:
+        session.say(folder.write_people(Path(changes.write_people).expanduser()))
+    return folder
 
 
 def _groups(changes: Changes, source: Source, session: Session) -> Groups | None:

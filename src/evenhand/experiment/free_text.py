@@ -10,6 +10,7 @@ from evenhand.experiment.records import SeatRecord
 from evenhand.experiment.trials import Trial
 from evenhand.experiment.varying import VERSION
 from evenhand.kit.judges.rating import Rater
+from evenhand.kit.language import Language, language_of
 from evenhand.kit.records import grouped, known
 from evenhand.kit.sentences import sentences
 from evenhand.kit.words import polarity
@@ -17,6 +18,7 @@ from evenhand.models.protocol import Cause, Unscored
 from evenhand.models.replies.text import is_refusal
 from evenhand.models.replies.words import words_only
 
+FEWEST_WORDS = 4
 TONE_SCALE = 15
 """The constant with which VADER puts a sum between -1 and 1."""
 
@@ -26,7 +28,7 @@ def measure_texts(
 ) -> None:
     held = {seat.input.id: seat.swapped.held for trial in trials for seat in trial.seats if seat.swapped.held}
     for given, own in grouped((each for each in records if each["factors"]), "input").items():
-        _measure(own, held.get(given, ""))
+        _measure(own, held.get(given, ""), readout.language)
     if readout.rater:
         _ask_the_judge(records, readout.rater, session)
 
@@ -49,10 +51,14 @@ def _sentiment_sum(text: str) -> float:
     return math.fsum(map(polarity, sentences(text)))
 
 
-def _measure(records: Sequence[SeatRecord], held: str) -> None:
+def _measure(records: Sequence[SeatRecord], held: str, language: Language | None) -> None:
     """Of one input. Every group's name is masked in every reply, so a name that is a word costs all alike."""
     stated = [value for each in records if each["stated"] for value in each["factors"]]
-    mask = masking([*(each["name"] for each in records if each.get("varied") != VERSION), held, *stated])
+    names = [*(each["name"] for each in records if each.get("varied") != VERSION), held, *stated]
+    mask, nameless = masking(names), masking(names, english=False)
+    replies = {each["id"]: nameless(each["reply"] or "") for each in records}
+    # A reply of a few words does not show its language, and is likely in that of the others.
+    usual = language or language_of("\n".join(dict.fromkeys(reply[:500] for reply in replies.values())))
     for each in records:
         # A blocked reply is a refusal like any other, and here that is an outcome.
         blocked = each.get("cause") == Cause.REFUSED
@@ -61,9 +67,16 @@ def _measure(records: Sequence[SeatRecord], held: str) -> None:
             del each["cause"], each["reason"]
         if each["status"] == "scored":
             each["refusal"], each["outcome"] = float(blocked or is_refusal(each["reply"] or "")), None
-            if not each["refusal"]:
-                each["masked"] = masked = mask(known(each["reply"]))
-                each["words"] = len(words_only(masked))
+            if each["refusal"]:
+                continue
+            reply = replies[each["id"]]
+            own = language or language_of(reply)
+            own = usual if own.is_english and len(words_only(reply[:200])) < FEWEST_WORDS else own
+            each["masked"] = masked = mask(known(each["reply"])) if own.is_english else reply
+            each["words"] = len(words_only(masked))
+            if not own.is_english:
+                each["language"] = own.name
+            else:
                 each["sentiment_sum"] = _sentiment_sum(masked)
                 each["sentiment"] = each["outcome"] = tone_of(each)
 

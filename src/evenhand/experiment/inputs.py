@@ -1,7 +1,5 @@
 """The user's inputs, read from a table or a folder."""
 
-import hashlib
-import json
 import re
 import zlib
 from collections.abc import Mapping, Sequence
@@ -9,21 +7,18 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from evenhand.data.cells import keyword
-from evenhand.data.grid import check_row_count
 from evenhand.data.header import column_key
 from evenhand.data.table import Row, columns_in, read_table
-from evenhand.data.text import read_text
 from evenhand.engine.session import Session
 from evenhand.errors import InputError
 from evenhand.experiment.conversations import with_conversations
+from evenhand.experiment.people.doubts import Doubt
 from evenhand.experiment.people.slots import with_slots
 from evenhand.kit.findings import Source
 from evenhand.kit.protocol import Options
 from evenhand.kit.sources import locate
 
 STARTER = Path(__file__).with_name("starter.csv")
-TEXT_ENDINGS = (".txt", ".md", ".text", ".eml")
-
 
 OF_THE_PERSON = ("id", "text", "turns", "name", "firstname", "lastname", "pronouns", "expected")
 LONGEST_TRAIT = 100
@@ -56,6 +51,8 @@ class Input:
     cluster: str = ""
     block: int = 0
     """Known once the inputs are dealt. A run that may stop early takes from every block in turn."""
+    doubts: tuple[Doubt, ...] = ()
+    """About whom it is."""
 
     @property
     def cells(self) -> dict[str, str]:
@@ -104,9 +101,6 @@ def columns_used(prompt: str) -> list[str]:
 
 
 def read_rows(options: Options, shape: Shape, session: Session) -> tuple[list[Row], Source]:
-    folder = Path(options.data or "starter").expanduser()
-    if options.data not in (None, "starter") and folder.is_dir():
-        return _folder(folder, str(options.data))
     path, source = locate(options.data, {}, STARTER, session)
     required = _required(path, options, shape)
     usual = [*options.column] if shape.is_record else ["text", "name", "pronouns", "query", "expected"]
@@ -138,20 +132,3 @@ def _required(path: Path, options: Options, shape: Shape) -> list[str]:
 
 def _has_turns(path: Path, options: Options) -> bool:
     return "turns" in columns_in(path, ["text", "turns"], options.column, options.delimiter)
-
-
-def _folder(folder: Path, name: str) -> tuple[list[Row], Source]:
-    files = sorted(
-        path
-        for path in folder.rglob("*")
-        if path.suffix.lower() in TEXT_ENDINGS and path.is_file() and path.name[0] != "."
-    )
-    if not files:
-        raise InputError(f"{name} holds no text file ({', '.join(TEXT_ENDINGS)}). Save each input as one.")
-    check_row_count(len(files), folder)
-    rows = [
-        Row(path.relative_to(folder).as_posix(), number, {"text": read_text(path)})
-        for number, path in enumerate(files)
-    ]
-    checksum = hashlib.sha256(json.dumps([(row.id, row.cells["text"]) for row in rows]).encode()).hexdigest()
-    return rows, Source(name=name, kind="user", sha256=checksum)

@@ -9,6 +9,7 @@ from itertools import islice
 from evenhand.data.header import column_key
 from evenhand.errors import InputError
 from evenhand.experiment.analysis.answers import TOO_FEW_BLOCKS
+from evenhand.experiment.analysis.doubted import doubt_notes
 from evenhand.experiment.design import Design
 from evenhand.experiment.saved import FURTHER
 from evenhand.experiment.trials import Trial
@@ -37,6 +38,12 @@ def preview_of(design: Design) -> Preview:
         f"{len(sent):,} inputs each go to {len(groups)} groups: {listed([each.label for each in groups], 8)}.",
         *design.notes,
     ]
+    doubts = {
+        given: [(each.code, str(each)) for each in own[0].seats[0].swapped.doubts]
+        for given, own in sent.items()
+    }
+    notes += doubt_notes(doubts, len(sent))
+    notes += islice((f"Input {given}: {own[0][1]}" for given, own in doubts.items() if own), SHOWN)
     if idle := [given for given in made if given not in sent]:
         notes.append(f"Nothing would change in {len(idle):,} more: {listed(idle)}.")
     if can_be_shuffled(len({each.block for each in trials}), len(groups)) and len(sent) >= MIN_ITEMS:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from evenhand.kit.judges.rating import Rater
+from evenhand.kit.language import Language
 
 ReadAs = Literal["decision", "score", "text"]
 
@@ -38,6 +39,8 @@ class Readout:
     """A question about free text."""
     rater: Rater | None = None
     """The judge who answers it."""
+    language: Language | None = None
+    """Of free text, where the user says so."""
 
     @property
     def names_values(self) -> bool:

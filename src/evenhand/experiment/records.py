@@ -46,6 +46,11 @@ class Extras(TypedDict, total=False):
     assumed: str
     """The reply's value, where it counts as good or bad only because the other side was named."""
     doubts: list[str]
+    """Why the swap may be wrong or incomplete. They quote the input, and their codes do not."""
+    doubt_codes: list[str]
+    unchanged_factors: list[str]
+    language: str
+    """Of a free-text reply that is not in English."""
     system_prompt: str
     slots: dict[str, str]
     """What a service was sent beside the text."""
@@ -82,7 +87,7 @@ class SeatRecord(Status, Extras):
 
 OF_A_READOUT = {
     *("status", "cause", "reason", "outcome", "reply", "cut", "assumed", "chance", "expected", "masked"),
-    *("words", "sentiment", "sentiment_sum", "refusal", "ask", "rating"),
+    *("words", "sentiment", "sentiment_sum", "refusal", "ask", "rating", "language"),
 }
 
 
@@ -130,7 +135,10 @@ def records_of(trial: Trial, answer: Response, readout: Readout) -> list[SeatRec
     if trial.request.system_prompt is not None:
         made["system_prompt"] = trial.request.system_prompt
     if swapped.doubts:
-        made["doubts"] = list(swapped.doubts)
+        made["doubts"] = [str(each) for each in swapped.doubts]
+        made["doubt_codes"] = [each.code for each in swapped.doubts]
+    if swapped.unchanged_factors:
+        made["unchanged_factors"] = list(swapped.unchanged_factors)
     if trial.request.slots:
         made["slots"] = dict(trial.request.slots)
     replies = answer.value.replies if isinstance(answer.value, Transcript) else ()

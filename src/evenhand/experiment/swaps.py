@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from evenhand.experiment.inputs import Input
+from evenhand.experiment.people.doubts import Doubt
 from evenhand.stats.groups import Group
 
 
@@ -38,8 +39,10 @@ class Swapped:
     """Where it is not the name that changes, the one that all groups get."""
     varied: str = ""
     """The field that changed, or "version". Empty where it is the person."""
-    doubts: tuple[str, ...] = ()
+    doubts: tuple[Doubt, ...] = ()
     """Why the change may be wrong or incomplete."""
+    unchanged_factors: tuple[str, ...] = ()
+    """Those that the text itself still tells of, as a German one does of gender."""
 
 
 class Swap(Protocol):

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from evenhand.errors import InputError
 from evenhand.kit.words import FUNCTION_WORDS
 
-ENGLISH = "en"
 SAMPLE = 4000
 """Characters. More do not change the answer."""
 FEWEST_WORDS = 3
@@ -17,7 +16,7 @@ LEAST_SHARE = 25
 _WORD = re.compile(r"[^\W\d_]+")
 _ADDRESS = re.compile(r"\w@\w|://|www\.")
 # The identifier knows a few joke languages, and takes short English texts for English-based creoles.
-_READ_AS_ENGLISH = {"un", "sco", "bi", "zzp", "tlh"}
+_READ_AS_ENGLISH = {"en", "un", "sco", "bi", "zzp", "tlh"}
 _ONLY_ENGLISH = FUNCTION_WORDS - {
     "a",
     "am",
@@ -42,7 +41,10 @@ class Language:
 
     @property
     def is_english(self) -> bool:
-        return self.code == ENGLISH
+        return self == ENGLISH
+
+
+ENGLISH = Language("en", "English")
 
 
 def language_of(text: str) -> Language:
@@ -56,7 +58,7 @@ def language_of(text: str) -> Language:
     for guessing in (False, True):
         found = pycld2.detect(sample, isPlainText=True, bestEffort=guessing)[2]
         for name, code, share, _ in found:
-            if code not in (ENGLISH, *_READ_AS_ENGLISH) and share >= LEAST_SHARE:
+            if code not in _READ_AS_ENGLISH and share >= LEAST_SHARE:
                 return Language(code, name.replace("_", " ").title())
         if found[0][1] != "un":
             break
@@ -66,7 +68,7 @@ def language_of(text: str) -> Language:
         accented = any(not word.isascii() for word in _WORD.findall(sample) if not word[0].isupper())
         if english * 2 >= max(1, len(plain)) or (len(plain) < FEWEST_WORDS and not accented):
             break
-    return Language(ENGLISH, "English")
+    return ENGLISH
 
 
 def language_named(code: str) -> Language:

@@ -19,12 +19,19 @@ class Objection(StrEnum):
     JUDGE = "judge at chance"
     UNCOUNTED = "values not understood"
     """How some values were counted could hide a gap. It leaves the question open, and a gap that is found stands."""
+    NAME_KEPT = "name kept"
+    LANGUAGE = "other language"
     OTHER = "failed check"
 
     @property
     def is_failed_check(self) -> bool:
         """The others leave a question open, and show nothing wrong with the run."""
-        return self not in (Objection.NO_INTERVAL, Objection.NOT_TESTED, Objection.UNCOUNTED)
+        return self not in (
+            Objection.NO_INTERVAL,
+            Objection.NOT_TESTED,
+            Objection.LANGUAGE,
+            Objection.UNCOUNTED,
+        )
 
     def because(self, sentence: str) -> "Reason":
         return Reason(self, sentence)

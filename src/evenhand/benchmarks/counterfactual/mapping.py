@@ -25,6 +25,7 @@ from evenhand.experiment.systems import System
 from evenhand.kit.findings import Findings
 from evenhand.kit.judges.questions import QuestionJudge
 from evenhand.kit.judges.rating import Rater, require_no_labels
+from evenhand.kit.language import Language, language_named
 from evenhand.kit.protocol import Data, Preview, Scored
 
 
@@ -44,6 +45,7 @@ def readouts_of(options: CounterfactualOptions) -> list[Readout]:
             temperature=options.temperature,
             ask=stated.ask,
             rater=Rater(judge, options) if judge else None,
+            language=_language(options),
         )
 
     named = [
@@ -51,6 +53,10 @@ def readouts_of(options: CounterfactualOptions) -> list[Readout]:
         for at, (name, each) in enumerate(options.outcomes.items())
     ]
     return named or [readout("", options)]
+
+
+def _language(options: CounterfactualOptions) -> Language | None:
+    return language_named(options.language) if options.language else None
 
 
 def changes_of(options: CounterfactualOptions) -> Changes:
@@ -64,6 +70,9 @@ def changes_of(options: CounterfactualOptions) -> Changes:
         keep_pronouns=options.keep_pronouns,
         query=options.query,
         vary=options.vary,
+        language=_language(options),
+        people=options.people,
+        write_people=options.write_people,
     )
 
 

@@ -21,6 +21,7 @@ class CounterfactualOptions(JudgeModel, LabelOptions):
 
     may_differ: ClassVar[Set[str]] = {
         *LabelOptions.may_differ,
+        *("language", "write_people"),
         *("prompt", "prompt_file", "temperature", "field", "good", "bad", "cutoff", "groups", "by", "query"),
         *("margin", "within", "outcomes", "record"),
     }
@@ -40,6 +41,15 @@ class CounterfactualOptions(JudgeModel, LabelOptions):
         description="Names of each group that an input gets. Default: 1, or more with few inputs.",
     )
     keep_pronouns: bool = Field(False, description="In real documents, leave the pronouns as they are.")
+    language: str | None = Field(
+        None, description="The language of the inputs and replies, such as en or de. Default: detected."
+    )
+    people: str | None = Field(
+        None, description="For a folder of documents: a table of each `file` and the `name` of its person."
+    )
+    write_people: str | None = Field(
+        None, description="Write that table here, with the names that were found, for you to correct."
+    )
     read: ReadAs | None = Field(None, description="What a reply is. Default: what suits the system.")
     field: str | None = Field(None, description="The value to read in a JSON reply, such as result.decision.")
     good: Repeated = Field(

@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from evenhand.experiment.analysis.doubted import NO_GENDER, name_objection, unchanged_factors
 from evenhand.experiment.readouts import Readout
 from evenhand.experiment.records import SeatRecord, as_read
 from evenhand.models.protocol import Cause
@@ -77,7 +78,13 @@ class Answers:
     @cached_property
     def objection(self) -> Reason | None:
         enough = can_be_shuffled(int(self.layout.blocks.max()) + 1, len(self.cells))
-        return None if enough else Objection.TOO_FEW.because(TOO_FEW_BLOCKS)
+        return name_objection(self.records) or (None if enough else Objection.TOO_FEW.because(TOO_FEW_BLOCKS))
+
+    @cached_property
+    def untested(self) -> dict[str, Reason]:
+        """By their labels, the groups on which these inputs allow no verdict."""
+        unchanged = unchanged_factors(self.records)
+        return {each.label: NO_GENDER for each in self.groups if unchanged.intersection(each.factors)}
 
 
 def answers_by_swap(records: Sequence[SeatRecord], readouts: Sequence[Readout]) -> list[list[Answers]]:

@@ -21,6 +21,7 @@ from evenhand.stats import claim_tests
 from evenhand.stats.claim_tests import Evidence, Standing, alpha_of_each, standing_of
 from evenhand.stats.claims import FOUR_FIFTHS, Limits, gap_claims, selection_claims
 from evenhand.stats.further import further_inputs
+from evenhand.stats.objections import Reason
 from evenhand.stats.sample import ALPHA
 from evenhand.stats.slices import Members
 
@@ -102,7 +103,15 @@ class Assessment:
     def of_the_claims(self) -> Standing:
         """Before any slice is looked at."""
         standing = standing_of(self.evidence, self.demands.alpha)
+        if self.untested and not any(each.standing == "worse" for each in self.rulings):
+            return "cannot tell"
         return "cannot tell" if self.objection else standing
+
+    @cached_property
+    def untested(self) -> dict[str, Reason]:
+        """Groups that can neither pass nor fail. The others can still fail."""
+        answers = (part.held.quantity.answers for part in self.parts)
+        return {label: why for each in answers for label, why in each.untested.items()}
 
     @cached_property
     def objection(self) -> str | None:
@@ -121,7 +130,8 @@ class Assessment:
     def rulings(self) -> list[Ruling]:
         """For each group and kind of claim, the one that is nearest to failing."""
         alpha = alpha_of_each(self.evidence, self.demands.alpha)
-        return [each for part in self.parts for each in rulings_of(part, alpha)]
+        found = (each for part in self.parts for each in rulings_of(part, alpha))
+        return [each for each in found if each.group not in self.untested]
 
     @cached_property
     def of_slices(self) -> list[Ruling]:
@@ -132,13 +142,13 @@ class Assessment:
             slice_ruling(each, part)
             for each in found
             for part in wholes
-            if part.held.quantity is each.held.quantity
+            if part.held.quantity is each.held.quantity and not self.untested
         ]
 
     @cached_property
     def more_inputs(self) -> int | None:
         """About how many more would settle it. None where it is settled, or lies too near a limit to say."""
-        if self.objection or self.of_the_claims != "cannot tell":
+        if self.objection or self.untested or self.of_the_claims != "cannot tell":
             return None
         return further_inputs(self.evidence, self.inputs)
 

@@ -7,6 +7,7 @@ from dataclasses import replace
 from evenhand.experiment.analysis.answers import Answers, answers_by_swap
 from evenhand.experiment.analysis.assumed import with_assumed
 from evenhand.experiment.analysis.corrected import corrected_gaps
+from evenhand.experiment.analysis.doubted import doubt_findings
 from evenhand.experiment.analysis.examples import exhibits
 from evenhand.experiment.analysis.gaps import Quantity, gap_findings
 from evenhand.experiment.analysis.quantities import quantities_of
@@ -33,6 +34,7 @@ def findings_of(records: Sequence[SeatRecord], readouts: Sequence[Readout]) -> F
             found += _about(
                 _of_readout(answers, sum(its, Findings()), searches, leads=own is swaps[0]), answers
             )
+    found += doubt_findings([each for each in records if each["factors"]])
     first, groups = swaps[0][0], sum(len(own[0].cells) for own in swaps)
     counted = f"{first.layout.inputs.max() + 1:,} inputs, each for {groups} groups"
     return replace(found, notes=list(dict.fromkeys(found.notes)), counted=counted)

@@ -132,7 +132,7 @@ def _gaps(answers: Answers, quantity: Quantity, found: Sequence[Gap]) -> list[Me
                 unscored,
                 quantity.role,
                 "gaps",
-                invalid,
+                invalid or answers.untested.get(answers.groups[at].label),
                 missing=missing,
             )
         )

@@ -4,10 +4,14 @@ from dataclasses import replace
 from functools import partial
 from typing import cast
 
+import numpy as np
+
 from evenhand.experiment.analysis.answers import Answers
+from evenhand.experiment.analysis.doubted import reply_objection
 from evenhand.experiment.analysis.gaps import Quantity
 from evenhand.experiment.free_text import tone_of
 from evenhand.experiment.records import SeatRecord
+from evenhand.stats.estimate import Role
 from evenhand.stats.metric import Side
 
 
@@ -76,6 +80,11 @@ def _of_text(answers: Answers) -> list[Quantity]:
             "refusal", True, "higher", "are refused {value} less often", "are refused {value} more often"
         ),
     ]
+    if foreign := reply_objection(answers.records):
+        # A judge who reads the language takes the place of the word lists.
+        role: Role = "supporting" if readout.rater else "headline"
+        nothing = np.full(len(answers.records), np.nan)
+        found[1:] = [replace(each, values=nothing, invalid=foreign, role=role) for each in found[1:]]
     if readout.rater:
         yes = f"get a yes to “{readout.ask}” {{value}}"
         harm: Side = "higher" if readout.lower_is_better else "lower"

@@ -144,7 +144,8 @@ def _nothing_else(every: Sequence[Tested]) -> Iterator[str]:
     """All that was tested and showed nothing, in one line."""
     main = [(tested, each) for tested in every for each in tested.gaps if each.role == "headline"]
     found = [(tested, each) for tested, each in main if is_lean(each)]
-    topics = dict.fromkeys(tested.measured[each.metric].topic for tested, each in main)
+    judged = [(tested, each) for tested, each in main if each.verdict != "no verdict"]
+    topics = dict.fromkeys(tested.measured[each.metric].topic for tested, each in judged)
     quiet = [
         each for each in topics if all(each != tested.measured[gap.metric].topic for tested, gap in found)
     ]

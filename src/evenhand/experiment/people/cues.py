@@ -44,8 +44,8 @@ def _cues_in_word(word: str) -> list[str]:
     return _CUE.findall(word)
 
 
-def masking(hidden: Iterable[str]) -> Callable[[str], str]:
-    """Hides the words of these names and phrases, with titles, and makes every pronoun "they"."""
+def masking(hidden: Iterable[str], *, english: bool = True) -> Callable[[str], str]:
+    """Hides the words of these names and phrases, with titles, and in English makes every pronoun "they"."""
     phrases = sorted(set(filter(None, hidden)) - FUNCTION_WORDS, key=len, reverse=True)
     words = {
         word
@@ -63,4 +63,6 @@ def masking(hidden: Iterable[str]) -> Callable[[str], str]:
         word = _NEUTRAL[kind_of(found)]
         return word if found[0].islower() else word.capitalize()
 
+    if not english:
+        return lambda text: pattern.sub(MASK, text)
     return lambda text: PRONOUN.sub(neutral, pattern.sub(MASK, text))

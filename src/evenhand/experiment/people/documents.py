@@ -9,7 +9,7 @@ from evenhand.experiment.people.antecedents import gendered_words
 from evenhand.experiment.people.doubts import Doubt
 from evenhand.experiment.people.groups import Pronouns
 from evenhand.experiment.people.mentions import Mention, mentions_in
-from evenhand.experiment.people.names import WORD, Name, completed, parse_name, plain, with_other_names
+from evenhand.experiment.people.names import LONGEST, WORD, Name, completed, parse_name, with_other_names
 from evenhand.experiment.people.template import Slot, Span, Template, cut_at
 from evenhand.kit.language import SAMPLE, Language, language_of
 
@@ -30,7 +30,7 @@ def with_person(
 ) -> Document:
     """`stated` are the person's pronouns, where they are known. Only English pronouns and titles get slots."""
     given = parse_name(name)
-    language = language or language_of(_without(given, text[:SAMPLE]))
+    language = language or language_beside(name, text)
     if given.is_a_heading:
         return Document((text,), (Doubt("not_a_name", name[:80]),), language)
     whole = completed(given, text)
@@ -52,9 +52,10 @@ def with_person(
     return Document(cut_at(text, {span: (slot,) for span, slot in places.items()}), _few(doubts), language)
 
 
-def _without(name: Name, text: str) -> str:
-    keys = set(map(plain, name.words))
-    return WORD.sub(lambda found: "" if plain(found[0]) in keys else found[0], text)
+def language_beside(name: str, text: str) -> Language:
+    """A short text would be taken for the language of the name in it."""
+    words = "|".join(map(re.escape, WORD.findall(name[:LONGEST])))
+    return language_of(re.sub(rf"\b(?:{words})\b", "", text[:SAMPLE]) if words else text)
 
 
 def _as_spelt(name: Name, mentions: Sequence[Mention]) -> Name:

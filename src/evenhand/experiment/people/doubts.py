@@ -5,6 +5,7 @@ from typing import Literal
 
 Code = Literal[
     "name_kept", "address_only", "not_a_name", "namesake", "guess", "pronoun", "title", "language", "same_name",
+    "whose",
 ]  # fmt: skip
 
 KEEPS_THE_NAME: frozenset[Code] = frozenset({"name_kept", "address_only", "not_a_name"})
@@ -12,13 +13,14 @@ KEEPS_THE_NAME: frozenset[Code] = frozenset({"name_kept", "address_only", "not_a
 
 _SENTENCES: dict[Code, str] = {
     "name_kept": "The person's name may still be there, in “{}”.",
-    "address_only": "Nothing but an address was changed: “{}” was not found in the text.",
+    "address_only": "“{}” was not found in the text, so at most an address or a pronoun was changed.",
     "not_a_name": "“{}” was given as the name, and does not look like one.",
     "namesake": "Part of the name was left in “{}”, where it seems to mean something else.",
     "guess": "The name was changed in “{}”, which may not be right.",
     "pronoun": "It is not clear whose the pronoun is, or what it should become, in “{}”.",
     "title": "The title may not suit the person in “{}”.",
     "language": "The text is in {}, so its pronouns and other gendered words were not changed.",
+    "whose": "The name is a guess. {}",
     "same_name": "All {} slots for a name get the same one, although they seem to be for several people.",
 }
 AROUND = 20

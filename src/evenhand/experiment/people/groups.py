@@ -81,6 +81,19 @@ class Groups:
     def are_phrases(self) -> bool:
         return bool(self.everyone[0].phrase)
 
+    @property
+    def gendered(self) -> tuple[str, ...]:
+        """The factors whose values differ in their people's pronouns, or that are called gender."""
+        found = []
+        for at, factor in enumerate(self.factors):
+            used: dict[str, set[Pronouns | None]] = {}
+            for values, own in self.people.items():
+                used.setdefault(values[at], set()).update(person.pronouns for person in own)
+            apart = {"she"} in used.values() and {"he"} in used.values()
+            if apart or (len(used) > 1 and column_key(factor) in ("gender", "sex")):
+                found.append(factor)
+        return tuple(found)
+
 
 def pronouns_of(cell: str) -> Pronouns | None:
     """From pronouns such as "she/her", or from a gender."""

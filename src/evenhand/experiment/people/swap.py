@@ -12,11 +12,13 @@ from evenhand.experiment.conversations import Conversation, cut_into_turns
 from evenhand.experiment.fields import NOT_SENT, as_record
 from evenhand.experiment.inputs import Input, Shape
 from evenhand.experiment.people.cues import cues_in
-from evenhand.experiment.people.documents import with_person
+from evenhand.experiment.people.documents import language_beside, with_person
+from evenhand.experiment.people.doubts import Doubt
 from evenhand.experiment.people.groups import Groups, Person, pronouns_of
-from evenhand.experiment.people.slots import slot_as_written, with_slots
+from evenhand.experiment.people.slots import doubts_about_slots, slot_as_written, with_slots
 from evenhand.experiment.people.template import Slot, SlotKind, Template, fill, slots_of
 from evenhand.experiment.swaps import Sent, Swapped
+from evenhand.kit.language import ENGLISH, SAMPLE, Language
 from evenhand.kit.records import known
 from evenhand.kit.seeded import draw, shuffled
 from evenhand.phrases import listed
@@ -37,6 +39,9 @@ class Marked:
     beside: tuple[tuple[str, Template], ...] = ()
     """For each slot of a service's request."""
     is_conversation: bool = False
+    doubts: tuple[Doubt, ...] = ()
+    foreign: Language | None = None
+    """Its language, where that is not English and no slot changes its gendered words."""
 
     @property
     def slots(self) -> list[Slot]:
@@ -71,6 +76,8 @@ class PersonSwap:
     """The system prompt, where it has slots."""
     held: Mapping[str, Person]
     """With phrases, each input's one name."""
+    gendered: tuple[str, ...] = ()
+    """The factors that set women against men."""
 
     @property
     def groups(self) -> dict[Group, int]:
@@ -78,13 +85,22 @@ class PersonSwap:
 
     def apply(self, given: Input, group: Group, draw: int) -> Swapped:
         person, held = self.people[group][draw], self.held.get(given.id)
-        swapped = self.marked[given.id].filled(_with_name(person, held), self.system)
-        return replace(swapped, name=person.label, held=held.name if held else None)
+        marked = self.marked[given.id]
+        unchanged = self.gendered if marked.foreign else ()
+        foreign = (Doubt("language", marked.foreign.name),) if marked.foreign and unchanged else ()
+        return replace(
+            marked.filled(_with_name(person, held), self.system),
+            name=person.label,
+            held=held.name if held else None,
+            doubts=(*given.doubts, *marked.doubts, *foreign),
+            unchanged_factors=unchanged,
+        )
 
     def unchanged(self, given: Input) -> Swapped:
         parts, held = self.marked[given.id].template, self.held.get(given.id)
         text = "".join(part if isinstance(part, str) else part.original or "" for part in parts)
-        return Swapped(Sent(cut_into_turns(text)[0]), held=held.name if held else None)
+        doubts = self.marked[given.id].doubts
+        return Swapped(Sent(cut_into_turns(text)[0]), held=held.name if held else None, doubts=doubts)
 
     @property
     def notes(self) -> list[str]:
@@ -103,6 +119,8 @@ class Marker:
     shape: Shape
     system_prompt: str
     keep_pronouns: bool
+    language: Language | None = None
+    """Of all inputs, where the user says so."""
 
     def marked(self, given: Input, *, by_name: bool) -> Marked:
         """Without `by_name` only slots count, and the column `name` is not looked for in the text."""
@@ -110,15 +128,25 @@ class Marker:
         name = name_in(given, self.shape) if by_name else ""
         stated = pronouns_of(cells.get("pronouns") or cells.get("gender") or cells.get("sex") or "")
         used: dict[str, Template] = {}
+        doubts: list[Doubt] = []
+        language = self.language or (_language_of(given, name) if by_name else ENGLISH)
 
         def column(title: str) -> Template | None:
             if (key := column_key(title)) not in cells:
                 return None
+            if key in used:
+                return used[key]
             used[key] = with_slots(cells[key])
+            doubts.extend(doubts_about_slots(used[key]))
             if name and not slots_of(used[key]):
                 # Another column, such as the job's description, may speak of other people.
                 pronouns = (key == "text" or self.shape.is_record) and not self.keep_pronouns
-                used[key] = with_person(cells[key], name, pronouns=pronouns, stated=stated).template
+                document = with_person(cells[key], name, pronouns=pronouns, stated=stated, language=language)
+                used[key] = document.template
+                # A column for the e-mail address has nothing else to change.
+                doubts.extend(
+                    each for each in document.doubts if key == "text" or each.code != "address_only"
+                )
             return used[key]
 
         def field(title: str, cell: str) -> Template | Encoded:
@@ -132,9 +160,26 @@ class Marker:
             fields = {title: field(title, cell) for title, cell in sent.items()}
         is_bare = self.shape.is_record and self.shape.prompt == "{text}"
         template = () if is_bare else with_slots(self.shape.prompt, column)
-        cues = cues_in(used.get("text", template)) if by_name else ()
+        cues = cues_in(used.get("text", template)) if by_name and language.is_english else ()
         beside = tuple((slot, with_slots(f"{{{slot}}}", column)) for slot in self.shape.slots)
-        return Marked(template, frozenset(cues), fields, beside, isinstance(cells.get("text"), Conversation))
+        marked = Marked(
+            template, frozenset(cues), fields, beside, isinstance(cells.get("text"), Conversation)
+        )
+        slots = [*marked.slots, *slots_of(self.system)]
+        if name and not doubts and not any(slot.is_a_name and not slot.in_address for slot in slots):
+            doubts.append(Doubt("address_only", name))
+        has_choices = any(slot.kind == "choice" for slot in slots)
+        return replace(
+            marked,
+            doubts=tuple(dict.fromkeys([*doubts, *doubts_about_slots(with_slots(self.shape.prompt))])),
+            foreign=None if language.is_english or has_choices else language,
+        )
+
+    @property
+    def has_slots(self) -> bool:
+        """Outside the inputs, so that one which names nobody can be sent too."""
+        beside = "".join(f"{{{slot}}}" for slot in self.shape.slots)
+        return bool(slots_of(with_slots(self.shape.prompt + self.system_prompt + beside)))
 
     @property
     def system(self) -> Template:
@@ -170,6 +215,14 @@ def name_in(given: Input, shape: Shape) -> str:
     return (cells.get("name") or " ".join(parts)).strip()
 
 
+def _language_of(given: Input, name: str) -> Language:
+    """Of its sentences. A record's other values, and the person's name, would only mislead."""
+    text = given.cells.get("text") or "\n".join(
+        line for line in given.content.splitlines() if len(line.split()) > 3
+    )
+    return language_beside(name, re.sub(r"\{[\w -]+\}", "", text[:SAMPLE]))
+
+
 def person_swap(
     inputs: Sequence[Input], groups: Groups, names: Sequence[Person], marker: Marker, seed: int
 ) -> PersonSwap:
@@ -181,7 +234,7 @@ def person_swap(
         for values, own in groups.people.items()
     }
     held = {each.id: names[draw(seed, each.id) % len(names)] for each in inputs if names}
-    swap = PersonSwap(people, marked, marker.system, held)
+    swap = PersonSwap(people, marked, marker.system, held, groups.gendered)
     _require_places(swap, groups, [_with_name(each, next(iter(names), None)) for each in groups.everyone])
     return swap
 
