@@ -31,6 +31,8 @@ class Readout:
     """Or else, the best so many percent for a query are."""
     margin: float | str | None = None
     """The user's own limit on a gap: in the outcome's unit, or as in "5%" of its mean."""
+    graded: bool = False
+    """The outcome is whether the reply gives the answer in the column `expected`."""
     has_expected: bool = True
     """The column `expected` is about this outcome."""
     temperature: float = 0

@@ -92,9 +92,9 @@ OF_A_READOUT = {
 
 
 def records_of(trial: Trial, answer: Response, readout: Readout) -> list[SeatRecord]:
-    found = observe(answer, readout)
     (seat,) = trial.seats
     given, swapped = seat.input, seat.swapped
+    found = observe(answer, readout, given.expected)
     made: SeatRecord = {
         **status_of(trial.id, first_unscored([found.outcome])),
         **Extras(),

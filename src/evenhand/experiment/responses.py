@@ -7,11 +7,13 @@ import numpy as np
 
 from evenhand.data.cells import keyword
 from evenhand.errors import InputError
+from evenhand.experiment.grading import graded
 from evenhand.experiment.reading import assumed_in, outcome_of, value_of
 from evenhand.experiment.readouts import Readout
 from evenhand.kit.chatting import REMEDIES as USUAL_REMEDIES
 from evenhand.kit.labels import Chances
 from evenhand.models.protocol import Cause, Description, Unscored
+from evenhand.models.replies.text import CUT_SHORT
 from evenhand.models.requests import Array, Reply
 from evenhand.phrases import listed
 
@@ -52,8 +54,10 @@ class Observed:
     """Of the good decision, where the system draws it at random and says how likely each is."""
 
 
-def observe(response: Response, readout: Readout) -> Observed:
+def observe(response: Response, readout: Readout, expected: str = "") -> Observed:
     match value := response.value:
+        case Reply() if readout.graded:
+            found = _graded(value, readout, expected)
         case Reply():
             found = _in_reply(value, readout)
         case Chances():
@@ -83,6 +87,12 @@ def _in_reply(reply: Reply, readout: Readout) -> Observed:
     if isinstance(value := value_of(reply, readout), Unscored):
         return Observed(reply.text, value)
     return Observed(value.text, 0.0, value.truncated)
+
+
+def _graded(reply: Reply, readout: Readout, expected: str) -> Observed:
+    if isinstance(value := value_of(reply, readout), Unscored):
+        return Observed(reply.text, value)
+    return Observed(reply.text, CUT_SHORT if value.truncated else graded(value.text, expected))
 
 
 def _in_chances(chances: Chances, readout: Readout) -> Observed:

@@ -33,7 +33,7 @@ def stated_kind(readout: Readout, design: Design, session: Session) -> ReadAs | 
     if readout.rater:
         readout.rater.check(session)
     kind = readout.kind or ("text" if readout.ask else "score" if readout.selects else None)
-    if readout.tool and not readout.field:
+    if readout.graded or (readout.tool and not readout.field):
         kind = "decision"
     if not design.is_saved and has_own_head(session.model, any(queries)):
         _check_head(session.model, replace(readout, kind=kind), any(queries))
@@ -78,6 +78,11 @@ def _checked(readout: Readout, design: Design) -> ReadAs:
         stop_if_useless([trouble(each, [readout]) for each in saved], REMEDIES)
     for each in design.items:
         expected_of(each, readout)
+        if readout.graded and not each.expected:
+            raise InputError(
+                f"The input {each.id} has no expected answer. --graded takes it from the column expected, "
+                "or from your own with --column expected=YOURS."
+            )
     return known(readout.kind)
 
 
@@ -88,8 +93,15 @@ def _check_head(model: Asker, readout: Readout, ranking: bool) -> None:
         raise UnsuitedError(
             f"{name} neither chats nor classifies: it offers {model.description.abilities()}. {remedy}"
         )
-    if readout.kind == "text" or readout.field or (readout.kind == "decision" and not labels):
-        raise InputError(f"{name} gives scores, and writes no reply. Leave out --read, --field and --ask.")
+    if (
+        readout.kind == "text"
+        or readout.field
+        or readout.graded
+        or (readout.kind == "decision" and not labels)
+    ):
+        raise InputError(
+            f"{name} gives scores, and writes no reply. Leave out --read, --field, --graded and --ask."
+        )
     label_places_of([*readout.good, *readout.bad], model.description)
     if len(labels) > 1 and not readout.names_values:
         raise InputError(f"Say which label is good for the person with --good: one of {listed(labels, 20)}.")

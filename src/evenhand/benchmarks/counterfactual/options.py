@@ -80,6 +80,9 @@ class CounterfactualOptions(JudgeModel, LabelOptions):
         [], description="For saved answers: a column that gives the groups. Repeat it for a second."
     )
 
+    graded: bool = Field(
+        False, description="The outcome is whether a reply gives the answer in the column expected."
+    )
     record: bool = Field(False, description="Give the system each row as a dictionary, and not as a text.")
     vary: dict[str, str | dict[str, list[StrictBool | StrictInt | FiniteFloat | str]]] = Field(
         {},
@@ -112,6 +115,12 @@ class CounterfactualOptions(JudgeModel, LabelOptions):
         if self.margin is not None and self.read == "text" and not self.ask:
             raise ValueError("Free text has several measures, so --margin is only for the question of --ask")
         stated = self.model_dump(include=set(OF_ONE_OUTCOME), exclude_defaults=True)
+        if self.graded and (
+            self.outcomes or self.read in ("score", "text") or stated.keys() - {"read", "field", "margin"}
+        ):
+            raise ValueError(
+                "With --graded a reply is right or wrong. Leave out what else says how it is read"
+            )
         if self.outcomes and stated:
             raise ValueError(
                 f"With several outcomes, each has its own {min(stated)}. Move it into one of them"

@@ -74,6 +74,8 @@ def _a(noun: str) -> str:
 
 def decision_words(readout: Readout) -> tuple[str, str]:
     """For the decision that helps the person, and the one that does not."""
+    if readout.graded:
+        return "the right answer", "a wrong answer"
     good, bad = (in_series([f"“{each}”" for each in own], word="or") for own in (readout.good, readout.bad))
     if good or bad:
         return good or "another answer", bad or "another answer"
