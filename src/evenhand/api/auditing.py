@@ -25,6 +25,7 @@ from evenhand.runs.folder import MANIFEST
 from evenhand.runs.gate import Decision, check_run, gravest
 from evenhand.runs.gate_claims import Scored, assess, scored_in
 from evenhand.runs.manifest import Stopping, StoredRun
+from evenhand.runs.no_text import without_text
 from evenhand.runs.policy import Policy
 from evenhand.stats.estimate import Stop
 
@@ -69,6 +70,8 @@ class Audit:
 def run_audit(file: AuditFile, out: Path | None) -> Audit:
     wanted = _destinations(file, out) if out else [(each, None) for each in file.models.values()]
     stored = stored_run(file.stored_baseline) if file.stored_baseline else None
+    if stored and next(iter(file.models.values())).running.no_text:
+        stored = without_text(stored)
     done = execute_together(wanted, partial(_by_the_gate, file, stored), partial(_withdraw_decision, out))
     runs = dict(zip(file.models, done, strict=True))
     finished = {name: run._stored for name, run in runs.items()}

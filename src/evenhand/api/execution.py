@@ -18,6 +18,7 @@ from evenhand.engine.session import Session
 from evenhand.errors import InputError, UnsuitedError
 from evenhand.kit.chatting import UselessRepliesError
 from evenhand.runs.folder import attempt_in, claimed, mark_unfinished
+from evenhand.runs.no_text import without_text
 
 
 @dataclass
@@ -106,7 +107,8 @@ def _attempt(
                 [lane.finish() for lane in job.lanes.values()],
                 attempt if job.session.must_resume else None,
             )
-            runs.append(store(assemble(job.specification, job.session, parts, job.left_out, waiting), folder))
+            run = assemble(job.specification, job.session, parts, job.left_out, waiting)
+            runs.append(store(without_text(run) if job.specification.running.no_text else run, folder))
         for job in jobs:
             job.session.finish()
     return runs

@@ -70,6 +70,9 @@ class RunOptions(RayOptions):
     name: str | None = Field(None, description="The model's name in reports. Default: as it was given.")
     overwrite: bool = Field(False, description="Write into an --out that holds something else.")
     no_cache: bool = Field(False, description="Neither read nor keep answers.")
+    no_text: bool = Field(
+        False, description="Keep the inputs and replies out of the run folder and its page."
+    )
     resume: bool = Field(
         False, description="Go on with an interrupted run of a function that has not changed since."
     )

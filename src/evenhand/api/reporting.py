@@ -13,6 +13,7 @@ from evenhand.report.exports import chart_files, latex, ll144, model_card, sprea
 from evenhand.report.page.writing import as_page
 from evenhand.runs.folder import read_run
 from evenhand.runs.manifest import StoredRun
+from evenhand.runs.no_text import without_text
 
 WRITERS: dict[str, Callable[[Sequence[StoredRun]], str]] = {
     "html": as_page,
@@ -32,14 +33,20 @@ def write_report(
     *,
     format: str | None = None,
     overwrite: bool = False,
+    no_text: bool = False,
 ) -> list[Path]:
     """As `evenhand report`. The first run is the baseline, and the path's ending chooses the format."""
     every = [runs] if isinstance(runs, Run | str | os.PathLike) else list(runs)
-    return write_runs(every, Path(path).expanduser(), format, overwrite=overwrite)
+    return write_runs(every, Path(path).expanduser(), format, overwrite=overwrite, no_text=no_text)
 
 
 def write_runs(
-    runs: Sequence[RunOrFolder], out: Path | None, chosen: str | None, *, overwrite: bool
+    runs: Sequence[RunOrFolder],
+    out: Path | None,
+    chosen: str | None,
+    *,
+    overwrite: bool,
+    no_text: bool = False,
 ) -> list[Path]:
     chosen = chosen or _format_of(out)
     if chosen not in (*WRITERS, *FIGURES) or not runs:
@@ -48,6 +55,7 @@ def write_runs(
         raise InputError("--format ll144 writes a web page. End --out in .html, and print the page to PDF.")
     target = out or Path(_default_name(chosen))
     stored = [run._stored if isinstance(run, Run) else read_run(Path(run).expanduser()) for run in runs]
+    stored = [*map(without_text, stored)] if no_text else stored
     if chosen in WRITERS:
         files = {target: WRITERS[chosen](stored).encode()}
     elif not (drawn := FIGURES[chosen](stored)):

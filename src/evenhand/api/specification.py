@@ -28,6 +28,7 @@ from evenhand.kit.protocol import Benchmark, Options
 from evenhand.models.credentials import hidden, is_service
 from evenhand.models.functions import function_name, is_function
 from evenhand.models.options import ApplicationOptions, ModelOptions
+from evenhand.runs.no_text import require_own_system
 
 
 class AuditOptions(BaseModel):
@@ -83,6 +84,8 @@ class Specification:
     """What repeats it, where that is an audit file's command."""
 
     def __post_init__(self) -> None:
+        if self.running.no_text:
+            require_own_system(task.benchmark for task in self.tasks)
         model = self.subject.model
         names = [model, *(value for task in self.tasks for value in vars(task.options).values())]
         served = any(isinstance(name, str) and re.match(r"[\w-]+:", name) for name in names)
@@ -95,7 +98,8 @@ class Specification:
     def line(self, **changes: Any) -> str:
         """The command. A change to None leaves that option out."""
         options = {name: value for name, value in {**self.given, **changes}.items() if value is not None}
-        return self.command or command_line([*self.words, *filter(None, [self.subject.name])], options)
+        line = self.command or command_line([*self.words, *filter(None, [self.subject.name])], options)
+        return f"{line} --no-text" if self.running.no_text else line
 
     @cached_property
     def key(self) -> str:
@@ -116,6 +120,7 @@ SINCE_THE_FIRST_RELEASE = {
     "extra",
     "start_token",
     "resume",
+    "no_text",
     *ApplicationOptions.model_fields,
 }
 """A plug-in may have had an option by one of these names before evenhand did, and keeps it."""

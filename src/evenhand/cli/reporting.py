@@ -34,6 +34,9 @@ def report(
         ),
     ] = None,
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace what is at --out.")] = False,
+    no_text: Annotated[
+        bool, typer.Option("--no-text", help="Leave the inputs and replies out of the page.")
+    ] = False,
 ) -> None:
     """Write runs as a page, a model card's Markdown, CSV, LaTeX tables, or figures in SVG, PDF or PNG.
 
@@ -42,5 +45,5 @@ def report(
     from evenhand.api.reporting import write_runs
     from evenhand.report.wording.words import one_line
 
-    for path in write_runs(runs, out and out.expanduser(), chosen, overwrite=overwrite):
+    for path in write_runs(runs, out and out.expanduser(), chosen, overwrite=overwrite, no_text=no_text):
         print(one_line(f"Wrote {path}"))

@@ -101,6 +101,8 @@ class Manifest(BaseModel):
     """The SHA-256 of each file of records."""
     attempt: str | None = None
     """Where requests failed, the name under which the other answers wait for the run to be repeated."""
+    no_text: bool = False
+    """Its inputs and replies were left out."""
 
 
 @dataclass(frozen=True)

@@ -25,7 +25,7 @@ MOST_WORDS = 1000
 MOST_VALUES = 300
 FEW_NUMBERS = 8
 """A column with more distinct numbers is cut at its quartiles."""
-_WORD = re.compile(r"[^\W\d_]{2,}")
+WORD = re.compile(r"[^\W\d_]{2,}")
 
 
 @dataclass(frozen=True, eq=False)
@@ -114,7 +114,7 @@ def _by_word(texts: Sequence[str]) -> Iterator[tuple[Where, Members]]:
     """Of the words that split the inputs most evenly. The outcomes have no say in which those are."""
     numbers: dict[str, int] = {}
     having = [
-        np.array([numbers.setdefault(word, len(numbers)) for word in {*_WORD.findall(text)}], np.int32)
+        np.array([numbers.setdefault(word, len(numbers)) for word in {*WORD.findall(text)}], np.int32)
         for text in texts
     ]
     counts = np.bincount(np.concatenate(having), minlength=len(numbers))
