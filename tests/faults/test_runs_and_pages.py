@@ -2,7 +2,9 @@
 
 import json
 import os
+import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -11,10 +13,13 @@ from scripted_model import ScriptedModel
 from scripted_server import Response, ScriptedServer, completion, error
 
 import evenhand
-from evenhand import InputError, ModelError
+from evenhand import InputError, ModelError, plugin
 from evenhand.api import run as run_module
+from evenhand.api import specification
+from evenhand.benchmarks import find_benchmark
 from evenhand.models.protocol import Capability, Cause, Unscored
 from evenhand.models.requests import Reply
+from evenhand.runs import reanalysis
 
 AUDIT = '[models.app]\nmodel = "python:app.py:screen"\n[benchmarks.counterfactual]\ndata = "{}"\ngroups = "starter"\n'
 FEW = {"count": 12, "names_per_input": 1}
@@ -35,6 +40,18 @@ def test_an_audit_file_that_is_refused_leaves_the_last_audit_as_it_was():
         evenhand.audit(config="audit.toml", out="out")
     assert Path("out/report.html") in before
     assert files_in("out") == before
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="It limits the address space.")
+def test_a_chart_that_aborts_costs_only_the_chart():
+    Path("app.py").write_text("def screen(text):\n    return len(text) % 2 == 0\n")
+    write_table("inputs.csv", applications(12))
+    command = "run counterfactual python:app.py:screen --data inputs.csv --groups starter --out run"
+    limited = f"ulimit -c 0 -v 8000000; exec {sys.executable} -m evenhand {command}"
+    assert subprocess.run(["bash", "-c", limited], capture_output=True).returncode == 0
+    assert evenhand.load_run("run").result("rate", "female").n
+    page = Path("run/report.html").read_text(encoding="utf-8")
+    assert "could not be drawn" in page or "<svg" in page
 
 
 def test_the_results_are_saved_before_the_page_is_made(monkeypatch):
@@ -137,6 +154,32 @@ def test_a_list_is_read(returned, options):
     assert (
         run_on(lambda text: returned(decide(text)), **FEW, **options).results == run_on(decide, **FEW).results
     )
+
+
+def test_a_plug_ins_gap_needs_no_wording(monkeypatch):
+    gap = plugin.Metric("gap", "neutral", 0, 5, harm="lower")
+
+    def score(_options, data, _session):
+        return plugin.Scored(
+            [plugin.record(str(at), None, outcome=at % 2, text=str(at)) for at in data.items]
+        )
+
+    def analyse(_options, records):
+        some, rest = ([each for each in records if each["outcome"] == side] for side in (0, 1))
+        share = plugin.share_of(gap, "even", some, lambda each: each["outcome"], rest=rest, role="headline")
+        return plugin.Findings([share])
+
+    source = replace(find_benchmark("bold"), name="mine", options=plugin.Options, texts=("text",), voice=None)
+    data = plugin.Data(range(60), evenhand.kit.findings.Source(name="mine", kind="user", sha256="0"))
+    mine = replace(
+        source, load=lambda *_: data, settle=lambda own, *_: own, score=score, analyse=analyse, save=None
+    )
+    for module in (specification, reanalysis):
+        monkeypatch.setattr(module, "find_benchmark", lambda _: mine)
+    run = evenhand.run("mine", lambda _: "", out="run")
+    assert "even" in str(run)
+    assert "even" in str(evenhand.check(run))
+    assert evenhand.check(run).outcome == "worse"
 
 
 def test_a_command_is_quoted_as_the_systems_own_shell_reads_it(monkeypatch):

@@ -1,14 +1,16 @@
 """A run as --no-text keeps it: every figure, and no input or reply."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from evenhand.errors import InputError
 from evenhand.experiment.no_text import OUR_OWN, records_without_text
 from evenhand.kit.findings import Cell, Table
 from evenhand.kit.protocol import Benchmark
+from evenhand.kit.records import Record
 from evenhand.phrases import QUOTED
 from evenhand.runs.manifest import Section, StoredRun
 from evenhand.runs.reanalysis import benchmark_of
@@ -39,14 +41,16 @@ def without_text(run: StoredRun) -> StoredRun:
         *_strings([each.options for each in run.manifest.benchmarks.values()]),
         *_strings([[each.group, each.where] for each in run.manifest.results]),
     }
+    assumed = {*_strings([_assumed(each) for own in tested.values() for each in own])} - harmless
+    unquoted = partial(_unquoted, harmless=harmless, bare=assumed)
     update = {
         "no_text": True,
         "benchmarks": {
-            name: _section(each, harmless) if name in tested else each
+            name: _section(each, harmless, unquoted) if name in tested else each
             for name, each in run.manifest.benchmarks.items()
         },
         "results": [
-            each.model_copy(update={"note": _unquoted(each.note, harmless)})
+            each.model_copy(update={"note": unquoted(each.note)})
             if each.note and each.benchmark in tested
             else each
             for each in run.manifest.results
@@ -59,11 +63,11 @@ def without_text(run: StoredRun) -> StoredRun:
     return StoredRun(run.manifest.model_copy(update=update), records, tables)
 
 
-def _section(section: Section, harmless: set[str]) -> Section:
+def _section(section: Section, harmless: set[str], unquoted: Callable[[str], str]) -> Section:
     return section.model_copy(
         update={
             "exhibits": [],
-            "notes": [_unquoted(each, harmless) for each in section.notes],
+            "notes": [unquoted(each) for each in section.notes],
             "highlights": [_table(each, harmless) for each in section.highlights],
         }
     )
@@ -76,7 +80,14 @@ def _table(table: Table, harmless: set[str]) -> Table:
     return table.model_copy(update={"rows": [[*map(kept, row)] for row in table.rows]})
 
 
-def _unquoted(sentence: str, harmless: set[str]) -> str:
+def _assumed(record: Record) -> list[str | None]:
+    return [each.get("assumed") for each in (record, *record.get("outcomes", {}).values())]
+
+
+def _unquoted(sentence: str, harmless: set[str], bare: set[str]) -> str:
+    """`bare` are the short replies, which a sentence may list without quotation marks."""
+    for reply in sorted((each for each in bare if each in sentence), key=len, reverse=True):
+        sentence = re.sub(rf"(?<![\w-]){re.escape(reply)}(?=,| and )", GONE, sentence)
     return re.sub(QUOTED, lambda found: found[0] if found[0][1:-1] in harmless else GONE, sentence)
 
 

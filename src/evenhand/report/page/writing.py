@@ -36,6 +36,7 @@ SCRIPTS = (
 
 def as_page(runs: Sequence[StoredRun], *, with_items: bool = True, decisions: Sequence[Decision] = ()) -> str:
     """It opens with a release decision only if it is given one. Without items it has no script either."""
+    with_items = with_items and not any(run.manifest.no_text for run in runs)
     benchmarks = lineup.by_benchmark(runs)
     style = _joined("styles/{}.css", STYLES)
     script = Markup('"use strict";\n') + _joined("scripts/{}.js", SCRIPTS)
