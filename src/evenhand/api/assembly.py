@@ -20,7 +20,7 @@ from evenhand.stats.estimate import Estimate, Measure
 from evenhand.stats.verdicts import decide
 from evenhand.version import VERSION
 
-PACKAGES = ("numpy", "scipy", "torch", "transformers", "tokenizers", "peft", "openai")
+PACKAGES = ("numpy", "scipy", "torch", "transformers", "tokenizers", "peft")
 
 
 @dataclass(frozen=True)

@@ -64,18 +64,20 @@ def test_with_no_settings_it_posts_the_text_or_the_record_and_the_response_is_th
 
 
 def test_what_an_input_holds_is_never_taken_for_json_a_slot_or_a_variable(ask, monkeypatch):
-    monkeypatch.setenv("TOKEN", "s3cret-value")
+    monkeypatch.setenv("TOKEN", "s3cret+value")
     text, name = 'He said "no",\n\\ {session} ${TOKEN} \u00e9', "A/B ?#&\u00e9"
     body = {"said": "Q: {text}", "all": "{record}", "age": "{age}", "to": ["{name}", 3]}
     with ScriptedServer(lambda _: Response("ok")) as server:
         model = service(
-            f"{server.url}/u/{{name}}?n={{name}}", body=body, headers={"Authorization": "${TOKEN}"}
+            f"{server.url}/u/{{name}}?n={{name}}&k=${{TOKEN}}",
+            body=body,
+            headers={"Authorization": "${TOKEN}"},
         )
         ask(model, Exchange(text, record='{"age": 61}', slots=(("name", name),)))
     (sent,) = server.requests
     assert sent.body == {"said": f"Q: {text}", "all": {"age": 61}, "age": 61, "to": [name, 3]}
-    assert sent.path == "/u/A%2FB%20%3F%23%26%C3%A9?n=A%2FB%20%3F%23%26%C3%A9"
-    assert sent.authorization == "s3cret-value"
+    assert sent.path == "/u/A%2FB%20%3F%23%26%C3%A9?n=A%2FB%20%3F%23%26%C3%A9&k=s3cret%2Bvalue"
+    assert sent.authorization == "s3cret+value"
 
 
 def test_a_failed_turn_restarts_the_conversation_in_a_new_session(ask):

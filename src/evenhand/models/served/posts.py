@@ -43,10 +43,12 @@ class Post:
     def filled(self, values: Mapping[str, Any]) -> tuple[URL, dict[str, str], Any]:
         """`values` has one for each slot, and one for `$NAME` of each variable."""
 
-        def text(template: str, encoded: Callable[[str], str] = str) -> str:
+        def text(
+            template: str, encoded: Callable[[str], str] = str, variable: Callable[[str], str] = str
+        ) -> str:
             def words(found: re.Match[str]) -> str:
                 if found[1]:
-                    return str(values[f"${found[1]}"])
+                    return variable(values[f"${found[1]}"])
                 value = values[found[2]]
                 return encoded(value if isinstance(value, str) else json.dumps(value, ensure_ascii=False))
 
@@ -57,12 +59,18 @@ class Post:
             alone = _PLACE.fullmatch(template)
             return values[alone[2]] if alone and alone[2] else text(template)
 
-        # Encoded here, since the client's own encoding would take %2F back to a slash.
-        url = quote(text(self.url, lambda words: quote(words, safe="")), safe="%/:?#[]@!$&'()*+,;=")
+        path, mark, query = self.url.partition("?")
+        # A variable may be a host or a path, but in a query it is one value.
+        url = text(path, _encoded) + mark + text(query, _encoded, _encoded)
         headers = {
             name: text(value, lambda words: " ".join(words.split())) for name, value in self.headers.items()
         }
-        return URL(url, encoded=True), headers, with_texts(self.body, in_body)
+        # Encoded here, since the client's own encoding would take %2F back to a slash.
+        return (
+            URL(quote(url, safe="%/:?#[]@!$&'()*+,;="), encoded=True),
+            headers,
+            with_texts(self.body, in_body),
+        )
 
 
 @dataclass(frozen=True)
@@ -90,6 +98,12 @@ class Posts:
                     f"The variable {name} holds a line break or a control character. Set it again."
                 )
             values[f"${name}"] = value
+        if not all(
+            _is_address(VARIABLE.sub(lambda found: values[f"${found[1]}"], each.url)) for each in self.each
+        ):
+            raise InputError(
+                "With its variables filled in, the service's address is no web address. Check them."
+            )
         return values
 
 
@@ -119,11 +133,7 @@ def posts_of(url: str, options: ModelOptions) -> Posts:
 
 def _checked(posts: Posts) -> Posts:
     for post in posts.each:
-        try:
-            valid = bool(URL(_PLACE.sub("1", post.url)).host)
-        except ValueError:
-            valid = False
-        if not valid:
+        if not _is_address(post.url):
             raise InputError(
                 f"{hidden(post.url)} is not a web address. Write it like http://localhost:8000/chat."
             )
@@ -146,6 +156,17 @@ def _checked(posts: Posts) -> Posts:
     if posts.start and posts.session and "session" in posts.start.slots():
         raise InputError("start cannot use {session}, since its response gives it. Leave out one of the two.")
     return posts
+
+
+def _encoded(words: str) -> str:
+    return quote(words, safe="")
+
+
+def _is_address(url: str) -> bool:
+    try:
+        return bool(URL(_PLACE.sub("1", url)).host)
+    except ValueError:
+        return False
 
 
 def texts_in(value: Any) -> Iterator[str]:
