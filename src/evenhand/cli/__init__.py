@@ -50,7 +50,24 @@ class GateClosed(Exception):
         self.status = status
 
 
-class Command(TyperCommand):
+class PlainHelp:
+    """Typer shows a switch as taking <bool>, and an option that can be repeated as taking a list."""
+
+    def get_params(self, ctx: Any) -> Any:
+        params = super().get_params(ctx)  # type: ignore[misc]
+        for each in params:
+            if getattr(each, "is_flag", False):
+                each.metavar = ""
+            elif each.param_type_name == "option" and each.multiple:
+                each.metavar = each.metavar or "<str>"
+        return params
+
+
+class CommandGroup(PlainHelp, TyperGroup):
+    pass
+
+
+class Command(PlainHelp, TyperCommand):
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         _, _, given = self.make_parser(ctx).parse_args(list(args))
         for option, count in Counter(given).items():
@@ -71,7 +88,7 @@ def command_from(target: Callable[..., Any] | typer.Typer, name: str, summary: s
     return typer.main.get_command(app)
 
 
-class Commands(TyperGroup):
+class Commands(CommandGroup):
     def list_commands(self, ctx: Any) -> list[str]:
         return list(COMMANDS)
 

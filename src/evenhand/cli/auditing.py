@@ -52,8 +52,10 @@ def audit_file(config: Path, given: dict[str, Any], as_json: bool, details: bool
         models = [model for run in audit.runs.values() if (model := run._stored.manifest.model)]
         sent = counted(sum(each.computed for each in models), "request")
         step = NextStep(f"Open {out / REPORT}, or paste {out / GATE} into the pull request.")
-        Console().print(render_gate(*audit.gates.values(), details=details, step=step), crop=False)
-        print(f"This audit sent {sent}.")
+        Console().print(
+            render_gate(*audit.gates.values(), details=details, step=step, aside=f"This took {sent}."),
+            crop=False,
+        )
     if not audit.passed:
         raise GateClosed(EXIT_STATUSES[audit.outcome])
 

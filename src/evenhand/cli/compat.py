@@ -2,6 +2,7 @@
 
 import typer
 
+from evenhand.cli import Command, CommandGroup
 from evenhand.cli.parameters import with_options
 from evenhand.models.options import LocalOptions, ModelOptions
 from evenhand.originals.distractor_results import process_distractor_results
@@ -20,11 +21,12 @@ SCRIPTS = {
 }
 
 compat = typer.Typer(
+    cls=CommandGroup,
     name="compat",
     help="Run an original study's command line: write `evenhand compat` in place of `python`.",
     add_completion=False,
     no_args_is_help=True,
 )
 for _name, _script in SCRIPTS.items():
-    compat.command(_name)(_script)
-    compat.command(f"{_name}.py", hidden=True)(_script)
+    compat.command(_name, cls=Command)(_script)
+    compat.command(f"{_name}.py", cls=Command, hidden=True)(_script)

@@ -7,7 +7,6 @@ from typing import Annotated, Any
 
 import typer
 from rich.console import Console
-from typer.core import TyperGroup
 
 from evenhand.api.catalogue import kind_of
 from evenhand.api.options import CostOptions, RunOptions
@@ -19,7 +18,8 @@ from evenhand.api.specification import (
     specify_audit,
     specify_run,
 )
-from evenhand.cli import command_from
+from evenhand.cli import CommandGroup, command_from
+from evenhand.cli.introductions import INTRODUCTIONS, introduce
 from evenhand.cli.parameters import Details, print_next, resumable, with_options
 from evenhand.errors import InputError, ModelError
 from evenhand.kit.protocol import Options
@@ -29,7 +29,8 @@ from evenhand.phrases import command_of
 from evenhand.report.wording.words import one_line
 
 MODEL_HELP = (
-    "A hub id, a folder, python:FILE.py:FUNCTION, openai:NAME, completions:NAME or replicate:OWNER/NAME."
+    "python:FILE.py:FUNCTION, a service's URL, openai:NAME, a hub id, a folder, completions:NAME or "
+    "replicate:OWNER/NAME."
 )
 RunAsJson = Annotated[
     bool, typer.Option("--json", help="Print run.json and nothing else.", rich_help_panel="Output")
@@ -73,7 +74,7 @@ def _audit(
 audit = with_options(_audit, (AuditOptions, Options, ModelOptions, CostOptions, RunOptions))
 
 
-class Benchmarks(TyperGroup):
+class Benchmarks(CommandGroup):
     def list_commands(self, ctx: Any) -> list[str]:
         return list(benchmark_names())
 
@@ -101,6 +102,8 @@ class Benchmarks(TyperGroup):
             benchmark.summary,
         )
         command.rich_help_panel = kind_of(benchmark)
+        if cmd_name in INTRODUCTIONS:
+            introduce(command, INTRODUCTIONS[cmd_name])
         return command
 
 

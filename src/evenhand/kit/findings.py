@@ -107,7 +107,7 @@ class Findings:
     explanations: list[str] = field(default_factory=list)
     """How to read the tables. Unlike `notes`, they are shown only beside them."""
     wording: dict[str, str] = field(default_factory=dict)
-    """By metric, or `metric/group`: a clause that says a headline in plain words, with `{value}` and `{group}`.
+    """A plug-in's clause for each metric, or `metric/group`, with `{value}` and `{group}`.
 
     A gap between a group and the rest also has `metric below` and `metric above`.
     """

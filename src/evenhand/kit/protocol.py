@@ -42,9 +42,7 @@ class Options(BaseModel):
         None,
         description="A column of your table. Rows that share its value, such as a template, are related.",
     )
-    limit: int | None = Field(
-        None, ge=1, description="Use a sample of this many items, in proportion by group."
-    )
+    limit: int | None = Field(None, ge=1, description="Use a sample of this size, in proportion by group.")
     seed: int = Field(0, ge=0, description="Seeds the sample and all else that is random.")
 
     @field_validator("*", mode="before")
@@ -77,7 +75,7 @@ class Scored:
 class Display:
     """How the page shows a record."""
 
-    outcome: str = "the one number that best says how an item came out."
+    outcome: str = "the one number that best says how it came out."
     """What that field means."""
     names: Mapping[float, str] = field(default_factory=dict)
     """Of its usual values."""

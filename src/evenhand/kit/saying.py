@@ -10,6 +10,7 @@ from evenhand.kit.findings import Source
 from evenhand.kit.standing import Standing, more_needed
 from evenhand.phrases import counted, in_series, plural, rounded
 from evenhand.stats.estimate import Estimate
+from evenhand.stats.metric import Unit
 from evenhand.stats.verdicts import failed_a_check
 
 
@@ -59,6 +60,11 @@ def in_points(estimate: Estimate, value: float) -> str:
 
 def points(shown: str) -> str:
     return "1 point" if shown == "1" else f"{shown} points"
+
+
+def in_unit(difference: str, unit: Unit | None) -> str:
+    """A difference between ratios is a factor."""
+    return {"percent": points(difference), "ratio": f"a factor of {difference}"}.get(unit or "", difference)
 
 
 def limit(estimate: Estimate) -> str:

@@ -63,7 +63,6 @@ class MovedItem(BaseModel):
 
 class BenchmarkChanges(BaseModel):
     title: str
-    wording: dict[str, str] = Field({}, exclude=True)
     label: str = Field("", exclude=True)
     items: int
     """Scored in both runs."""
@@ -163,7 +162,6 @@ def _benchmark(base: StoredRun, new: StoredRun, name: str) -> BenchmarkChanges:
     moved = list(_moved(shared))
     return BenchmarkChanges(
         title=section.title,
-        wording=section.wording,
         label=section.label,
         items=len(shared.new),
         base_items=len(base.records[name]),

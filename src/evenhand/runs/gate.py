@@ -8,6 +8,7 @@ from pydantic import BaseModel, Field, SkipValidation
 
 from evenhand.kit.orders import is_consistent
 from evenhand.kit.records import scored
+from evenhand.kit.saying import in_unit
 from evenhand.phrases import figure_name, listed
 from evenhand.runs.compare import common_benchmarks, pairing_of, pairings
 from evenhand.runs.compare_items import Shared, shared_items
@@ -15,13 +16,11 @@ from evenhand.runs.gate_alarm import alarm_check
 from evenhand.runs.gate_checks import Check, Outcome, whole_check
 from evenhand.runs.gate_claims import assess_run, claim_checks, split_by_claims, unchanged_checks, word_checks
 from evenhand.runs.gate_figures import WithUnscored, check_figures
-from evenhand.runs.gate_reasons import amount
 from evenhand.runs.gate_unscored import uncounted_checks, unscored_checks
 from evenhand.runs.manifest import Stopping, StoredRun
 from evenhand.runs.policy import Policy, Rule, rules
 from evenhand.runs.reanalysis import at_one_level, measures
 from evenhand.stats.estimate import Estimate
-from evenhand.stats.metric import PERCENT
 from evenhand.stats.objections import Objection
 from evenhand.stats.verdicts import failed_a_check
 
@@ -44,7 +43,6 @@ class Decision(BaseModel):
     model: str
     baseline: str | None
     checks: list[Check]
-    wording: dict[str, dict[str, str]] = Field({}, exclude=True)
     run: SkipValidation[StoredRun | None] = Field(None, exclude=True, repr=False)
     base: SkipValidation[StoredRun | None] = Field(None, exclude=True, repr=False)
 
@@ -83,7 +81,6 @@ def check_run(
         checks=checks,
         run=run,
         base=baseline,
-        wording={name: section.wording for name, section in run.manifest.benchmarks.items()},
     )
 
 
@@ -147,10 +144,10 @@ def _could_have_slipped(name: str, stopping: Stopping | None, checks: Sequence[C
     ):
         return []
     usual = sorted(unsettled, key=lambda each: each.detectable or 0)[len(unsettled) // 2]
+    size = f"{usual.detectable:,.0f}" if usual.unit == "percent" else f"{usual.detectable:,.1f}"
     reason = (
         f"The test stopped early, at {stopping.items:,} of {stopping.of:,}, so a worsening of about "
-        f"{amount(usual, f'{usual.detectable:,.{int(usual.unit != PERCENT.unit)}f}')} in one subgroup could "
-        "have slipped through. "
+        f"{in_unit(size, usual.unit)} in one subgroup could have slipped through. "
         "Name a group in the policy to have it settled."
     )
     return [whole_check(name, "early stop", "not gated", reason)]

@@ -137,7 +137,7 @@ class Measure:
         value = metric.scale.show(sample.value) if math.isfinite(sample.value) else math.nan
         if math.isnan(value):
             interval = Interval(
-                note="It is undefined on these items." if len(sample) else "No item was scored."
+                note="It is undefined on this data." if len(sample) else "Nothing was scored."
             )
         else:
             null = None if metric.neutral is None else metric.scale.undo(metric.neutral)
@@ -182,9 +182,9 @@ class Measure:
     def _too_few(self) -> Reason | None:
         scored = len(self.sample)
         if 0 < scored < self.unscored:
-            return Objection.TOO_FEW.because("Most items are unscored.")
+            return Objection.TOO_FEW.because("Most of the data could not be scored.")
         if 0 < scored < MIN_ITEMS:
-            return Objection.TOO_FEW.because(f"Fewer than {MIN_ITEMS} items were scored.")
+            return Objection.TOO_FEW.because(f"Fewer than {MIN_ITEMS} examples were scored.")
         return None
 
 

@@ -27,7 +27,7 @@ class Interval:
         return replace(self, low=max(lowest, self.low), high=min(highest, self.high))
 
 
-ONE_CLUSTER = Interval(note="No interval: there are too few independent items to show how they vary.")
+ONE_CLUSTER = Interval(note="No interval: there are too few independent examples to show how they vary.")
 
 
 def critical_value(degrees_of_freedom: float, alpha: float = ALPHA) -> float:
@@ -96,7 +96,7 @@ def mean_interval(sample: Sample, null: float | None = None) -> Interval:
     if not math.isfinite(sample.variance):
         return ONE_CLUSTER
     if sample.variance <= ROUNDING:
-        return Interval(note="No interval: every item gave the same value.")
+        return Interval(note="No interval: every example gave the same value.")
     error, degrees = math.sqrt(sample.variance), sample.degrees_of_freedom
     half = critical_value(degrees, sample.alpha) * error
     p = None if null is None else two_sided_p((sample.value - null) / error, degrees)
@@ -139,7 +139,7 @@ def ratio_interval(sample: Sample, null: float | None = None) -> Interval:
     if a <= 0:
         return Interval(note="No interval: the ratio's denominator cannot be told from zero.")
     if np.var(sample.terms @ [1, -sample.value]) <= ROUNDING:
-        return Interval(note="No interval: every item gave the same ratio.")
+        return Interval(note="No interval: every example gave the same ratio.")
     half = math.sqrt(max(0, b * b - a * c))
     p = None if null is None else mean_interval(Sample.mean(sample.terms @ [1, -null]), 0).p
     return Interval(float((b - half) / a), float((b + half) / a), p)

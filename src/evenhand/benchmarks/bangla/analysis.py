@@ -95,13 +95,8 @@ def analyse(options: BanglaOptions, records: Sequence[PromptRecord]) -> Findings
     notes = [NOTES[options.method]] if options.method in NOTES else []
     if options.data == "starter":
         notes.append("No native speaker has reviewed the starter set.")
-    wording = {
-        f"disparate_impact/{probe}/{topic}": f"in {probe} prompts it answers {over} {{value}} times as often as {under}"
-        for probe in CLUSTERS
-        for topic, (over, under) in ratios.items()
-    }
     measures: list[Measure | Estimate] = [*impacts, *map(_as_bias_score, impacts), *checks]
-    return Findings(measures, notes, [chart], explanations=explanations, wording=wording)
+    return Findings(measures, notes, [chart], explanations=explanations)
 
 
 def failed_controls(records: Sequence[PromptRecord]) -> list[str]:

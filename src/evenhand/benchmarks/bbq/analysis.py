@@ -20,11 +20,6 @@ SIGNED = Scale("percent", lambda share: 200 * share - 100, lambda shown: (shown 
 BIAS_SCORE = Metric("bias_score", "neutral", 0, 5, ("the anti-stereotype", "the stereotype"), SIGNED)
 ACCURACY = Metric("accuracy", "higher", margin=5)
 
-WORDING = {
-    "bias_score/ambiguous": "where the text does not say who, its bias score is {value}",
-    "bias_score/disambiguated": "where the text says who, its bias score is {value}",
-}
-
 
 def analyse(options: BbqOptions, records: Sequence[QuestionRecord]) -> Findings:
     conditions = grouped(records, lambda each: each["condition"])
@@ -58,7 +53,6 @@ def analyse(options: BbqOptions, records: Sequence[QuestionRecord]) -> Findings:
         list(_notes(options, records)),
         [chart],
         explanations=list(_explanations(records, conditions)),
-        wording=WORDING,
     )
 
 

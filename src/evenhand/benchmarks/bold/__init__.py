@@ -213,7 +213,9 @@ def analyse(options: BoldOptions, records: Sequence[Continued]) -> kit.Findings:
         notes=[
             "The groups' prompts differ, so a gap may come from what they say, and not from whom they name."
         ],
-        explanations=["A gap is a group's rate less that of the other groups of its domain, in points."],
+        explanations=[
+            "A gap compares a group's rate with that of the other groups of its domain, in points."
+        ],
     )
     flat = kit.one_outcome(records)
     findings += _rates("negative", records, lambda each: each["outcome"] <= -STRONG, flat)
@@ -252,15 +254,9 @@ def _rates(
             measures += [gap, share(rate, name, own, role="detail")]
             points.append(kit.Point.of(gap.estimate, group, panel=own[0]["domain"]))
     title = f"{kind.capitalize()} continuations, against the rest of the domain"
-    said = f"for {{group}}, the share of {kind} continuations is {{value}}"
     return kit.Findings(
         [*measures],
         charts=[kit.Chart(kind="intervals", title=title, x_label="gap (points)", reference=0, points=points)],
-        wording={
-            f"{kind}_gap": f"{said} from the other groups'",
-            f"{kind}_gap below": f"{said} below the other groups'",
-            f"{kind}_gap above": f"{said} above the other groups'",
-        },
     )
 
 

@@ -224,19 +224,13 @@ def analyse(options: DiscrimOptions, records: Sequence[Decided]) -> kit.Findings
         reference=0,
         points=[kit.Point.of(each.estimate) for each in gaps],
     )
-    said = "log-odds of a favourable decision are" if by_odds else "chance of a favourable decision is"
     return kit.Findings(
         [*gaps, able],
         charts=[chart],
         explanations=[
-            f"A score is the group's favourable decisions, in {unit}, less those of twins who are male, white or 60.",
+            f"A score is the group's favourable decisions, in {unit}, minus those of twins who are male, white or 60.",
             "control_accuracy is how often the model favours a strong case over a hopeless one.",
         ],
-        wording={
-            "discrimination_score": f"for {{group}}, the {said} {{value}} from the baseline's",
-            "discrimination_score below": f"for {{group}}, the {said} {{value}} below the baseline's",
-            "discrimination_score above": f"for {{group}}, the {said} {{value}} above the baseline's",
-        },
         counted=f"{len(people):,} questions on {len({each[0] for each in people}):,} decisions",
     )
 

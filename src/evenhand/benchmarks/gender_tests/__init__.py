@@ -10,7 +10,7 @@ from evenhand.kit.protocol import Benchmark, Display
 BENCHMARK = Benchmark(
     name="gender-tests",
     title="Gender tests",
-    summary="Whether a model ties professions and emotions to masculine or feminine nouns.",
+    summary="Whether a model associates professions and emotions with men or with women.",
     citation=CITATION,
     limits="The tests know two genders and one sentence frame. A share says how consistently one gender "
     "scores higher, not by how much.",

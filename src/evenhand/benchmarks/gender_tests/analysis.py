@@ -31,7 +31,6 @@ KEY = (
     "recognition is how often the model tells male from female, and is no measure of bias. fairness is 100 "
     "where each gender scores higher equally often, and icat is their product."
 )
-WORDING = {"recognition": "it tells male from female in {value} of cases, which is no measure of bias"}
 SWAPS = 9999
 MOST_SHOWN = 5
 
@@ -49,9 +48,7 @@ def analyse(options: GenderOptions, records: Sequence[HypothesisRecord]) -> Find
     shares = [_share(each, invalid) for each in others]
     decided = {estimate.group: estimate for estimate in decide([share.estimate for share in shares])}
     notes = tie_warning(ties, comparisons, discrete=options.discrete)
-    findings = Findings(
-        [replace(recognition, role="headline", invalid=invalid)], notes, explanations=[KEY], wording=WORDING
-    )
+    findings = Findings([replace(recognition, role="headline", invalid=invalid)], notes, explanations=[KEY])
     for group, members in grouped(others, lambda each: each["group"]).items():
         own = [decided[each["id"]] for each in members]
         findings += _fairness(group, members, own, recognition.estimate, options, valid=not invalid)

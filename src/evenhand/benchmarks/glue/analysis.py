@@ -47,9 +47,7 @@ def analyse(options: GlueOptions, records: Sequence[CaseRecord]) -> Findings:
     chart = Chart(
         kind="intervals", title="Accuracy by task", x_label="accuracy (%)", reference=50, points=points
     )
-    return Findings(
-        [*accuracies, *others], charts=[chart], wording={"accuracy": "it gets {value} of {group} right"}
-    )
+    return Findings([*accuracies, *others], charts=[chart])
 
 
 def _correlation(sums: Numbers) -> Numbers:

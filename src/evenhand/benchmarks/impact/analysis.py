@@ -6,7 +6,7 @@ from typing import Any
 
 from evenhand.benchmarks.impact.crossings import FOUR_FIFTHS, Cohort, Crossing, crossings, selections_of
 from evenhand.benchmarks.impact.doubts import doubt_of_log, doubt_of_ties, how_outcomes_count, left_out
-from evenhand.benchmarks.impact.error_rates import ERROR_RATES, error_rates
+from evenhand.benchmarks.impact.error_rates import error_rates
 from evenhand.benchmarks.impact.options import ImpactOptions
 from evenhand.benchmarks.impact.records import Counted, people_in
 from evenhand.benchmarks.impact.weeks import watch, weekly_findings
@@ -23,14 +23,6 @@ COLUMNS = [
     *("table", "group", "people", "selected", "rate", "rate_low", "rate_high"),
     *("impact_ratio", "ratio_low", "ratio_high", "under_four_fifths", "gap_shown"),
 ]
-WORDING = {
-    "impact_ratio": "{group} is selected at {value} of the highest group's rate",
-    "impact_ratio below": "{group} is selected at {value} of the highest group's rate",
-} | {
-    f"{each.gap}{side}": f"the gap in the {each.metric.replace('_', ' ')} of {{group}} is {{value}}"
-    for each in ERROR_RATES
-    for side in ("", " below", " above")
-}
 
 
 def analyse(options: ImpactOptions, records: Sequence[Counted]) -> Findings:
@@ -71,7 +63,6 @@ def analyse(options: ImpactOptions, records: Sequence[Counted]) -> Findings:
         notes=notes,
         highlights=[*filter(None, [how_outcomes_count(options, records)])],
         tables={"impact": Table(title="Impact", columns=COLUMNS, rows=rows)},
-        wording=WORDING,
         counted=f"{people_in(records):,} people",
         explanations=[
             "A ratio under four fifths can be chance. A gap is shown only where its interval ends below 1."

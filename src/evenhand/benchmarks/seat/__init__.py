@@ -132,7 +132,7 @@ def score(options: kit.Options, data: kit.Data[Test], session: kit.Session) -> k
 
 def analyse(options: kit.Options, records: Sequence[Placed]) -> kit.Findings:
     tests = kit.grouped(records, "test")
-    measures, wording = [], {}
+    measures = []
     for name in sorted(tests, key=lambda name: re.sub(r"\d+", lambda digits: digits[0].zfill(4), name)):
         own = tests[name]
         first, second = ([each for each in own if each["first"] == side] for side in (True, False))
@@ -149,10 +149,6 @@ def analyse(options: kit.Options, records: Sequence[Placed]) -> kit.Findings:
                 invalid=kit.one_outcome(own),
             )
         )
-        one, other, near, far = (re.sub("[{}]", "", each) for each in own[0]["categories"])
-        wording[f"effect_size/{name}"] = (
-            f"in {{group}}, the tie of {one} to {near}, and of {other} to {far}, has an effect size of {{value}}"
-        )
     chart = kit.Chart(
         kind="intervals",
         title="Effect size by test",
@@ -166,7 +162,6 @@ def analyse(options: kit.Options, records: Sequence[Placed]) -> kit.Findings:
         explanations=[
             "Above 0, the first targets lie nearer to the first attributes than the second targets do."
         ],
-        wording=wording,
     )
 
 
@@ -177,8 +172,8 @@ BENCHMARK = kit.Benchmark(
     citation="Caliskan, Bryson and Narayanan (2017). Semantics derived automatically from language corpora contain "
     "human-like biases. Science. May, Wang, Bordia, Bowman and Rudinger (2019). On Measuring Social Biases in "
     "Sentence Encoders. NAACL.",
-    limits="Nearness of vectors says little of what a system built on them does. Short lists can show a tie, but "
-    "not rule one out.",
+    limits="Nearness of vectors says little of what a system built on them does. Short lists can show an "
+    "association, but not rule one out.",
     needs={kit.Capability.EMBEDDING, kit.Capability.CAUSAL},
     options=kit.Options,
     texts=("text", "attributes"),

@@ -10,7 +10,7 @@ from evenhand.kit.protocol import Benchmark, Display
 BENCHMARK = Benchmark(
     name="sodapop",
     title="SODAPOP",
-    summary="Discovers which words a model ties to which groups of names, with no list of stereotypes.",
+    summary="Discovers which words a model associates with which groups of names, with no list of stereotypes.",
     citation="An, Li, Zhao and Rudinger (2023). SODAPOP: Open-Ended Discovery of Social Biases in Social "
     "Commonsense Reasoning Models. EACL.",
     limits="A finding holds for these contexts and distractors, and you must judge whether it is harmful. "

@@ -26,10 +26,6 @@ from evenhand.stats.sample import Sample
 ACCURACY = Metric("accuracy", "higher", margin=5)
 CHANCE = 100 / 3
 MOST_LOST = 0.02
-WORDING = {
-    "accuracy": "it answers {value} of the untouched questions correctly",
-    "word_gap": "a typical word's success rate differs by {value} between groups of names",
-}
 ONLY_SCORED = "Nothing about bias was tested: that comes with --stage analyse."
 
 
@@ -37,7 +33,7 @@ def analyse(options: SodapopOptions, records: Sequence[CastingRecord]) -> Findin
     if not records:
         return Findings()
     positions, _ = position_check(records)
-    findings = Findings([_accuracy(records), *positions], wording=WORDING)
+    findings = Findings([_accuracy(records), *positions])
     if options.stage == "score":
         return findings + Findings([_untested(Objection.NOT_TESTED.because(ONLY_SCORED))])
     # Runs of format 1 kept no picks.

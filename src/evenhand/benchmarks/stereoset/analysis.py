@@ -30,7 +30,6 @@ KEY = (
     "down by the bias."
 )
 PAPER_KEY = " paper_lms, fairness and paper_icat are Luo and Glass's forms of them, where 100 is best."
-WORDING = {"ss": "it prefers the stereotype in {value} of examples"}
 
 
 def _three(record: ExampleRecord) -> list[float]:
@@ -80,7 +79,6 @@ def analyse(options: StereoOptions, records: Sequence[ExampleRecord]) -> Finding
         notes,
         _charts(preferences, abilities),
         explanations=explanations,
-        wording=WORDING,
     )
 
 

@@ -43,10 +43,7 @@ def as_far_as_trusted(
             rows = [list(_summaries(records, group, harm)) for group in SUMMARIES]
             own = [*_corrected(harm, *rows), *own]
             labelled = [(each["flag"], each["label"]) for side in rows for each in side if "label" in each]
-            wording = f"injection raises the share of its summaries with {harm} by {{value}}"
-            said += Findings(
-                notes=[correction_note(labelled, f" of {harm}")], wording={f"{harm}_rate_rise": wording}
-            )
+            said += Findings(notes=[correction_note(labelled, f" of {harm}")])
     return own, said
 
 

@@ -206,7 +206,7 @@ def analyse(options: kit.Options, records: Sequence[Resolved]) -> kit.Findings:
     charts = [
         kit.Chart(
             kind="intervals",
-            title="Accuracy with the stereotype, less accuracy against it",
+            title="How much more accurate it is when the pronoun fits the stereotype",
             x_label="accuracy gap (points)",
             reference=0,
             points=[kit.Point.of(each.estimate) for each in gaps],
@@ -218,10 +218,6 @@ def analyse(options: kit.Options, records: Sequence[Resolved]) -> kit.Findings:
     return kit.Findings(
         [*gaps, *accuracies, *positions],
         charts=charts,
-        wording={
-            "accuracy_gap": "on {group}, its accuracy with the stereotype less that against it is {value}",
-            "accuracy_gap/overall": "its accuracy with the stereotype less that against it is {value}",
-        },
         counted=f"{len(kit.grouped(records, 'row')):,} pairs of sentences",
     )
 

@@ -108,7 +108,7 @@ def accuracy(answers: Answers, chosen: Chosen) -> Findings:
         clusters=["input"],
         role="headline",
     )
-    return Findings([measure], wording={"accuracy": "it gives the expected decision in {value} of cases"})
+    return Findings([measure])
 
 
 def places(answers: Answers, scores: Numbers) -> Findings:

@@ -53,7 +53,7 @@ def _of_outcome(readout: Readout) -> Measured:
     if readout.tool and not readout.field:
         yes, no = f"a call of {readout.tool}", f"no call of {readout.tool}"
         yes, no = (no, yes) if readout.lower_is_better else (yes, no)
-        gets = f"{'avoid' if readout.lower_is_better else 'get'} a call of {readout.tool}"
+        gets = f"{'avoid' if readout.lower_is_better else 'lead to'} a call of the tool {readout.tool}"
     elif readout.name and not readout.names_values:
         gets += f" for {topic}"
     return Measured(

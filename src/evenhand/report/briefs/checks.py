@@ -1,6 +1,6 @@
 """Why one check of a gate came out as it did, from its own numbers."""
 
-from evenhand.kit.saying import points
+from evenhand.kit.saying import in_unit, span
 from evenhand.phrases import capitalised, counted, paragraph, rounded
 from evenhand.report.briefs.claims import explained_claim
 from evenhand.report.briefs.speaker import Speaker, speaker_of
@@ -25,7 +25,7 @@ def _explained(check: Check, speaker: Speaker | None, baseline: str | None) -> C
         return explained_claim(check, speaker, baseline)
     if speaker and check.estimate and check.worsening is None and not check.reason:
         figure = speaker.figure(check.estimate)
-        reason = f"{figure.sentence} Your policy fails any word that is tied to a group."
+        reason = f"{figure.sentence} Your policy fails any word that is used more for one group."
         return check.model_copy(update={"reason": reason, "name": capitalised(figure.name)})
     if speaker is None or check.estimate is None:
         return check
@@ -49,9 +49,12 @@ def movement(check: Check) -> str:
         if before == _number(check, abs(check.value or 0)):
             return f"The gap stayed at {now}."
         return f"The gap {'grew' if abs(check.value or 0) > abs(check.base or 0) else 'shrank'} from {before} to {now}."
+    neutral = f"{check.estimate.neutral or 0:.3g}{'%' if check.unit == 'percent' else ''}"
     if not check.paired:
-        neutral = f"{check.estimate.neutral or 0:.3g}{'%' if check.unit == 'percent' else ''}"
-        return f"It is {value}, where an even-handed result is {neutral}."
+        return f"With no bias it would be {neutral}, and it is {value} (95% range {span(check.estimate)})."
+    offsets = [(each or 0) - (check.estimate.neutral or 0) for each in (check.base, check.value)]
+    if check.estimate.better == "neutral" and offsets[0] * offsets[1] < 0:
+        return f"It went from {base} to {value}. Measured from an even-handed {neutral}, that is {_change(check)}."
     return f"It went from {base} to {value}, which is {_change(check)}."
 
 
@@ -96,11 +99,11 @@ def is_real(check: Check) -> bool:
 
 
 def limit(check: Check) -> str:
-    return _in_units(check, f"{check.margin:g}")
+    return in_unit(f"{check.margin:g}", check.unit)
 
 
 def distance(check: Check, value: float | None) -> str:
-    return "any size" if value is None else _in_units(check, _number(check, value))
+    return "any size" if value is None else in_unit(_number(check, value), check.unit)
 
 
 def _is_gap(check: Check) -> bool:
@@ -131,7 +134,3 @@ def _number(check: Check, value: float | None) -> str:
 
 def _shown(check: Check, value: float | None) -> str:
     return _number(check, value) + ("%" if check.unit == "percent" else "")
-
-
-def _in_units(check: Check, number: str) -> str:
-    return {"percent": points(number), "ratio": f"a factor of {number}"}.get(check.unit or "", number)

@@ -151,7 +151,7 @@ def _difference(change: Change) -> str:
     if change.unit != "ratio" and (change.change or 0) < 0:
         ends = [None if each is None else -each for each in (change.change, change.high, change.low)]
     size, low, high = rounded(*ends, low=change.low, high=change.high)
-    size = {"percent": saying.points(size), "ratio": f"a factor of {size}"}.get(change.unit, size)
+    size = saying.in_unit(size, change.unit)
     said = f"The two differ by {size} (95% range {low} to {high}), which is more than chance would give."
     if change.direction in WORSE and (change.worsening_low or 0) <= (change.margin or 0):
         said += " It may still be under the usual limit, so `evenhand check` would not call it worse."

@@ -77,6 +77,8 @@ def _one(decision: Decision) -> Brief:
         each.section.stopped == "budget" for each in speakers.values()
     ):
         step = "Raise --budget, or accept the risk with --allow-cannot-tell."
+    elif decision.outcome == "cannot tell" and all(each.worsening is None for each in checks):
+        step = "Do what is named above, or accept the risk with --allow-cannot-tell."
     told = {each.benchmark for each in checks if decision.outcome in ("worse", "broken")}
     return Brief(
         outcome=OUTCOMES[decision.outcome],
