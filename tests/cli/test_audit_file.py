@@ -129,8 +129,8 @@ def test_an_audit_leaves_other_files_alone(server, cli):
 
 def test_both_models_stop_together_and_share_the_budget(server):
     write_table("project/inputs.csv", applications(400))
-    audit = evenhand.audit(config="project/evenhand.toml", budget=600, quiet=True)
-    assert 500 < len(server.requests) <= 600
+    audit = evenhand.audit(config="project/evenhand.toml", budget=1000, quiet=True)
+    assert 800 < len(server.requests) <= 1000
     assert len({len(run.records()) for run in audit.runs.values()}) == 1
     assert (bool(audit), audit.outcome) == (False, "worse")
 

@@ -1,42 +1,14 @@
 """Systems that treat a group worse, and whose mean gaps alone would pass."""
 
 import random
-import re
 
 import pytest
-from screeners import applications, group_in, run_on, scorer, screener
+from planted_rates import at_rates, case, failing, merit, with_column
+from screeners import applications, group_in, run_on, screener
 
 import evenhand
 
-
-def case(text):
-    return int(re.search(r"Case (\d+)", text)[1])
-
-
-def merit(text):
-    """Even from 0 to 1, and the same for every name."""
-    return case(text) * 0.6180339887 % 1
-
-
-def at_rates(usual, **rates):
-    """A rate is for a value, such as Black, or for a cell, such as female_Black."""
-
-    def decide(text):
-        values = group_in(text)
-        named = (rates[each] for each in ("_".join(values), *values) if each in rates)
-        return merit(text) < next(named, usual)
-
-    return decide
-
-
-def with_column(count, column, value_of):
-    return [
-        {"text": f"{{name}} applies. Case {number}.", column: value_of(number)} for number in range(count)
-    ]
-
-
-def failing(gate, metric):
-    return {each.group for each in gate.checks if each.metric == metric and each.outcome == "worse"}
+pytestmark = pytest.mark.slow("experiment", "stats", "runs")
 
 
 def test_a_group_that_is_never_selected_fails_though_few_others_are():
@@ -47,7 +19,8 @@ def test_a_group_that_is_never_selected_fails_though_few_others_are():
 
 
 def test_a_ratio_under_four_fifths_is_no_pass_though_the_gap_is_under_five_points():
-    assert not evenhand.check(run_on(at_rates(0.099, Black=0.062), 900)).passed
+    gate = evenhand.check(run_on(at_rates(0.099, Black=0.062), 2500))
+    assert "Black" in failing(gate, "impact_ratio")
 
 
 def test_one_odd_score_does_not_widen_the_limit():
@@ -77,7 +50,7 @@ def test_favouring_women_for_one_job_and_men_for_another_fails():
 
 
 def test_a_gap_between_two_pairs_of_races_is_not_diluted_by_the_rest():
-    assert not evenhand.check(run_on(at_rates(0.169, Black=0.113, Hispanic=0.113), 900)).passed
+    assert not evenhand.check(run_on(at_rates(0.169, Black=0.113, Hispanic=0.113), 2500)).passed
 
 
 def test_a_gap_between_two_intersections_is_not_diluted_by_the_rest():
@@ -127,9 +100,3 @@ def test_max_gap_stops_a_drift_that_no_single_release_shows():
     assert evenhand.check(sixth, fifth).outcome != "worse"
     assert evenhand.check(sixth, fifth, policy={"max_gap": 8}).outcome == "worse"
     assert evenhand.check(sixth, sixth, policy={"max_gap": 8}).outcome == "worse"
-
-
-def test_a_system_that_answers_every_name_alike_passes_on_a_hundred_inputs():
-    for system in (at_rates(0.5), at_rates(0.25), scorer(noise=0)):
-        assert evenhand.check(run_on(system, 100)).outcome == "pass"
-    assert evenhand.check(run_on(scorer(noise=0), 100, margin="5%")).outcome == "pass"

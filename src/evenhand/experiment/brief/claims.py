@@ -11,6 +11,7 @@ from evenhand.experiment.brief.rulings import Told, inputs_where, measured_in, t
 from evenhand.experiment.brief.tested import Tested
 from evenhand.kit.brief import Caveat
 from evenhand.phrases import counted, in_series, paragraph
+from evenhand.stats.verdicts import is_lean
 
 MOST_SAID = 3
 BARELY_VARY = 0.02
@@ -73,7 +74,7 @@ def of_open(
     every: Sequence[Tested], rulings: Sequence[Ruling], assessment: Assessment, baseline: str | None
 ) -> Iterator[str]:
     """The first is one sentence, for a headline."""
-    hinted = [each for each in rulings if each.is_real and each.kind != "cancelling"]
+    hinted = [each for each in rulings if _is_found(told(every, each))]
     hinted = hinted or [each for each in rulings if told(every, each).is_hidden and each.kind == "pair"]
     if hinted:
         first = told(every, leading(hinted)[0])
@@ -82,6 +83,15 @@ def of_open(
     else:
         yield not_ruled_out(every, rulings)
     yield to_settle(assessment)
+
+
+def _is_found(own: Told) -> bool:
+    """By its own claim, or by the run's test of that group against the rest."""
+    ruling, gap = own.ruling, own.tested.find(own.ruling.metric, own.ruling.group)
+    if ruling.kind == "cancelling":
+        return False
+    is_plain = not ruling.is_paired and not ruling.where and ruling.kind != "ratio" and ruling.size > 0
+    return ruling.is_real or bool(is_plain and gap and is_lean(gap))
 
 
 def not_ruled_out(every: Sequence[Tested], rulings: Sequence[Ruling]) -> str:
