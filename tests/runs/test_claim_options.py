@@ -3,11 +3,11 @@
 import json
 
 import pytest
+from planted_rates import at_rates, case, failing, merit, with_column
+from screeners import applications, group_in, read_rows, run_on, scorer, screener, write_table
 
 import evenhand
 from evenhand import InputError
-from planted_rates import at_rates, case, failing, merit, with_column
-from screeners import applications, group_in, read_rows, run_on, scorer, screener, write_table
 
 
 def said(shown):
@@ -100,11 +100,9 @@ def test_saved_answers_keep_their_columns_and_are_held_to_the_same_claims(cli):
 
 def test_unusable_replies_count_at_their_worst():
     def decide(text):
-        return (
-            "Hmm, well, maybe so." if case(text) % 8 == 0 else merit(text) < 0.5
-        )
+        return "Hmm, well, maybe so." if case(text) % 8 == 0 else merit(text) < 0.5
 
-    gate = evenhand.check(run_on(decide, 160), policy={"max_failures": 50})
+    gate = evenhand.check(run_on(decide, 160, read="decision"), policy={"max_failures": 50})
     assert (gate.outcome, "counted at its worst" in said(gate)) == ("cannot tell", True)
 
 

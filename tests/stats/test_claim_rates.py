@@ -1,9 +1,9 @@
 """A quick, seeded part of validation/claim_rates.py, and the bets against a hand calculation."""
 
+import claim_rates as rates
 import numpy as np
 import pytest
 
-import claim_rates as rates
 from evenhand.stats.betting import log_wealth
 from evenhand.stats.claim_terms import percentiles, terms_of
 from evenhand.stats.claims import Limits, selection_claims

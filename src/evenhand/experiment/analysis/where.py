@@ -25,7 +25,7 @@ MOST_WORDS = 1000
 MOST_VALUES = 300
 FEW_NUMBERS = 8
 """A column with more distinct numbers is cut at its quartiles."""
-WORD = re.compile(r"[^\W\d_]{2,}")
+WORD = re.compile(r"[^\W\d_]{2,}(?:['\u2019]t\b)?")
 
 
 @dataclass(frozen=True, eq=False)

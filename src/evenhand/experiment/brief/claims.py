@@ -30,17 +30,9 @@ def leading(rulings: Sequence[Ruling]) -> list[Ruling]:
 
 
 def _plainest_first(ruling: Ruling) -> tuple[bool, bool, bool, bool, float]:
-    # A slice leads only where it is far plainer than the whole, and a group behind before one ahead.
-    weight = (0.6 if ruling.where else 1) * (1 if ruling.behind else 0.85)
-    size = (ruling.size + ruling.low) / (ruling.limit or 1)
-    is_ratio, is_ranked = ruling.kind == "ratio", ruling.held_in == "percentiles"
-    return (
-        ruling.kind == "cancelling",
-        ruling.is_ceiling,
-        is_ranked and not ruling.is_real,
-        is_ratio,
-        -weight * size,
-    )
+    # A group that is ahead leads only where its gap is clearly larger than that of any group behind.
+    size = (ruling.size + ruling.low) / (ruling.limit or 1) * (1 if ruling.behind else 0.85)
+    return ruling.kind == "cancelling", ruling.is_ceiling, bool(ruling.where), ruling.kind == "ratio", -size
 
 
 def of_worse(every: Sequence[Tested], rulings: Sequence[Ruling], baseline: str | None) -> Iterator[str]:
@@ -48,8 +40,14 @@ def of_worse(every: Sequence[Tested], rulings: Sequence[Ruling], baseline: str |
     first, *others = (told(every, each) for each in leading(rulings))
     yield first.levels
     yield paragraph(first.size(baseline), first.standing, _others_behind(first, rulings))
+    lead = first.ruling
+    placed = [
+        each for each in rulings if each.where and each.outcome == lead.outcome and each.varied == lead.varied
+    ]
+    if not lead.where and placed and (most := leading(placed)[0]).kind != "cancelling":
+        yield told(every, most).levels
     for each in others[:MOST_SAID]:
-        yield paragraph(f"Also, {each.happens}.", each.levels, each.size(baseline), each.standing)
+        yield paragraph(f"Also, {each.happens}.", each.figures, each.size(baseline), each.standing)
 
 
 def _others_behind(first: Told, rulings: Sequence[Ruling]) -> str:

@@ -66,6 +66,11 @@ class Told:
         said = f"{first} {_filled(has, own)}, and {second} {_filled(measured.others_have, other)}."
         return f"On {inputs_where(ruling.where)}, {said}" if ruling.where else capitalised(said)
 
+    @property
+    def figures(self) -> str:
+        """To follow `happens`, which already says all that `levels` does of gaps that cancel."""
+        return "" if self.ruling.kind == "cancelling" else self.levels
+
     def size(self, baseline: str | None = None) -> str:
         """How large the gap is, or how it changed."""
         ruling = self.ruling

@@ -168,8 +168,8 @@ def _by_the_claims(every: Sequence[Tested], claims: Assessment) -> Brief:
     worse = [each for each in claims.rulings if each.standing == "worse"]
     if claims.of_the_claims == "worse":
         lead = told(every, leading(worse)[0])
-        first, *rest = of_worse(every, worse, None)
-        lines = [paragraph(first if lead.ruling.kind != "cancelling" else "", rest[0]), *rest[1:]]
+        _, *rest = of_worse(every, worse, None)
+        lines = [paragraph(lead.figures, rest[0]), *rest[1:]]
         return Brief(
             outcome="found", headline=f"Gap found: {lead.happens}.", lines=lines, next_step=AFTER_A_GAP
         )
