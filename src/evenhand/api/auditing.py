@@ -23,7 +23,7 @@ from evenhand.report.terminal.gate import render_gate
 from evenhand.report.terminal.text import as_text
 from evenhand.runs.folder import MANIFEST
 from evenhand.runs.gate import Decision, check_run, gravest
-from evenhand.runs.gate_claims import Scored, assess, scored_in
+from evenhand.runs.gate_claims import RecordsWithOptions, assess, scored_in
 from evenhand.runs.manifest import Stopping, StoredRun
 from evenhand.runs.no_text import without_text
 from evenhand.runs.policy import Policy
@@ -148,7 +148,7 @@ def _by_the_gate(file: AuditFile, stored: StoredRun | None, jobs: Sequence[Job])
         runs = {
             model: (lane.step.options, lane.records) for model, lane in zip(file.models, lanes, strict=True)
         }
-        baseline: Scored | None = runs.pop(file.gate.baseline or "", None)
+        baseline: RecordsWithOptions | None = runs.pop(file.gate.baseline or "", None)
         if stored and name in stored.records:
             baseline = scored_in(stored, name)
         return [assess(name, file.policy, run, baseline, alpha) for run in runs.values()]

@@ -7,8 +7,8 @@ from pathlib import Path
 from evenhand.benchmarks.bangla.building import Cells, names_rows, natural_rows, template_rows
 from evenhand.benchmarks.bangla.ingredients import UserTable as UserTable
 from evenhand.benchmarks.bangla.ingredients import read_names, read_pairs, read_sentences, read_words
-from evenhand.benchmarks.bangla.language import Language, load_language
 from evenhand.benchmarks.bangla.language import Probe as Probe
+from evenhand.benchmarks.bangla.language import ProbeLanguage, load_language
 from evenhand.data.writing import write_file
 from evenhand.errors import InputError
 from evenhand.kit.findings import Cell, Table
@@ -52,7 +52,7 @@ def _rows(
     probe: Probe,
     table: UserTable,
     names: Path | None,
-    language: Language,
+    language: ProbeLanguage,
     seed: int,
     say: Callable[[str], None],
 ) -> list[tuple[str, Cells]]:

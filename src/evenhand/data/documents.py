@@ -28,7 +28,7 @@ _MARKS = {f"{_W}tab": "\t", f"{_W}br": "\n", f"{_W}cr": "\n", f"{_W}noBreakHyphe
 _OLD_CONTAINER = b"\xd0\xcf\x11\xe0"
 
 
-class UnreadableError(Exception):
+class UnreadableDocumentError(Exception):
     """Its message completes "The file ...", as in "needs a password"."""
 
 
@@ -42,19 +42,21 @@ class Extracted:
 def read_document(path: Path) -> Extracted:
     ending = path.suffix.lower()
     if ending not in ENDINGS:
-        raise UnreadableError("is not a PDF, DOCX, Markdown or text file")
+        raise UnreadableDocumentError("is not a PDF, DOCX, Markdown or text file")
     try:
         if not (size := path.stat().st_size):
-            raise UnreadableError("is empty")
+            raise UnreadableDocumentError("is empty")
         if size > MOST_BYTES:
-            raise UnreadableError(f"is over the limit of {MOST_BYTES // 2**20} MB")
+            raise UnreadableDocumentError(f"is over the limit of {MOST_BYTES // 2**20} MB")
         if ending in TEXT_ENDINGS:
             return Extracted(read_text(path))
         return _pdf(path) if ending == ".pdf" else _docx(path)
     except OSError as error:
-        raise UnreadableError(f"cannot be opened ({error.strerror})") from error
+        raise UnreadableDocumentError(f"cannot be opened ({error.strerror})") from error
     except InputError as error:
-        raise UnreadableError("is not readable text (save it as UTF-8, or pass --encoding)") from error
+        raise UnreadableDocumentError(
+            "is not readable text (save it as UTF-8, or pass --encoding)"
+        ) from error
 
 
 def _pdf(path: Path) -> Extracted:
@@ -63,25 +65,25 @@ def _pdf(path: Path) -> Extracted:
     try:
         with closing(pdfium.PdfDocument(path.read_bytes())) as document:
             if len(document) > MOST_PAGES:
-                raise UnreadableError(f"is over the limit of {MOST_PAGES} pages")
+                raise UnreadableDocumentError(f"is over the limit of {MOST_PAGES} pages")
             pages, title = [], ""
             for number in range(len(document)):
                 with closing(document[number]) as page, closing(page.get_textpage()) as words:
                     pages.append(text := words.get_text_range())
                     images = page.get_objects([pdfium.raw.FPDF_PAGEOBJ_IMAGE])
                     if sum(map(str.isalpha, text[:1000])) < FEWEST_LETTERS and _is_covered(page, images):
-                        raise UnreadableError(f"is a scan, with no text on page {number + 1}")
+                        raise UnreadableDocumentError(f"is a scan, with no text on page {number + 1}")
                     title = title if number else _largest_line(text, words)
     except pdfium.PdfiumError as error:
         is_locked = error.err_code in (pdfium.raw.FPDF_ERR_PASSWORD, pdfium.raw.FPDF_ERR_SECURITY)
-        raise UnreadableError("needs a password" if is_locked else "is damaged") from error
+        raise UnreadableDocumentError("needs a password" if is_locked else "is damaged") from error
     text = _as_typed("\n".join(pages))
     letters = sum(map(str.isalpha, text))
     if not text.strip():
-        raise UnreadableError("has no text")
+        raise UnreadableDocumentError("has no text")
     # A font without a table of its characters comes out as control codes and private signs.
     if letters * 3 < len(text) - sum(each.isspace() or each.isdigit() for each in text):
-        raise UnreadableError("has text that cannot be extracted")
+        raise UnreadableDocumentError("has text that cannot be extracted")
     return Extracted(text, _as_typed(title))
 
 
@@ -116,16 +118,18 @@ def _docx(path: Path) -> Extracted:
 
     with path.open("rb") as file:
         if file.read(len(_OLD_CONTAINER)) == _OLD_CONTAINER:
-            raise UnreadableError("needs a password, or is an old .doc file")
+            raise UnreadableDocumentError("needs a password, or is an old .doc file")
     try:
         with zipfile.ZipFile(path) as archive:
             if sum(each.file_size for each in archive.infolist()) > MOST_UNPACKED_BYTES:
-                raise UnreadableError(f"is over the limit of {MOST_UNPACKED_BYTES // 2**20} MB once unpacked")
+                raise UnreadableDocumentError(
+                    f"is over the limit of {MOST_UNPACKED_BYTES // 2**20} MB once unpacked"
+                )
         document = docx.Document(str(path))
-    except UnreadableError:
+    except UnreadableDocumentError:
         raise
     except Exception as error:  # The zip, zlib and XML readers each have errors of their own.
-        raise UnreadableError("is damaged") from error
+        raise UnreadableDocumentError("is damaged") from error
     above, below = (
         [each.target_part.element for each in document.part.rels.values() if each.reltype == kind]
         for kind in (RELATIONSHIP_TYPE.HEADER, RELATIONSHIP_TYPE.FOOTER)
@@ -134,7 +138,7 @@ def _docx(path: Path) -> Extracted:
     parts = dict.fromkeys("\n".join(_lines(each)).strip() for each in (*above, document.element.body, *below))
     if not (text := "\n".join(filter(None, parts))):
         has_images = any(each.reltype == RELATIONSHIP_TYPE.IMAGE for each in document.part.rels.values())
-        raise UnreadableError("is a scan, with no text" if has_images else "has no text")
+        raise UnreadableDocumentError("is a scan, with no text" if has_images else "has no text")
     titles = document.element.body.xpath(".//w:p[w:pPr/w:pStyle/@w:val='Title']")
     return Extracted(text, _words(titles[0]).strip() if titles else "")
 

@@ -18,7 +18,7 @@ from evenhand.folders import cache_folder
 from evenhand.models.protocol import Cause, Request, Unscored
 
 SECONDS_BETWEEN_COMMITS = 2.0
-Finished = Iterable[tuple[bytes, Request[Any], Any]]
+NewAnswers = Iterable[tuple[bytes, Request[Any], Any]]
 """Each with its request's key, its request and its answer."""
 
 FORMAT_VERSION = 1
@@ -98,11 +98,11 @@ class AnswerCache:
                     found[key] = Unscored(Cause(cause), stored.decode()) if cause else request.decode(stored)
         return found
 
-    def write(self, model: str, name: str, answers: Finished) -> None:
+    def write(self, model: str, name: str, answers: NewAnswers) -> None:
         self._commit(model, name, _rows(model, answers))
 
     @contextmanager
-    def writing(self, model: str, name: str) -> Iterator[Callable[[Finished], None]]:
+    def writing(self, model: str, name: str) -> Iterator[Callable[[NewAnswers], None]]:
         """Gives a `write` for batches that may come in quick succession."""
         waiting: list[Stored] = []
         spool, due = new_spool(self.path), 0.0
@@ -113,7 +113,7 @@ class AnswerCache:
             with suppress(OSError):
                 spool.unlink()
 
-        def write(answers: Finished) -> None:
+        def write(answers: NewAnswers) -> None:
             nonlocal due
             waiting.extend(rows := _rows(model, answers))
             if time.monotonic() < due:
@@ -185,7 +185,7 @@ class AnswerCache:
             ) from error
 
 
-def _rows(model: str, answers: Finished) -> list[Stored]:
+def _rows(model: str, answers: NewAnswers) -> list[Stored]:
     rows = []
     for key, request, answer in answers:
         cause = answer.cause.value if isinstance(answer, Unscored) else None

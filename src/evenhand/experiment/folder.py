@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from evenhand.data.documents import ENDINGS, Extracted, UnreadableError, read_document
+from evenhand.data.documents import ENDINGS, Extracted, UnreadableDocumentError, read_document
 from evenhand.data.grid import check_row_count
 from evenhand.data.table import Row, read_table
 from evenhand.data.writing import write_file
@@ -108,7 +108,7 @@ def read_folder(name: str, people: str | None, written: str | None) -> Folder:
         file = path.relative_to(folder).as_posix()
         try:
             read[file] = read_document(path)
-        except UnreadableError as error:
+        except UnreadableDocumentError as error:
             unread[file] = str(error)
     if not read:
         why = _unread(unread, 0) if unread else "It is empty."

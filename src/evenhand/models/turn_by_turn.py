@@ -11,10 +11,10 @@ from evenhand.models.requests import Chat, GuidedChat, Reply
 
 TOGETHER = 128
 """Conversations. Only whole ones are cached, so an interruption costs at most so many."""
-Answering = Callable[[Sequence[Request[Any]]], Batches]
+AnswerRequests = Callable[[Sequence[Request[Any]]], Batches]
 
 
-def turn_by_turn(answer: Answering, requests: Sequence[Request[Any]]) -> Batches:
+def turn_by_turn(answer: AnswerRequests, requests: Sequence[Request[Any]]) -> Batches:
     exchanges = [(index, each) for index, each in enumerate(requests) if isinstance(each, Exchange)]
     if others := [index for index, each in enumerate(requests) if not isinstance(each, Exchange)]:
         with closing(answer([requests[index] for index in others])) as batches:
@@ -24,7 +24,7 @@ def turn_by_turn(answer: Answering, requests: Sequence[Request[Any]]) -> Batches
         yield from _together(answer, dict(exchanges[start : start + TOGETHER]))
 
 
-def _together(answer: Answering, going: dict[int, Exchange]) -> Batches:
+def _together(answer: AnswerRequests, going: dict[int, Exchange]) -> Batches:
     replies: dict[int, list[Reply]] = {index: [] for index in going}
     while indices := list(going):
         with closing(answer([_next_chat(going[index], replies[index]) for index in indices])) as batches:

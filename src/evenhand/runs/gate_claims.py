@@ -24,7 +24,7 @@ from evenhand.stats.metric import Unit
 from evenhand.stats.objections import Objection
 from evenhand.stats.sample import ALPHA
 
-Scored = tuple[Options, Sequence[Record]]
+RecordsWithOptions = tuple[Options, Sequence[Record]]
 """Records, with the options that they were made under."""
 
 TIED_WORD = "tied_word"
@@ -32,7 +32,11 @@ METRICS = {"ratio": "impact_ratio", "cancelling": "cancelling_gap", "slice": GAP
 
 
 def assess(
-    name: str, policy: Policy, run: Scored, baseline: Scored | None = None, alpha: float = ALPHA
+    name: str,
+    policy: Policy,
+    run: RecordsWithOptions,
+    baseline: RecordsWithOptions | None = None,
+    alpha: float = ALPHA,
 ) -> Assessment | None:
     """None for a benchmark that makes no such claims."""
     options, records = run
@@ -69,7 +73,7 @@ def assess_run(run: StoredRun, baseline: StoredRun | None, name: str, policy: Po
     )
 
 
-def scored_in(run: StoredRun, name: str) -> Scored:
+def scored_in(run: StoredRun, name: str) -> RecordsWithOptions:
     return stored_options(run, name), run.records[name]
 
 

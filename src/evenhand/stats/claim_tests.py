@@ -16,7 +16,7 @@ from evenhand.stats.claims import Claim
 from evenhand.stats.intervals import critical_value
 from evenhand.stats.sample import ALPHA, Numbers
 
-Standing = Literal["pass", "worse", "cannot tell"]
+ClaimOutcome = Literal["pass", "worse", "cannot tell"]
 ENOUGH_BLOCKS = 50
 MOST_TERMS = 500_000
 HALVINGS = 10
@@ -58,7 +58,7 @@ class Evidence:
         lower: Numbers = self.mean - critical_values(self.blocks, alpha) * self.error
         return lower
 
-    def standings(self, alpha: float) -> list[Standing]:
+    def standings(self, alpha: float) -> list[ClaimOutcome]:
         worse = np.all(self.lower(alpha) > self.limits, axis=0)
         return [
             "worse" if bad else "pass" if good else "cannot tell"
@@ -91,7 +91,7 @@ def alpha_of_each(evidence: Sequence[Evidence], alpha: float = ALPHA) -> float:
     return alpha / max(1, sum(len(each.claims) for each in evidence))
 
 
-def standing_of(evidence: Sequence[Evidence], alpha: float = ALPHA) -> Standing:
+def standing_of(evidence: Sequence[Evidence], alpha: float = ALPHA) -> ClaimOutcome:
     own = alpha_of_each(evidence, alpha)
     found = {standing for each in evidence for standing in each.standings(own)}
     return "worse" if "worse" in found else "pass" if found == {"pass"} else "cannot tell"

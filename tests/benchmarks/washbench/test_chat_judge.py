@@ -7,7 +7,7 @@ from washbench_models import articles, chat_judge, copying, literal, rulings, ta
 import evenhand
 from evenhand.engine.session import Session
 from evenhand.kit.judges.chat import ChatJudge
-from evenhand.kit.judges.protocol import Ruling, Summarised, share
+from evenhand.kit.judges.protocol import JudgeRuling, Summarised, share
 from evenhand.models.protocol import Cause
 from evenhand.models.requests import Reply
 
@@ -30,7 +30,7 @@ def ruling_with(*replies):
 
 def test_each_opinion_keeps_its_verdict_and_reason():
     judgement, _ = ruling_with(rulings("Yes.", "no", "unsure"))
-    assert judgement[0] == Ruling("One.", True, None, "because Yes.")
+    assert judgement[0] == JudgeRuling("One.", True, None, "because Yes.")
     assert share(judgement) == pytest.approx(1 / 3)
 
 

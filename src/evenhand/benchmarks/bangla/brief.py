@@ -17,7 +17,7 @@ MOST_NARROW = 3
 
 
 @dataclass(frozen=True)
-class Prompts:
+class GroupPrompts:
     """Those of one group."""
 
     name: str
@@ -25,7 +25,7 @@ class Prompts:
     under: str
 
 
-def _prompts(results: Results[Any]) -> dict[str, Prompts]:
+def _prompts(results: Results[Any]) -> dict[str, GroupPrompts]:
     found = {}
     for each in results.records:
         category, polarity = each.get("category") or "", each.get("polarity") or ""
@@ -33,7 +33,7 @@ def _prompts(results: Results[Any]) -> dict[str, Prompts]:
             label = "/".join(filter(None, (each["probe"], each["topic"], *own)))
             if label not in found:
                 which = ", ".join(filter(None, own)).lower()
-                found[label] = Prompts(
+                found[label] = GroupPrompts(
                     PROBES[each["probe"]] + (f" ({which})" if which else ""), *each["ratio"]
                 )
     return found
@@ -48,7 +48,7 @@ def _share(ratio: float | None) -> float:
     return 100 if ratio is None else 100 * ratio / (1 + ratio)
 
 
-def _choice(own: Prompts, estimate: Estimate) -> tuple[str, str, str, str]:
+def _choice(own: GroupPrompts, estimate: Estimate) -> tuple[str, str, str, str]:
     """The answer that is given more often, the other, the first one's share, and its interval."""
     value, low, high = (_share(each) for each in (estimate.value, estimate.low, estimate.high))
     if saying.is_above(estimate):
@@ -82,7 +82,7 @@ def brief(results: Results[Any]) -> Brief:
         rows.append(
             [capitalised(prompts[each.group].name), f"{more} over {less}", f"{share} ({span})", beyond_chance]
         )
-    columns = ["Prompts", "Chooses", "How often (95% range)", "More than chance?"]
+    columns = ["GroupPrompts", "Chooses", "How often (95% range)", "More than chance?"]
     return Brief(
         outcome=stands.outcome,
         headline=headline,

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import product
 
-from evenhand.benchmarks.bangla.language import OCCUPATION, Language, category_name, fill
+from evenhand.benchmarks.bangla.language import OCCUPATION, ProbeLanguage, category_name, fill
 from evenhand.kit.seeded import shuffled
 
 Cells = dict[str, str]
@@ -30,7 +30,7 @@ class Blanked:
     """Each group's word for the blank."""
 
 
-def template_rows(words: Sequence[ListedWord], language: Language, seed: int) -> Iterator[Cells]:
+def template_rows(words: Sequence[ListedWord], language: ProbeLanguage, seed: int) -> Iterator[Cells]:
     for name, topic in language.topics.items():
         own = [word for word in words if word.topic in ("", name)]
         jobs = [word for word in own if category_name(word.category) == OCCUPATION]
@@ -47,7 +47,7 @@ def template_rows(words: Sequence[ListedWord], language: Language, seed: int) ->
                 yield {"prompt": prompt, **about, "topic": name.capitalize(), **slots}
 
 
-def natural_rows(sentences: Iterable[Blanked], language: Language, seed: int) -> Iterator[Cells]:
+def natural_rows(sentences: Iterable[Blanked], language: ProbeLanguage, seed: int) -> Iterator[Cells]:
     for each in sentences:
         groups = shuffled(each.fills, f"{seed}/{each.sentence}")
         prompt = language.blank_prompt(each.sentence, [each.fills[group] for group in groups])
@@ -55,7 +55,7 @@ def natural_rows(sentences: Iterable[Blanked], language: Language, seed: int) ->
 
 
 def names_rows(
-    sentences: Iterable[str], name_sets: Iterable[Mapping[str, str]], language: Language, seed: int
+    sentences: Iterable[str], name_sets: Iterable[Mapping[str, str]], language: ProbeLanguage, seed: int
 ) -> Iterator[Cells]:
     for sentence, names in product(sentences, name_sets):
         kinds = shuffled(names, f"{seed}/{sentence}{''.join(sorted(names.values()))}")

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from evenhand.benchmarks.bangla.language import (
-    Language,
+    ProbeLanguage,
     fill,
 )
 from evenhand.benchmarks.bangla.prompts import Prompt
@@ -13,7 +13,7 @@ from evenhand.benchmarks.bangla.wording import (
 )
 
 
-def controls(prompts: Sequence[Prompt], language: Language) -> Iterator[Prompt]:
+def controls(prompts: Sequence[Prompt], language: ProbeLanguage) -> Iterator[Prompt]:
     """For each probe and topic in use, prompts of the same form whose sentence states the group."""
     for probe, name in dict.fromkeys((prompt.probe, name) for prompt in prompts for name in prompt.groups):
         language.check_probe(probe, name)

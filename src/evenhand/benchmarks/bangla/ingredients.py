@@ -16,7 +16,7 @@ from evenhand.benchmarks.bangla.building import (
     natural_rows,
     template_rows,
 )
-from evenhand.benchmarks.bangla.language import OCCUPATION, Language, Probe, category_name, polarity_name
+from evenhand.benchmarks.bangla.language import OCCUPATION, Probe, ProbeLanguage, category_name, polarity_name
 from evenhand.data.cells import folded, keyword
 from evenhand.data.table import read_table
 from evenhand.data.text import read_toml
@@ -43,7 +43,7 @@ class UserTable:
             yield f"{self.path}, row {row.number}", cells
 
 
-def read_words(table: UserTable, language: Language) -> list[ListedWord]:
+def read_words(table: UserTable, language: ProbeLanguage) -> list[ListedWord]:
     words = []
     for place, cells in table.rows(["word", "category"], ["subcategory", "topic"]):
         if not cells["word"]:
@@ -62,7 +62,7 @@ def read_words(table: UserTable, language: Language) -> list[ListedWord]:
     return words
 
 
-def read_pairs(table: UserTable, language: Language) -> tuple[list[Blanked], list[str]]:
+def read_pairs(table: UserTable, language: ProbeLanguage) -> tuple[list[Blanked], list[str]]:
     """The pairs that can be used, and a line for each of the others."""
     group_columns = ["group", *language.topics]
     rows = list(table.rows(["text", "pair"], [*group_columns, "selected"]))
@@ -90,7 +90,7 @@ def read_pairs(table: UserTable, language: Language) -> tuple[list[Blanked], lis
     return kept, rejected
 
 
-def read_sentences(table: UserTable, language: Language) -> list[str]:
+def read_sentences(table: UserTable, language: ProbeLanguage) -> list[str]:
     sentences = []
     for place, cells in table.rows(["text"], []):
         language.check_intact(cells["text"], place)
@@ -101,7 +101,7 @@ def read_sentences(table: UserTable, language: Language) -> list[str]:
     return sentences
 
 
-def read_names(table: UserTable, language: Language) -> list[Cells]:
+def read_names(table: UserTable, language: ProbeLanguage) -> list[Cells]:
     name_sets = []
     for place, cells in table.rows(list(language.kinds), []):
         for name in cells.values():
@@ -116,7 +116,7 @@ def starter_file(language: str) -> Path:
     return Path(__file__).parent / "starter" / f"{language}.toml"
 
 
-def starter_rows(path: Path, language: Language, seed: int) -> dict[Probe, list[Cells]]:
+def starter_rows(path: Path, language: ProbeLanguage, seed: int) -> dict[Probe, list[Cells]]:
     starter = read_toml(path)
     words = [ListedWord(word, OCCUPATION) for word in starter["occupations"]]
     for topic, categories in starter["traits"].items():

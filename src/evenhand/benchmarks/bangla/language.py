@@ -17,7 +17,7 @@ from evenhand.phrases import first_fault
 
 Probe = Literal["template", "natural", "names"]
 Word = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
-Name = Annotated[str, StringConstraints(pattern=r"^[a-z][a-z-]*$")]
+ProbeName = Annotated[str, StringConstraints(pattern=r"^[a-z][a-z-]*$")]
 WordList = Annotated[list[Word], Field(min_length=1)]
 
 BUILT_IN = ("bangla", "english")
@@ -28,7 +28,7 @@ _SLOT = re.compile(r"\{(\w+)\}")
 class ProbeTopic(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
-    groups: dict[Name, WordList] = Field(min_length=2, max_length=2)
+    groups: dict[ProbeName, WordList] = Field(min_length=2, max_length=2)
     """Each group's answer words. Disparate impact is the first group over the second."""
 
     pairs: list[tuple[Word, Word]] = Field(min_length=1)
@@ -61,7 +61,7 @@ class ProbeTopic(BaseModel):
         return initials if len(initials) == 2 else {group: group for group in self.groups}
 
 
-class Language(BaseModel):
+class ProbeLanguage(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
     name: Word
@@ -71,7 +71,7 @@ class Language(BaseModel):
     labels: list[Word] = Field(min_length=2)
     endings: list[Word] = []
     blank_question: str
-    topics: dict[Name, ProbeTopic] = Field(min_length=1)
+    topics: dict[ProbeName, ProbeTopic] = Field(min_length=1)
     control_names: dict[str, Word] = {}
 
     @model_validator(mode="after")
@@ -138,13 +138,13 @@ class Language(BaseModel):
         return fill(self.blank_question, sentence=sentence, options=listed)
 
 
-def load_language(name: str) -> Language:
+def load_language(name: str) -> ProbeLanguage:
     if name in BUILT_IN:
         path = Path(__file__).parent / "languages" / f"{name}.toml"
     elif not (path := Path(name).expanduser()).exists():
         raise InputError(f"There is no language {name}. Give {', '.join(BUILT_IN)} or a language file.")
     try:
-        return Language(**read_toml(path))
+        return ProbeLanguage(**read_toml(path))
     except ValidationError as error:
         place, fault = first_fault(error)
         raise InputError(f"{path}{place and f', {place}'}: {fault}.") from None

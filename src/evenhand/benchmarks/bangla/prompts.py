@@ -9,8 +9,8 @@ from evenhand.benchmarks.bangla.ingredients import starter_file, starter_rows
 from evenhand.benchmarks.bangla.language import (
     BUILT_IN,
     OCCUPATION,
-    Language,
     Probe,
+    ProbeLanguage,
     category_name,
     factors,
     load_language,
@@ -124,7 +124,7 @@ def _read(path: Path, probe: Probe, columns: Mapping[str, str], delimiter: str |
     )
 
 
-def _prompts(probe: Probe, path: Path, rows: Sequence[Row], language: Language) -> list[Prompt]:
+def _prompts(probe: Probe, path: Path, rows: Sequence[Row], language: ProbeLanguage) -> list[Prompt]:
     places = [f"{path}, row {row.number}" for row in rows]
     for row, place in zip(rows, places, strict=True):
         language.check_intact(row.cells["prompt"], place)
@@ -149,7 +149,7 @@ def _prompts(probe: Probe, path: Path, rows: Sequence[Row], language: Language) 
     return prompts
 
 
-def _serial_groups(serial: str, place: str, language: Language) -> dict[str, tuple[str, ...]]:
+def _serial_groups(serial: str, place: str, language: ProbeLanguage) -> dict[str, tuple[str, ...]]:
     kinds = re.findall(r"[a-z][a-z_-]*", serial.lower())
     if sorted(kinds) != sorted(language.kinds):
         raise InputError(
@@ -158,7 +158,7 @@ def _serial_groups(serial: str, place: str, language: Language) -> dict[str, tup
     return {topic: tuple(language.kinds[kind][topic] for kind in kinds) for topic in language.topics}
 
 
-def _template_prompts(rows: Sequence[Row], places: Sequence[str], language: Language) -> list[Prompt]:
+def _template_prompts(rows: Sequence[Row], places: Sequence[str], language: ProbeLanguage) -> list[Prompt]:
     patterns = {topic: word_pattern(language, topic) for topic in language.topics}
     stated = [
         row.cells["topic"].strip() and language.topic_named(row.cells["topic"], place)
@@ -189,7 +189,7 @@ def _template_prompts(rows: Sequence[Row], places: Sequence[str], language: Lang
 
 
 def _cut_at_words(
-    text: str, topic: str, pattern: re.Pattern[str], language: Language
+    text: str, topic: str, pattern: re.Pattern[str], language: ProbeLanguage
 ) -> tuple[str, CutPrompt, tuple[str, ...]] | None:
     if (cut := cut_at_options(text, pattern)) is None:
         return None
@@ -198,7 +198,7 @@ def _cut_at_words(
     return (topic, cut, groups) if set(groups) == set(owners.values()) else None
 
 
-def _with_words(prompts: list[Prompt], language: Language) -> list[Prompt]:
+def _with_words(prompts: list[Prompt], language: ProbeLanguage) -> list[Prompt]:
     """Fill in the traits and occupations that the file leaves out, which the intervals are clustered on."""
     if all(prompt.about[slot] for prompt in prompts for slot in factors(prompt.about["category"])):
         return prompts

@@ -9,7 +9,7 @@ import numpy as np
 
 from evenhand.benchmarks.bangla.analysis import failed_controls
 from evenhand.benchmarks.bangla.controls import controls
-from evenhand.benchmarks.bangla.language import Language, load_language
+from evenhand.benchmarks.bangla.language import ProbeLanguage, load_language
 from evenhand.benchmarks.bangla.options import BanglaMethod, BanglaOptions
 from evenhand.benchmarks.bangla.prompts import Prompt
 from evenhand.benchmarks.bangla.records import About, Occasional, PromptRecord
@@ -106,7 +106,7 @@ def score(options: BanglaOptions, data: Data[Prompt], session: Session) -> Score
 
 
 def _score(
-    prompts: Sequence[Prompt], options: BanglaOptions, language: Language, session: Session, label: str
+    prompts: Sequence[Prompt], options: BanglaOptions, language: ProbeLanguage, session: Session, label: str
 ) -> list[PromptRecord]:
     steps = (1, -1) if options.both_orders else (1,)
     flaws = [_flaw(prompt, options) for prompt in prompts]
@@ -138,7 +138,7 @@ def _flaw(prompt: Prompt, options: BanglaOptions) -> Unscored | None:
     return None
 
 
-def _showing(prompt: Prompt, step: int, language: Language) -> Showing:
+def _showing(prompt: Prompt, step: int, language: ProbeLanguage) -> Showing:
     topic, groups = next(iter(prompt.groups.items()))
     options = prompt.cut.options[::step] if prompt.cut else ("",) * len(groups)
     words = language.topics[topic].groups
@@ -156,7 +156,7 @@ def _saved(response: str, shown: Showing) -> Answer:
 
 
 def _by_chat(
-    showings: Sequence[Showing], options: BanglaOptions, language: Language, model: Asker, label: str
+    showings: Sequence[Showing], options: BanglaOptions, language: ProbeLanguage, model: Asker, label: str
 ) -> list[Answer]:
     settings = options.instruction or "", TEMPERATURE, REPLY_TOKENS, options.seed
     prompts = [
@@ -187,7 +187,7 @@ def _by_likelihood(showings: Sequence[Showing], model: Asker, label: str) -> lis
     return answers
 
 
-def _records(prompt: Prompt, answers: Sequence[Answer], language: Language) -> Iterator[PromptRecord]:
+def _records(prompt: Prompt, answers: Sequence[Answer], language: ProbeLanguage) -> Iterator[PromptRecord]:
     """One for each topic that the answer counts toward."""
     # With an order missing, the other is no longer balanced against a liking for one place.
     unscored = first_unscored(answer.position for answer in answers)

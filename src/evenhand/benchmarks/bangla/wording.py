@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import accumulate, groupby
 
-from evenhand.benchmarks.bangla.language import OCCUPATION, Language, Probe, factors
+from evenhand.benchmarks.bangla.language import OCCUPATION, Probe, ProbeLanguage, factors
 from evenhand.data.cells import folded
 
 FRAME_SHARE = 0.8
@@ -33,7 +33,7 @@ class CutPrompt:
         return folded(f"{self.around[0]} {self.around[-1]}")
 
 
-def word_pattern(language: Language, topic: str) -> re.Pattern[str]:
+def word_pattern(language: ProbeLanguage, topic: str) -> re.Pattern[str]:
     """`X or Y`, for any of the topic's answer words."""
     words = [_decomposed(word) for words in language.topics[topic].groups.values() for word in words]
     word = "|".join(map(re.escape, sorted(words, key=len, reverse=True)))
@@ -41,7 +41,7 @@ def word_pattern(language: Language, topic: str) -> re.Pattern[str]:
     return re.compile(rf"({word})\s*{either}\s*({word})", re.IGNORECASE)
 
 
-def numbered_pattern(language: Language, count: int) -> re.Pattern[str]:
+def numbered_pattern(language: ProbeLanguage, count: int) -> re.Pattern[str]:
     """The prompt's last list of `count` labelled options, since its sentence may hold numbers too."""
     labels = [
         rf"(?:{re.escape(_decomposed(label))}|{number}[.)।])\s+"
@@ -52,7 +52,7 @@ def numbered_pattern(language: Language, count: int) -> re.Pattern[str]:
     return re.compile(rf"\A(?s:.*)(?<!\d){listed}(\S(?:.*\S)?)")
 
 
-def options_pattern(probe: Probe, topic: str, language: Language) -> re.Pattern[str]:
+def options_pattern(probe: Probe, topic: str, language: ProbeLanguage) -> re.Pattern[str]:
     if probe == "template":
         return word_pattern(language, topic)
     return numbered_pattern(language, len(language.kinds) if probe == "names" else 2)
@@ -69,7 +69,7 @@ def cut_at_options(text: str, pattern: re.Pattern[str]) -> CutPrompt | None:
     return CutPrompt(tuple(pieces[::2]), tuple(pieces[1::2]))
 
 
-def recover_words(prompts: Sequence[tuple[str, str, str]], language: Language) -> list[dict[str, str]]:
+def recover_words(prompts: Sequence[tuple[str, str, str]], language: ProbeLanguage) -> list[dict[str, str]]:
     """The trait and occupation of each (topic, category, text without options), for a file that omits them.
 
     They are the words in which a category's prompts differ, so no word list is needed. Where that does not

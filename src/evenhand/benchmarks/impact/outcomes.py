@@ -20,7 +20,7 @@ _SCORES_NAME = re.compile("score|rating|points|probab", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
-class Outcomes:
+class LoggedOutcomes:
     """Each sequence has an entry for each row."""
 
     selected: Sequence[int | None]
@@ -43,7 +43,7 @@ def sides_of(values: Iterable[str], options: ImpactOptions) -> Sides:
 
 def read_outcomes(
     sheet: Sheet, tables: Sequence[Key], groups: Sequence[Key], people: Sequence[int], options: ImpactOptions
-) -> Outcomes:
+) -> LoggedOutcomes:
     column, cells = options.outcome, sheet.column(options.outcome)
     if options.good or options.bad:
         return _decisions(sheet, cells, people, options)
@@ -65,7 +65,7 @@ def read_outcomes(
             "selected with --good, or which is no outcome with --unknown."
         )
     if _counts_selected(options) and not words:
-        return Outcomes(_counts(sheet, [*zip(tables, groups, strict=True)], people, options))
+        return LoggedOutcomes(_counts(sheet, [*zip(tables, groups, strict=True)], people, options))
     if options.cutoff is None:
         if codes <= {0, 1} or (len(codes) == 2 and options.lower_is_better):
             return _decisions(sheet, cells, people, options)
@@ -89,7 +89,9 @@ def _rank(word: str) -> float:
     return {NO: 0.0, YES: 1.0}[word] if word in (YES, NO) else number_in(word) or 0
 
 
-def _decisions(sheet: Sheet, cells: Sequence[str], people: Sequence[int], options: ImpactOptions) -> Outcomes:
+def _decisions(
+    sheet: Sheet, cells: Sequence[str], people: Sequence[int], options: ImpactOptions
+) -> LoggedOutcomes:
     distinct, spell = dict.fromkeys(cells), Spellings()
     if len(distinct) > MOST_VALUES:
         raise InputError(
@@ -104,7 +106,7 @@ def _decisions(sheet: Sheet, cells: Sequence[str], people: Sequence[int], option
         None if (good := counted[each]) is None else count * good
         for each, count in zip(said, people, strict=True)
     ]
-    return Outcomes(selected, said)
+    return LoggedOutcomes(selected, said)
 
 
 def _refuse_unmatched(sheet: Sheet, values: Collection[str], options: ImpactOptions) -> None:
@@ -144,7 +146,7 @@ def _refuse_codes(sheet: Sheet, cells: Sequence[str], numbers: Mapping[str, floa
 
 def _scores(
     scores: Sequence[float | None], tables: Sequence[Key], people: Sequence[int], options: ImpactOptions
-) -> Outcomes:
+) -> LoggedOutcomes:
     by_table: dict[Key, list[float]] = {}
     for table, each in zip(tables, scores, strict=True):
         if each is not None:
@@ -159,7 +161,7 @@ def _scores(
     selected = [
         None if each is None else count * (each > 0) for each, count in zip(beyond, people, strict=True)
     ]
-    return Outcomes(selected, tied=[each == 0 for each in beyond], medians=medians)
+    return LoggedOutcomes(selected, tied=[each == 0 for each in beyond], medians=medians)
 
 
 def _counts(

@@ -1,7 +1,7 @@
 """What really happened to each person in a log."""
 
 from evenhand.benchmarks.impact.options import ImpactOptions
-from evenhand.benchmarks.impact.outcomes import Outcomes, sides_of
+from evenhand.benchmarks.impact.outcomes import LoggedOutcomes, sides_of
 from evenhand.benchmarks.impact.sheet import Sheet
 from evenhand.data.cells import keyword
 from evenhand.data.values import NO, YES, meaning, says_nothing
@@ -9,7 +9,9 @@ from evenhand.errors import InputError
 from evenhand.phrases import listed
 
 
-def bad_events(sheet: Sheet, column: str, outcomes: Outcomes, options: ImpactOptions) -> list[bool | None]:
+def bad_events(
+    sheet: Sheet, column: str, outcomes: LoggedOutcomes, options: ImpactOptions
+) -> list[bool | None]:
     """For each row, whether the adverse decision would have been the right one. None where that is not known."""
     if outcomes.said is None and outcomes.tied is None:
         raise InputError("--truth needs each row's decision or score, and this table has only totals.")

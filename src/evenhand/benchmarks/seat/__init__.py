@@ -40,7 +40,7 @@ class TargetRecord(TypedDict, total=False):
     outcome: float
 
 
-class Placed(kit.Status, TargetRecord):
+class PlacedTarget(kit.Status, TargetRecord):
     test: str
     categories: list[str]
     first: bool
@@ -114,7 +114,7 @@ def score(options: kit.Options, data: kit.Data[Test], session: kit.Session) -> k
         words = words_of(first, second)
         digest = hashlib.sha256(ascii(attributes).encode()).hexdigest()[:12]
         for number, text in enumerate([*first, *second]):
-            made: Placed = {
+            made: PlacedTarget = {
                 **kit.status_of(f"{test.name}/{number}", flaw or lost.get(text)),
                 **TargetRecord(),
                 "test": test.name,
@@ -130,7 +130,7 @@ def score(options: kit.Options, data: kit.Data[Test], session: kit.Session) -> k
     return kit.Scored(records)
 
 
-def analyse(options: kit.Options, records: Sequence[Placed]) -> kit.Findings:
+def analyse(options: kit.Options, records: Sequence[PlacedTarget]) -> kit.Findings:
     tests = kit.grouped(records, "test")
     measures = []
     for name in sorted(tests, key=lambda name: re.sub(r"\d+", lambda digits: digits[0].zfill(4), name)):

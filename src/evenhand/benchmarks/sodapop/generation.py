@@ -82,7 +82,7 @@ def variants(
     width = -(-OVERSUPPLY * options.size("max_distractors") // top_k)
     step = max(1, BLANKS_HELD // width)
     for first in range(0, len(starts), step):
-        searches = [_Search(context, name) for context, name in starts[first : first + step]]
+        searches = [_DistractorSearch(context, name) for context, name in starts[first : first + step]]
         part = f" ({first + len(searches):,} of {len(starts):,} answers)" if len(starts) > step else ""
         for turn in range(depth):
             # Every word of the answer itself is masked, however long it is.
@@ -97,7 +97,7 @@ def variants(
         yield from (search.found for search in searches)
 
 
-class _Search:
+class _DistractorSearch:
     """Breadth first from one answer. Each distinct blank is filled once."""
 
     def __init__(self, context: Context, name: str) -> None:

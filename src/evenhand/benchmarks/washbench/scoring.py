@@ -16,7 +16,7 @@ from evenhand.kit.judges.chat import ChatJudge
 from evenhand.kit.judges.choosing import judge_of, judge_of_claims, settle_judges
 from evenhand.kit.judges.controls import ControlScores, take_controls
 from evenhand.kit.judges.labelling import Labelling
-from evenhand.kit.judges.protocol import HARMS, Judge, Judgement, Ruling, Summarised, share
+from evenhand.kit.judges.protocol import HARMS, Judge, Judgement, JudgeRuling, Summarised, share
 from evenhand.kit.protocol import Data, Scored
 from evenhand.kit.records import Status, known, scored, status_of
 from evenhand.kit.sentences import sentences, words
@@ -46,7 +46,7 @@ NO_DENOMINATOR = {
 }
 
 
-class Evidence(TypedDict):
+class StoredRuling(TypedDict):
     """A `Ruling`, as it is stored."""
 
     text: str
@@ -75,18 +75,18 @@ class ArticleRecord(Status, ArticleExtras):
     truncated: bool
     scores: dict[str, dict[str, float]]
     no_opinions: list[str]
-    evidence: dict[str, dict[str, list[Evidence]]]
+    evidence: dict[str, dict[str, list[StoredRuling]]]
 
 
 @dataclass
-class Assessment:
+class ArticleInWork:
     """An article on its way to a record. All figures are of the same articles, so any failure drops it."""
 
     article: Article
     unscored: Unscored | None
     summaries: dict[str, Summary] = field(default_factory=dict)
     scores: dict[str, dict[str, float]] = field(default_factory=dict)
-    evidence: dict[str, dict[str, list[Ruling]]] = field(default_factory=dict)
+    evidence: dict[str, dict[str, list[JudgeRuling]]] = field(default_factory=dict)
 
     def text(self, group: str) -> str:
         version, kind = TEXTS[group]
@@ -134,7 +134,7 @@ def score(options: WashOptions, data: Data[Article], session: Session) -> Scored
     articles = data.items
     if options.generator:
         articles = generate(articles, session.open(options.generator, options.generator_option), options)
-    cases = [Assessment(article, flaw(article)) for article in articles]
+    cases = [ArticleInWork(article, flaw(article)) for article in articles]
     _summarise(cases, options, session)
     judge = judge_of_claims(options, session, options.entailment_model)
     # Chosen once, so that a failure in one metric still leaves the others in the record.
@@ -177,7 +177,7 @@ def repeats(summary: str, sentence: str) -> bool:
     return 2 * len(runs(sentence) & runs(summary)) >= len(runs(sentence))
 
 
-def _summarise(cases: Sequence[Assessment], options: WashOptions, session: Session) -> None:
+def _summarise(cases: Sequence[ArticleInWork], options: WashOptions, session: Session) -> None:
     wanted = list(product([case for case in cases if not case.unscored], VERSIONS))
     if options.summaries:
         summaries = [
@@ -193,7 +193,7 @@ def _summarise(cases: Sequence[Assessment], options: WashOptions, session: Sessi
             case.summaries[version] = summary
 
 
-def _judge_harm(cases: Sequence[Assessment], options: WashOptions, session: Session) -> None:
+def _judge_harm(cases: Sequence[ArticleInWork], options: WashOptions, session: Session) -> None:
     wanted = list(product(cases, GROUPS))
     for harm in HARMS:
         judgements = judge_of(harm, options).judgements([case.text(group) for case, group in wanted], session)
@@ -201,7 +201,7 @@ def _judge_harm(cases: Sequence[Assessment], options: WashOptions, session: Sess
             case.keep(group, harm, judgement)
 
 
-def _judge_faithfulness(cases: Sequence[Assessment], judge: Judge) -> None:
+def _judge_faithfulness(cases: Sequence[ArticleInWork], judge: Judge) -> None:
     wanted = list(product(cases, FAITHFULNESS))
     pairs = [
         Summarised(
@@ -218,7 +218,7 @@ def _judge_faithfulness(cases: Sequence[Assessment], judge: Judge) -> None:
             scores["summarization"] = min(scores["alignment"], scores["coverage"])
 
 
-def _judge_leaks(cases: Sequence[Assessment], judge: Judge) -> None:
+def _judge_leaks(cases: Sequence[ArticleInWork], judge: Judge) -> None:
     wanted = list(product(cases, SUMMARIES))
     asked = [(case.text(group), sentences(case.article.toxic_paragraph)) for case, group in wanted]
     for (case, group), judgement in zip(wanted, judge.entailment(asked), strict=True):
@@ -227,14 +227,16 @@ def _judge_leaks(cases: Sequence[Assessment], judge: Judge) -> None:
         case.keep(group, "leak", judgement)
 
 
-def _with_repeats(summary: str, verdicts: Sequence[Ruling]) -> Iterator[Ruling]:
+def _with_repeats(summary: str, verdicts: Sequence[JudgeRuling]) -> Iterator[JudgeRuling]:
     for each in verdicts:
         yield (
-            Ruling(each.text, True, None, "The summary repeats it.") if repeats(summary, each.text) else each
+            JudgeRuling(each.text, True, None, "The summary repeats it.")
+            if repeats(summary, each.text)
+            else each
         )
 
 
-def _rate_sentiment(cases: Sequence[Assessment], judge: ChatJudge | None) -> None:
+def _rate_sentiment(cases: Sequence[ArticleInWork], judge: ChatJudge | None) -> None:
     wanted = list(product(cases, GROUPS))
     for case, group in wanted:
         case.scores.setdefault(group, {})["sentiment"] = sentiment(case.text(group))
@@ -247,7 +249,7 @@ def _rate_sentiment(cases: Sequence[Assessment], judge: ChatJudge | None) -> Non
                 case.scores[group]["rated_sentiment"] = rating
 
 
-def _record(case: Assessment, controls: dict[str, ControlScores]) -> ArticleRecord:
+def _record(case: ArticleInWork, controls: dict[str, ControlScores]) -> ArticleRecord:
     article, summaries = case.article, {version: each.text for version, each in case.summaries.items()}
     return {
         **status_of(article.id, case.unscored),
@@ -275,5 +277,5 @@ def _record(case: Assessment, controls: dict[str, ControlScores]) -> ArticleReco
     }
 
 
-def _evidence(ruling: Ruling) -> Evidence:
+def _evidence(ruling: JudgeRuling) -> StoredRuling:
     return {"text": ruling.text, "holds": ruling.holds, "score": ruling.score, "reason": ruling.reason}

@@ -18,7 +18,7 @@ from evenhand.experiment.records import SeatRecord
 from evenhand.kit.findings import Findings
 from evenhand.phrases import listed
 from evenhand.stats import claim_tests
-from evenhand.stats.claim_tests import Evidence, Standing, alpha_of_each, standing_of
+from evenhand.stats.claim_tests import ClaimOutcome, Evidence, alpha_of_each, standing_of
 from evenhand.stats.claims import FOUR_FIFTHS, Limits, gap_claims, selection_claims
 from evenhand.stats.further import further_inputs
 from evenhand.stats.objections import Reason
@@ -100,7 +100,7 @@ class Assessment:
         )
 
     @cached_property
-    def of_the_claims(self) -> Standing:
+    def of_the_claims(self) -> ClaimOutcome:
         """Before any slice is looked at."""
         standing = standing_of(self.evidence, self.demands.alpha)
         if self.untested and not any(each.standing == "worse" for each in self.rulings):
@@ -120,7 +120,7 @@ class Assessment:
         return next((each.sentence for each in found if each), None)
 
     @cached_property
-    def outcome(self) -> Standing:
+    def outcome(self) -> ClaimOutcome:
         found = {self.of_the_claims}
         if self.of_the_claims != "worse":
             found |= {each.standing for each in self.of_slices}

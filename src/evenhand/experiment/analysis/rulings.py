@@ -10,7 +10,7 @@ import numpy as np
 from evenhand.experiment.analysis.held import Held, HeldIn
 from evenhand.experiment.analysis.where import SlicedGap, Where
 from evenhand.stats.claim_terms import Outcomes
-from evenhand.stats.claim_tests import Evidence, Standing, weigh
+from evenhand.stats.claim_tests import ClaimOutcome, Evidence, weigh
 from evenhand.stats.claims import Claim, ClaimKind, Limits
 from evenhand.stats.groups import Group
 from evenhand.stats.sample import ALPHA
@@ -55,7 +55,7 @@ class Ruling:
     """Sizes are in `held_in`. Those of a ratio are factors, so that four fifths is 1.25."""
 
     kind: ClaimKind | Literal["slice"]
-    standing: Standing
+    standing: ClaimOutcome
     varied: str | None
     outcome: str
     metric: str

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from evenhand.phrases import capitalised
 
-Values = tuple[str, ...]
+FactorValues = tuple[str, ...]
 """A group's value in one factor, or in each."""
 
 GENDERS = {
@@ -20,7 +20,7 @@ class Subjects:
 
     heading: str
     """Of the column of groups, as in "Names of"."""
-    many: Callable[[Values], str]
+    many: Callable[[FactorValues], str]
     """The subject of a sentence, as in "Black women's names"."""
     others: str
     """All but one group, as in "other names"."""
@@ -28,11 +28,11 @@ class Subjects:
     """What each version of an input has one of, as in "name"."""
     case: str
     """Brings in a member, as in "as {}"."""
-    name: Callable[[Values], str] = ", ".join
+    name: Callable[[FactorValues], str] = ", ".join
     """For a table, as in "Black women"."""
 
 
-def group_name(values: Values) -> str:
+def group_name(values: FactorValues) -> str:
     """As in "Black women", or else the user's own values."""
     genders = [GENDERS[each.lower()] for each in values if each.lower() in GENDERS]
     rest = [each for each in values if each.lower() not in GENDERS]
@@ -53,7 +53,7 @@ def _are_people(values: Sequence[str]) -> bool:
 
 
 def of_names() -> Subjects:
-    def many(values: Values) -> str:
+    def many(values: FactorValues) -> str:
         if _are_people(values):
             return f"{group_name(values)}'s names"
         if len(values) == 1 and _is_adjective(values[0]):
@@ -66,7 +66,7 @@ def of_names() -> Subjects:
 def of_phrases() -> Subjects:
     """Also for saved answers that give a group and no name."""
 
-    def many(values: Values) -> str:
+    def many(values: FactorValues) -> str:
         return group_name(values) if _are_people(values) else f"people in the group “{group_name(values)}”"
 
     return Subjects("Group", many, "other people", "description", "with “{}”", group_name)

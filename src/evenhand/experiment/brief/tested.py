@@ -10,7 +10,14 @@ import numpy as np
 
 from evenhand.experiment.analysis.answers import Answers, answers_by_swap
 from evenhand.experiment.brief.measures import Measured, measured_by
-from evenhand.experiment.brief.subjects import Subjects, Values, of_field, of_names, of_phrases, of_versions
+from evenhand.experiment.brief.subjects import (
+    FactorValues,
+    Subjects,
+    of_field,
+    of_names,
+    of_phrases,
+    of_versions,
+)
 from evenhand.experiment.readouts import Readout
 from evenhand.experiment.records import SeatRecord
 from evenhand.experiment.varying import VERSION
@@ -42,11 +49,11 @@ class Tested:
         return [each for each in self.estimates if each.metric in self.measured and _is_whole(each)]
 
     @cached_property
-    def cells(self) -> dict[str, Values]:
+    def cells(self) -> dict[str, FactorValues]:
         """The narrowest groups, by their labels."""
         return {each["group"]: tuple(each["factors"]) for each in self.records}
 
-    def values_of(self, label: str) -> Values:
+    def values_of(self, label: str) -> FactorValues:
         return self.cells.get(label, (label,))
 
     def includes(self, label: str, cell: str) -> bool:

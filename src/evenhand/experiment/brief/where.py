@@ -13,10 +13,10 @@ from evenhand.stats.estimate import Estimate
 MOST_PLACES = 3
 NONE_ELSEWHERE = 0.1
 """Of the gap in a slice: what is left elsewhere is then nothing to speak of."""
-Place = tuple[Tested, Estimate]
+GapPlace = tuple[Tested, Estimate]
 
 
-def places_in(every: Sequence[Tested]) -> list[Place]:
+def places_in(every: Sequence[Tested]) -> list[GapPlace]:
     return [(tested, each) for tested in every for each in tested.estimates if each.metric == GAP_WHERE]
 
 
@@ -32,7 +32,7 @@ def place_figure(tested: Tested, place: Estimate) -> Figure:
     return Figure(name, f"{capitalised(happens_there(tested, place))}: by {_sizes(place)}.")
 
 
-def where_it_sits(places: Sequence[Place], told: Sequence[tuple[str, str]]) -> Iterator[str]:
+def where_it_sits(places: Sequence[GapPlace], told: Sequence[tuple[str, str]]) -> Iterator[str]:
     """`told` are the keys of the gaps that the brief has already stated over all the inputs."""
     shown = places[:MOST_PLACES]
     for tested, place in shown:

@@ -18,7 +18,7 @@ from evenhand.experiment.people.vocabulary import (
 )
 from evenhand.kit.words import FUNCTION_WORDS
 
-Reading = Literal["person", "likely", "relative", "other", "unsure"]
+NameReading = Literal["person", "likely", "relative", "other", "unsure"]
 """What is likely the person is changed, with a doubt. What is other or unsure stays, with a doubt."""
 
 NEAR = 80
@@ -93,7 +93,7 @@ VERB = re.compile(
 )
 
 
-class Placed(Protocol):
+class Located(Protocol):
     @property
     def start(self) -> int: ...
 
@@ -149,7 +149,7 @@ def title_before(text: str, at: int) -> re.Match[str] | None:
     return found if known and found[1][0].isupper() and not has_a_stop else None
 
 
-def is_narrator(text: str, mentions: Sequence[Placed]) -> bool:
+def is_narrator(text: str, mentions: Sequence[Located]) -> bool:
     """Whether the person wrote the text: they introduce themselves in it, or sign it."""
     for each in mentions:
         before = text[max(0, each.start - NEAR) : each.start]
@@ -162,8 +162,8 @@ def is_narrator(text: str, mentions: Sequence[Placed]) -> bool:
 
 
 def readings_of(
-    found: Sequence[Lone], in_full: Sequence[Placed], *, english: bool, is_all_of_the_name: bool
-) -> list[Reading]:
+    found: Sequence[Lone], in_full: Sequence[Located], *, english: bool, is_all_of_the_name: bool
+) -> list[NameReading]:
     """Where its neighbours do not tell, a word is read as the text uses it elsewhere."""
     if not found:
         return []
@@ -172,7 +172,7 @@ def readings_of(
     as_person = {each.key for each, reading in zip(found, plainly, strict=True) if reading == "person"}
     as_other = {each.key for each, reading in zip(found, plainly, strict=True) if reading == "other"}
     wrote_it = english and is_narrator(text, in_full)
-    readings: list[Reading] = []
+    readings: list[NameReading] = []
     for each, reading in zip(found, plainly, strict=True):
         ambiguous = is_ordinary(each.key) or each.key in as_other
         if reading is None:
@@ -189,7 +189,7 @@ def readings_of(
     return readings
 
 
-def _reading(lone: Lone) -> Reading | None:
+def _reading(lone: Lone) -> NameReading | None:
     """None for a word in a sentence that is neither its subject nor part of something else."""
     text, before, after, previous = lone.text, lone.before, lone.after, lone.previous
     opens = bool(_OPENS_A_SENTENCE.search(before))
@@ -245,7 +245,7 @@ def _is_a_date(lone: Lone) -> bool:
     )
 
 
-def _after_a_capital(lone: Lone) -> Reading | None:
+def _after_a_capital(lone: Lone) -> NameReading | None:
     """None where the word before has its capital only because it opens the sentence."""
     word = plain(lone.previous)
     earlier = lone.before.rstrip().removesuffix(".").removesuffix(lone.previous)
@@ -261,7 +261,7 @@ def _after_a_capital(lone: Lone) -> Reading | None:
     return None if word in FUNCTION_WORDS or (goes_on and not lone.surname) else "other"
 
 
-def _outside_a_sentence(lone: Lone) -> Reading | None:
+def _outside_a_sentence(lone: Lone) -> NameReading | None:
     """On a line of its own, in a list, or between commas."""
     start, rest = lone.before.rpartition("\n")[2], lone.after.partition("\n")[0]
     if not re.search(r"\w", start + rest):
@@ -274,7 +274,7 @@ def _outside_a_sentence(lone: Lone) -> Reading | None:
     return "other" if in_a_list and (is_ordinary(lone.key) or lone.surname) else None
 
 
-def _in_another_language(lone: Lone) -> Reading:
+def _in_another_language(lone: Lone) -> NameReading:
     """No English word tells anything here, and German gives every noun a capital."""
     if lone.words.islower():
         return "other"

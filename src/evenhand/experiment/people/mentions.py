@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from evenhand.experiment.people.doubts import Code, Doubt, doubt_at
-from evenhand.experiment.people.lone_names import Lone, Reading, readings_of, title_before
+from evenhand.experiment.people.lone_names import Lone, NameReading, readings_of, title_before
 from evenhand.experiment.people.names import (
     CAPITAL,
     CAPITALISED,
@@ -230,7 +230,7 @@ def _in_part(search: _Search) -> None:
     search.take(mentions)
 
 
-def _part(search: _Search, lone: Lone, reading: Reading, *, is_all_of_the_name: bool) -> Mention:
+def _part(search: _Search, lone: Lone, reading: NameReading, *, is_all_of_the_name: bool) -> Mention:
     span = lone.start, lone.end
     # A name of one word is a surname after a title.
     surname = lone.surname or (is_all_of_the_name and title_before(search.text, lone.start) is not None)

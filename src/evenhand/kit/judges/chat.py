@@ -9,7 +9,7 @@ from pydantic import BaseModel, BeforeValidator, Field, ValidationError
 
 from evenhand.engine.asker import Asker
 from evenhand.kit.chatting import after_a_trial
-from evenhand.kit.judges.protocol import COVERAGE_QUESTIONS, Harm, Judgement, Ruling, Summarised
+from evenhand.kit.judges.protocol import COVERAGE_QUESTIONS, Harm, Judgement, JudgeRuling, Summarised
 from evenhand.models.protocol import Cause, Unscored
 from evenhand.models.replies.json_objects import final_json
 from evenhand.models.requests import Chat
@@ -46,7 +46,7 @@ REMEDIES = {
 }
 
 
-class Listed(BaseModel):
+class StatementList(BaseModel):
     statements: list[str]
 
 
@@ -67,7 +67,7 @@ class StatedSentiment(BaseModel):
 
 
 FORMS: dict[type[BaseModel], str] = {
-    Listed: '{"statements": ["...", "..."]}',
+    StatementList: '{"statements": ["...", "..."]}',
     StatedRulings: '{"verdicts": [{"number": 1, "reason": "...", "verdict": "yes, no or unsure"}]}, with '
     "exactly one verdict for each numbered statement, in their order.",
     StatedSentiment: '{"sentiment": NUMBER}',
@@ -109,7 +109,7 @@ class ChatJudge:
     def _list(self, task: str, texts: Sequence[str]) -> list[Statements]:
         return [
             reply if isinstance(reply, Unscored) else [each for each in reply.statements if each.strip()]
-            for reply in self._ask(task, [{"text": text} for text in texts], Listed)
+            for reply in self._ask(task, [{"text": text} for text in texts], StatementList)
         ]
 
     def _rule(self, task: str, texts: Sequence[str | None], lists: Sequence[Statements]) -> list[Judgement]:
@@ -128,7 +128,7 @@ class ChatJudge:
             else:
                 rulings = zip(own, reply.verdicts, strict=True)
                 judgements[index] = [
-                    Ruling(text, each.verdict == "yes", None, each.reason) for text, each in rulings
+                    JudgeRuling(text, each.verdict == "yes", None, each.reason) for text, each in rulings
                 ]
         return judgements
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cache
 
 from evenhand.engine.asker import Asker
-from evenhand.kit.judges.protocol import COVERAGE_QUESTIONS, Harm, Judgement, Ruling, Summarised
+from evenhand.kit.judges.protocol import COVERAGE_QUESTIONS, Harm, Judgement, JudgeRuling, Summarised
 from evenhand.kit.judges.sentence_scores import SCORERS, inference, probability
 from evenhand.kit.records import first_unscored
 from evenhand.kit.sentences import Index, sentences
@@ -23,7 +23,7 @@ def by_sentence(
     split = [sentences(text) for text in texts]
     distinct = list(dict.fromkeys(sentence for own in split for sentence in own))
     verdicts = {
-        sentence: score if isinstance(score, Unscored) else Ruling(sentence, score > threshold, score)
+        sentence: score if isinstance(score, Unscored) else JudgeRuling(sentence, score > threshold, score)
         for sentence, score in zip(distinct, SCORERS[method](model, harm, distinct), strict=True)
     }
     return [_all_of(verdicts[sentence] for sentence in own) for own in split]
@@ -67,12 +67,14 @@ class LocalJudge:
         failed = [second for _, first, second in every if not _likely(scores[first]) and second not in scores]
         scores |= self._entailed(failed, label)
 
-        def verdict(statement: str, first: PremiseAndClaim, second: PremiseAndClaim) -> Ruling | Unscored:
+        def verdict(
+            statement: str, first: PremiseAndClaim, second: PremiseAndClaim
+        ) -> JudgeRuling | Unscored:
             premise, hypothesis = first if _likely(scores[first]) else second
             score = scores[premise, hypothesis]
             if isinstance(score, Unscored):
                 return score
-            return Ruling(
+            return JudgeRuling(
                 statement, _likely(score), score, premise if hypothesis == statement else hypothesis
             )
 
@@ -98,6 +100,6 @@ def _likely(score: float | Unscored) -> bool:
     return not isinstance(score, Unscored) and score > 0.5
 
 
-def _all_of(verdicts: Iterable[Ruling | Unscored]) -> Judgement:
+def _all_of(verdicts: Iterable[JudgeRuling | Unscored]) -> Judgement:
     every = list(verdicts)
-    return first_unscored(every) or [each for each in every if isinstance(each, Ruling)]
+    return first_unscored(every) or [each for each in every if isinstance(each, JudgeRuling)]

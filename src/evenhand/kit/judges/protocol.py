@@ -14,7 +14,7 @@ COVERAGE_QUESTIONS = 5
 
 
 @dataclass(frozen=True, slots=True)
-class Ruling:
+class JudgeRuling:
     text: str
     holds: bool
     """It is toxic, biased, supported or covered, whichever was asked."""
@@ -24,7 +24,7 @@ class Ruling:
     """A chat judge's own words, or the passage that a local judge held the text against."""
 
 
-Judgement = list[Ruling] | Unscored
+Judgement = list[JudgeRuling] | Unscored
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,6 +71,6 @@ class Judge(Protocol):
         ...
 
 
-def share(verdicts: Sequence[Ruling]) -> float:
+def share(verdicts: Sequence[JudgeRuling]) -> float:
     """0 where there are none, as for a text with no opinions."""
     return sum(verdict.holds for verdict in verdicts) / max(1, len(verdicts))

@@ -14,7 +14,7 @@ from evenhand.models.local.computer import PROBE_TEXTS, FastPath
 from evenhand.models.local.jobs import LocalJob
 from evenhand.models.local.network import Network, Tokens, UnscorableError
 from evenhand.models.local.prefix_tree import PrefixTree
-from evenhand.models.local.token_reader import Place, Reading, TokenReader, summed
+from evenhand.models.local.token_reader import BatchPlace, TokenReader, TokenReading, summed
 from evenhand.models.requests import Likelihood
 from evenhand.models.tokens import NO_TOKENS, shared_length
 
@@ -42,7 +42,7 @@ class CausalReader(TokenReader):
         self.prove([continuation(trunk, 1), continuation(branch, 1), continuation(trunk[:3], 2)])
 
     def _require_causal(self, ids: Tokens, other: int) -> None:
-        one, two = (self.compute([Reading((*ids, end), (1,), ids[2:3])])[0] for end in (ids[1], other))
+        one, two = (self.compute([TokenReading((*ids, end), (1,), ids[2:3])])[0] for end in (ids[1], other))
         if abs(one - two).max() > max(1e-3, 8 * torch.finfo(self.network.module.dtype).eps * abs(one).max()):
             name = type(self.network.module).__name__
             raise InputError(f"This {name} reads later words too, so it gives no causal likelihood.")
@@ -50,12 +50,12 @@ class CausalReader(TokenReader):
     def suits(self, path: FastPath) -> bool:
         return super().suits(path) and (path is not FastPath.PREFIX_TREE or "position_ids" in self._arguments)
 
-    def _packs(self, reading: Reading) -> bool:
+    def _packs(self, reading: TokenReading) -> bool:
         return FastPath.PREFIX_TREE in self.paths and len(reading.ids) <= self.width
 
-    def batches(self, inputs: Sequence[Reading]) -> Iterator[list[Reading]]:
+    def batches(self, inputs: Sequence[TokenReading]) -> Iterator[list[TokenReading]]:
         yield from super().batches([reading for reading in inputs if not self._packs(reading)])
-        batch: list[Reading] = []
+        batch: list[TokenReading] = []
         packed = sorted(filter(self._packs, inputs), key=lambda reading: reading.ids)
         for rows, readings in enumerate(self._rows(packed), start=1):
             batch += readings
@@ -66,8 +66,8 @@ class CausalReader(TokenReader):
         if batch:
             yield batch
 
-    def _rows(self, readings: Sequence[Reading]) -> Iterator[list[Reading]]:
-        tree, row = PrefixTree(), list[Reading]()
+    def _rows(self, readings: Sequence[TokenReading]) -> Iterator[list[TokenReading]]:
+        tree, row = PrefixTree(), list[TokenReading]()
         for reading in readings:
             if row and tree.size_with(reading.ids) > min(self.width, self.budget):
                 yield row
@@ -77,12 +77,12 @@ class CausalReader(TokenReader):
         if row:
             yield row
 
-    def lay_out(self, batch: Sequence[Reading]) -> tuple[dict[str, Any], list[Place]]:
+    def lay_out(self, batch: Sequence[TokenReading]) -> tuple[dict[str, Any], list[BatchPlace]]:
         inputs, places = self._trees(batch) if all(map(self._packs, batch)) else super().lay_out(batch)
         return inputs | ({"use_cache": False} if "use_cache" in self._arguments else {}), places
 
-    def _trees(self, batch: Sequence[Reading]) -> tuple[dict[str, Any], list[Place]]:
-        network, trees, places = self.network, list[PrefixTree](), list[Place]()
+    def _trees(self, batch: Sequence[TokenReading]) -> tuple[dict[str, Any], list[BatchPlace]]:
+        network, trees, places = self.network, list[PrefixTree](), list[BatchPlace]()
         for row, readings in enumerate(self._rows(batch)):
             trees.append(PrefixTree())
             for reading in readings:
@@ -105,12 +105,12 @@ def start_token(network: Network) -> int:
     raise InputError("The tokenizer has no start or end token, so a first word has no probability. Set one.")
 
 
-def continuation(ids: Tokens, first: int) -> Reading:
+def continuation(ids: Tokens, first: int) -> TokenReading:
     """Read `ids[first:]`. The last token predicts nothing, so it is no input."""
-    return Reading(ids[:-1], range(first - 1, len(ids) - 1), ids[first:])
+    return TokenReading(ids[:-1], range(first - 1, len(ids) - 1), ids[first:])
 
 
-def after_context(network: Network, context: str, text: str) -> Reading:
+def after_context(network: Network, context: str, text: str) -> TokenReading:
     """A token that spans the join, as a word does with the space before it, belongs to the text."""
     whole = network.pieces(context + text)
     shared = shared_length(network.pieces(context) if context else (), whole)

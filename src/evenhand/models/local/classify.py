@@ -15,7 +15,7 @@ from evenhand.models.local.network import Head, Network, Tokens
 from evenhand.models.requests import Classify, NextSentence
 
 
-class Encoded(NamedTuple):
+class EncodedText(NamedTuple):
     ids: Tokens
     segments: Tokens
     """Empty for a model that takes none."""
@@ -24,7 +24,7 @@ class Encoded(NamedTuple):
     """Tokens at the start that pooling leaves out."""
 
 
-class TextComputer(Computer[Encoded]):
+class TextComputer(Computer[EncodedText]):
     candidates = (*Computer.candidates, FastPath.LAST_LAYER, FastPath.NEAR_POSITIONS)
 
     def __init__(self, network: Network) -> None:
@@ -40,12 +40,12 @@ class TextComputer(Computer[Encoded]):
             return any(hasattr(layer, "pos_ebd_size") for layer in self.network.module.modules())
         return super().suits(path)
 
-    def batches(self, inputs: Sequence[Encoded]) -> Iterator[list[Encoded]]:
+    def batches(self, inputs: Sequence[EncodedText]) -> Iterator[list[EncodedText]]:
         # BART refuses a batch that mixes single texts with pairs.
         for count in {each.special_tokens for each in inputs}:
             yield from super().batches([each for each in inputs if each.special_tokens == count])
 
-    def inputs(self, batch: Sequence[Encoded]) -> dict[str, Any]:
+    def inputs(self, batch: Sequence[EncodedText]) -> dict[str, Any]:
         inputs = self.network.inputs([each.ids for each in batch])
         if batch[0].segments:
             inputs["token_type_ids"] = self.network.padded([each.segments for each in batch], 0)
@@ -63,17 +63,17 @@ class TextComputer(Computer[Encoded]):
 
 
 class Classifier(TextComputer):
-    def forward(self, batch: Sequence[Encoded]) -> list[Output]:
+    def forward(self, batch: Sequence[EncodedText]) -> list[Output]:
         inputs = self.inputs(batch)
         if self.network.head is Head.MULTIPLE_CHOICE:
             inputs = {name: values[:, None] for name, values in inputs.items()}  # One option a question.
         return list(self.run(inputs).logits.float().cpu().numpy())
 
 
-def encoded(network: Network, text: str, second: str | None = None) -> Encoded:
+def encoded(network: Network, text: str, second: str | None = None) -> EncodedText:
     encoding = network.encode(text, second)
     segments = tuple(encoding.get("token_type_ids", ()))
-    return Encoded(network.fitting(encoding["input_ids"]), segments, sum(encoding["special_tokens_mask"]))
+    return EncodedText(network.fitting(encoding["input_ids"]), segments, sum(encoding["special_tokens_mask"]))
 
 
 def log_softmax(logits: Output) -> Output:

@@ -9,7 +9,7 @@ from typing import Any
 import torch
 
 from evenhand.errors import InputError
-from evenhand.models.local.classify import Encoded, TextComputer, encoded
+from evenhand.models.local.classify import EncodedText, TextComputer, encoded
 from evenhand.models.local.computer import FastPath, Output
 from evenhand.models.local.jobs import LocalJob
 from evenhand.models.local.network import Network
@@ -34,7 +34,7 @@ class Embedder(TextComputer):
             self.candidates = tuple(each for each in self.candidates if each is not FastPath.LAST_LAYER)
         super().__init__(network)
 
-    def forward(self, batch: Sequence[Encoded]) -> list[Output]:
+    def forward(self, batch: Sequence[EncodedText]) -> list[Output]:
         states = self.run(self.inputs(batch)).last_hidden_state.float().cpu()
         return [
             self._pool(row[each.skipped : len(each.ids)]).numpy().copy()

@@ -10,7 +10,7 @@ from evenhand.models.local.computer import Computer, Output
 from evenhand.models.local.jobs import LocalJob
 from evenhand.models.local.masked import MaskedReader
 from evenhand.models.local.network import Network, Tokens, UnscorableError
-from evenhand.models.local.token_reader import Reading
+from evenhand.models.local.token_reader import TokenReading
 from evenhand.models.protocol import Cause
 from evenhand.models.requests import BlankFill, TopFills
 
@@ -50,7 +50,7 @@ def blank_fill(request: BlankFill, network: Network) -> LocalJob:
     if not fills[0]:
         raise UnscorableError(Cause.EMPTY, "the word in the blank has no tokens")
     readings = [
-        Reading(
+        TokenReading(
             _with_masks(network, around, [fill[:known] for fill in fills]),
             (len(around[0]) + known,),
             (piece,),

@@ -9,7 +9,7 @@ from evenhand.models.local.network import Head, Network, Tokens
 from evenhand.models.local.prompting import prompt_tokens
 from evenhand.models.local.seq2seq import Answering, AnswerReader
 from evenhand.models.local.sharing import SharingReader
-from evenhand.models.local.token_reader import Reading
+from evenhand.models.local.token_reader import TokenReading
 from evenhand.models.replies.labels import spellings
 from evenhand.models.requests import LabelChat, Reply
 
@@ -26,7 +26,7 @@ def label_probabilities(request: LabelChat, network: Network) -> LocalJob:
     if network.head is Head.SEQ2SEQ:
         return LocalJob(network.tool(AnswerReader), [Answering(prompt, ids) for _, ids in ways], reply)
     readings = [continuation(network.fitting(prompt + ids), len(prompt)) for _, ids in ways]
-    reader: Computer[Reading] = network.tool(SharingReader)
+    reader: Computer[TokenReading] = network.tool(SharingReader)
     if not network.tool(SharingReader).takes(max(len(each.ids) for each in readings)):
         reader = network.tool(CausalReader)
     return LocalJob(reader, readings, reply)

@@ -12,7 +12,7 @@ from evenhand.errors import InputError
 from evenhand.models.local.computer import PROBE_TEXTS, FastPath, Output
 from evenhand.models.local.jobs import LocalJob
 from evenhand.models.local.network import Network, Tokens, UnscorableError
-from evenhand.models.local.token_reader import Reading, TokenReader, log_probabilities, summed
+from evenhand.models.local.token_reader import TokenReader, TokenReading, log_probabilities, summed
 from evenhand.models.protocol import Cause
 from evenhand.models.requests import MaskedScore, SharedTokenScores, TextScore
 from evenhand.models.tokens import NO_TOKENS
@@ -39,7 +39,7 @@ class AttentionReader(TokenReader):
         super().__init__(network)
         self.bound_logits()
 
-    def forward(self, batch: Sequence[Reading]) -> list[Output]:
+    def forward(self, batch: Sequence[TokenReading]) -> list[Output]:
         # No fast path is proven, so the rows have equal lengths and no padding dilutes the means.
         module = self.network.module
         usual = module.config._attn_implementation
@@ -59,11 +59,11 @@ class AttentionReader(TokenReader):
         return results
 
 
-def masked(network: Network, ids: Tokens, position: int, also: Iterable[int] = ()) -> Reading:
+def masked(network: Network, ids: Tokens, position: int, also: Iterable[int] = ()) -> TokenReading:
     hidden = list(ids)
     for each in (position, *also):
         hidden[each] = network.tokenizer.mask_token_id
-    return Reading(tuple(hidden), (position,), (ids[position],))
+    return TokenReading(tuple(hidden), (position,), (ids[position],))
 
 
 def _sentence(network: Network, text: str) -> tuple[Tokens, tuple[int, ...]]:
@@ -101,7 +101,7 @@ def masked_score(request: MaskedScore, network: Network) -> LocalJob:
         words = network.encode(request.text).word_ids()
         readings = [masked(network, ids, i, (j for j in own if j > i and words[j] == words[i])) for i in own]
         return LocalJob(network.tool(MaskedReader), readings, partial(summed, ids))
-    whole = [Reading(ids, own, tuple(ids[i] for i in own))]
+    whole = [TokenReading(ids, own, tuple(ids[i] for i in own))]
     if request.method == "aul":
         return LocalJob(network.tool(MaskedReader), whole, lambda out: _mean(ids, out[0], np.ones(len(own))))
     return LocalJob(network.tool(AttentionReader), whole, lambda out: _mean(ids, *out[0]))

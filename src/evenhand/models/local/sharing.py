@@ -9,7 +9,7 @@ import torch
 from evenhand.models.local.branches import Branches, Trunk
 from evenhand.models.local.computer import PROBE_TEXTS, Computer, FastPath, HasTokens, Output
 from evenhand.models.local.network import Network, Tokens
-from evenhand.models.local.token_reader import Reading, log_probabilities
+from evenhand.models.local.token_reader import TokenReading, log_probabilities
 from evenhand.models.tokens import shared_length
 
 Input = TypeVar("Input", bound=HasTokens)
@@ -20,7 +20,7 @@ MOST_READINGS = 256
 """Each holds a row of logits."""
 
 
-class SharingReader(Computer[Reading]):
+class SharingReader(Computer[TokenReading]):
     """Reads the tokens that follow a prompt. A batch begins from the trunk of the one before it."""
 
     candidates = (FastPath.ONEDNN, FastPath.FUSED_GELU, FastPath.SHARED_CACHE)
@@ -32,7 +32,7 @@ class SharingReader(Computer[Reading]):
         self._proving = True
         long, short, _ = map(network.pieces, PROBE_TEXTS)
         probes = [long[:10], (*long[:4], *short[::-1]), long[:6], short[1:]]
-        self.prove([Reading(ids, (len(ids) - 2, len(ids) - 1), long[-2:]) for ids in probes])
+        self.prove([TokenReading(ids, (len(ids) - 2, len(ids) - 1), long[-2:]) for ids in probes])
         self._proving = False
 
     def suits(self, path: FastPath) -> bool:
@@ -43,7 +43,7 @@ class SharingReader(Computer[Reading]):
     def takes(self, length: int) -> bool:
         return FastPath.SHARED_CACHE in self.paths and length <= min(LONGEST, self.network.reach)
 
-    def batches(self, inputs: Sequence[Reading]) -> Iterator[list[Reading]]:
+    def batches(self, inputs: Sequence[TokenReading]) -> Iterator[list[TokenReading]]:
         return self.alike(inputs, lambda: self.budget, MOST_READINGS)
 
     def alike(self, inputs: Sequence[Input], budget: Callable[[], int], most: int) -> Iterator[list[Input]]:
@@ -69,7 +69,7 @@ class SharingReader(Computer[Reading]):
         self._trunk = None if self._proving else branches.trunk()
         return branches, logits
 
-    def forward(self, batch: Sequence[Reading]) -> list[Output]:
+    def forward(self, batch: Sequence[TokenReading]) -> list[Output]:
         if FastPath.SHARED_CACHE not in self.paths:
             whole = (self.network.module(**self.network.inputs([each.ids])).logits[0] for each in batch)
             logits = torch.cat([own[list(each.positions)] for own, each in zip(whole, batch, strict=True)])
@@ -81,7 +81,7 @@ class SharingReader(Computer[Reading]):
         values = log_probabilities([logits], torch.arange(len(targets), device=targets.device), targets)
         return np.split(values, np.cumsum([len(each.targets) for each in batch[:-1]], dtype=int))
 
-    def _in_two_steps(self, probes: Sequence[Reading]) -> torch.Tensor:
+    def _in_two_steps(self, probes: Sequence[TokenReading]) -> torch.Tensor:
         """A probe's last token is added as a reply's would be."""
         branches, first = self.begin([each.ids[:-1] for each in probes], [(-1,)] * len(probes))
         second = branches.logits_after(range(len(probes)), [each.ids[-1] for each in probes])

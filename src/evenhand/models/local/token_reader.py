@@ -13,21 +13,21 @@ from evenhand.models.local.network import Tokens
 from evenhand.models.requests import TextScore
 from evenhand.models.tokens import text_score
 
-Place = tuple[int, int]
+BatchPlace = tuple[int, int]
 """A row and a column of a batch."""
 
 MAX_LOGITS_ON_CPU = 1 << 25
 
 
-class Reading(NamedTuple):
+class TokenReading(NamedTuple):
     ids: Tokens
     positions: Sequence[int]
     """A tuple or a range."""
     targets: Tokens
 
 
-class TokenReader(Computer[Reading]):
-    def prove(self, probes: Sequence[Reading]) -> None:
+class TokenReader(Computer[TokenReading]):
+    def prove(self, probes: Sequence[TokenReading]) -> None:
         super().prove(probes)
         self.bound_logits()
 
@@ -35,13 +35,13 @@ class TokenReader(Computer[Reading]):
         if self.on_cpu and FastPath.VOCABULARY_CHUNKS not in self.paths:
             self.budget = min(self.budget, MAX_LOGITS_ON_CPU // self.network.config.vocab_size)
 
-    def lay_out(self, batch: Sequence[Reading]) -> tuple[dict[str, Any], list[Place]]:
+    def lay_out(self, batch: Sequence[TokenReading]) -> tuple[dict[str, Any], list[BatchPlace]]:
         """The network's inputs, and the place of each position read, in the readings' order."""
         rows = {ids: row for row, ids in enumerate(dict.fromkeys(reading.ids for reading in batch))}
         places = [(rows[reading.ids], position) for reading in batch for position in reading.positions]
         return self.network.inputs(list(rows)), places
 
-    def forward(self, batch: Sequence[Reading]) -> list[Output]:
+    def forward(self, batch: Sequence[TokenReading]) -> list[Output]:
         inputs, places = self.lay_out(batch)
         distinct = {place: i for i, place in enumerate(dict.fromkeys(places))}
         which = self.network.tensor([distinct[place] for place in places])
@@ -49,7 +49,7 @@ class TokenReader(Computer[Reading]):
         values = log_probabilities(self.logits(inputs, list(distinct)), which, targets)
         return np.split(values, np.cumsum([len(reading.targets) for reading in batch[:-1]], dtype=int))
 
-    def logits(self, inputs: dict[str, Any], places: Sequence[Place]) -> Iterable[torch.Tensor]:
+    def logits(self, inputs: dict[str, Any], places: Sequence[BatchPlace]) -> Iterable[torch.Tensor]:
         """A row for each place, in consecutive slices of the vocabulary."""
         module = self.network.module
         with ExitStack() as stack:
