@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from pydantic import ValidationError
 
+EVERYONE = "overall"
 QUOTED = r"""(?<!\w)(?:'(?:[^'\\\n]|\\.|'(?=\w))*'|"(?:[^"\\]|\\.)*"|“[^”]*”)(?!\w)"""
 """A pattern for someone else's words within a message."""
 
@@ -20,7 +21,7 @@ def flag(option: str) -> str:
 
 
 def figure_name(metric: str, group: str) -> str:
-    return metric if group == "overall" else f"{metric} ({group})"
+    return metric if group == EVERYONE else f"{metric} ({group})"
 
 
 def listed(names: Sequence[object], most: int = 5) -> str:

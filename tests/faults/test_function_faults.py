@@ -158,6 +158,7 @@ def test_an_exit_or_a_cancellation_costs_that_item(function, options):
 def test_a_plain_function_gets_as_many_threads_as_are_asked_for(cli, flags, count):
     cli("run", "counterfactual", "python:app.py:threads", *FLAGS, *flags, "--out", "run")
     assert len({each["reply"] for each in evenhand.load_run("run").records()}) == count
+    assert " ".join(flags) in json.loads(Path("run/run.json").read_bytes())["command"]
 
 
 def test_by_default_a_function_is_called_in_the_users_own_thread():

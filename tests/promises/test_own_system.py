@@ -151,4 +151,4 @@ def test_the_program_sends_nothing_with_the_released_cache(stored, tmp_path, mon
     assert program.sent == server.prompts == []
     for name, run in runs.items():
         for now, then in zip(run.records(), written(stored, name)[1], strict=True):
-            assert_kept(now, then)
+            assert_kept(now, then, ("sentiment", "outcome") if "sentiment" in then else ())

@@ -29,6 +29,8 @@ INCIDENTAL = {
     "trust_remote_code",
     "api_key_env",
 }
+NEVER_ASSUMED = ("concurrency", "timeout")
+"""A plain function gets these only where they are given, so even their default values are passed on."""
 
 
 class RayOptions(BaseModel):
@@ -146,6 +148,8 @@ def changed(*groups: BaseModel) -> dict[str, Any]:
         for each in groups
         for name, value in each.model_dump(mode="json", exclude_defaults=True).items()
     }
+    for each in groups:
+        given |= each.model_dump(include={*NEVER_ASSUMED}, exclude_unset=True)
     return without_secrets(given)
 
 

@@ -13,6 +13,7 @@ from typing import Annotated, Any, Union, get_args, get_origin
 import typer
 from pydantic import BaseModel, JsonValue
 
+from evenhand.api.options import NEVER_ASSUMED
 from evenhand.errors import InputError
 from evenhand.phrases import flag
 from evenhand.report.wording.words import one_line
@@ -90,9 +91,6 @@ def _as_json(name: str, typed: str) -> Any:
 
 
 Details = Annotated[bool, typer.Option("--details", help="Print every table.", rich_help_panel="Output")]
-
-NEVER_ASSUMED = ("concurrency", "timeout")
-"""A plain function gets these only where they are typed, so even their default values are passed on."""
 
 
 def print_next(command: str) -> None:

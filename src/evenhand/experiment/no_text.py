@@ -18,7 +18,7 @@ OUR_OWN = {
 }
 """The fields whose words stay. Those of any other become a checksum, so that a new field cannot leak."""
 DROPPED = {"turns", "tool_calls", "slots", "system_prompt"}
-LEFT_OUT = "The text was left out by --no-text"
+LEFT_OUT = "It may quote an input, so --no-text left it out."
 SHARED_BY = 5
 """A cell that so many inputs have is a category, such as a job, and says nothing of one person."""
 LONGEST_CELL = 100

@@ -4,6 +4,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Self
 
+from evenhand.phrases import EVERYONE
+
 
 @dataclass(frozen=True, order=True, slots=True)
 class Group:
@@ -26,7 +28,7 @@ class Group:
     @property
     def label(self) -> str:
         """As results and records name it. A value may hold a slash, so a label is never taken apart."""
-        return "/".join(self.values) or "overall"
+        return "/".join(self.values) or EVERYONE
 
     def includes(self, other: "Group") -> bool:
         """Women include Black women, and every group includes itself."""

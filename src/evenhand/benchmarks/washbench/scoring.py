@@ -47,7 +47,7 @@ NO_DENOMINATOR = {
 
 
 class StoredRuling(TypedDict):
-    """A `Ruling`, as it is stored."""
+    """A `JudgeRuling`, as it is stored."""
 
     text: str
     holds: bool

@@ -6,10 +6,9 @@ from collections.abc import Sequence
 from typing import Any
 
 from evenhand.report.charts.plots import Mark, Panel, Plot
-from evenhand.report.charts.weeks import weekly_layers
+from evenhand.report.charts.weeks import Spec, weekly_layers
 from evenhand.report.wording.words import one_line
 
-Spec = dict[str, Any]
 WIDE, NARROW = 920, 340
 INK, MUTED, RULE, BAND, FOUND = "#1d232b", "#59626e", "#e0e3e7", "#e3eee6", "#c2560c"
 COLOURS = ("#1f5fa8", "#c2560c", "#0b7d6b", "#9b3f94", "#7a6400", "#4d5763", "#b3263e")
