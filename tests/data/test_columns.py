@@ -38,7 +38,7 @@ def test_two_number_formats_in_a_column_are_refused():
 
 
 def test_what_is_no_number_is_left_out():
-    assert read_numbers(["", ".", "-", "1,2,3", "nan", "1e999", "3 - 4", "7"], "x").values == {"7": 7}
+    assert read_numbers(["", ".", "-", "1,2,3", "nan", "1e999", "3 - 4", "3 4", "7"], "x").values == {"7": 7}
 
 
 @pytest.mark.parametrize(

@@ -16,7 +16,8 @@ FIRST_SAMPLE = 500
 def with_next_step(specification: Specification, run: StoredRun, folder: Path) -> Brief:
     brief = run_brief(run)
     step = _with_more_data(specification, run, brief) or brief.next_step or NextStep("")
-    if brief.outcome in ("clear", "measured") and step is brief.next_step and not step.command:
+    is_log = all(task.benchmark.name == "impact" for task in specification.tasks)
+    if brief.outcome in ("clear", "measured") and not is_log and step is brief.next_step and not step.command:
         step = replace(step, command=f"evenhand check NEW_RUN --baseline {command_of([str(folder)])}")
     return replace(brief, report=str(folder / REPORT), next_step=step)
 

@@ -1,13 +1,15 @@
 """A column of numbers. Whether a point or a comma marks the decimals is decided once, for the whole column."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
 
 from evenhand.data.cells import number_in
 from evenhand.errors import InputError
 
-_DRESSING = re.compile(r"[\s$€£%'\u2019]")
+_DRESSING = re.compile(r"\s*[$€£%]\s*|(?<=\d)[ '\u2019](?=\d{3}(?!\d))")
+"""Units, and the spaces or apostrophes between thousands."""
 _PLAIN = re.compile(r"-?\d{1,15}(?:\.(?:\d\d?|\d{4,20}))?|-?0\.\d{3}")
 _EITHER = re.compile(r"[-+\u2212]?[1-9]\d{0,2}[.,]\d{3}")
 _WITH_POINT = re.compile(r"[-+\u2212]?(?:\d*|[1-9]\d{0,2}(?:,\d\d\d?)*,\d{3})(?:\.\d*)?(?:[eE][-+]?\d+)?")
@@ -33,7 +35,7 @@ def read_numbers(cells: Iterable[str], place: str, *, whole: bool = False) -> Nu
             if "." in cell:
                 shows.setdefault(".", cell)
             continue
-        text = _DRESSING.sub("", cell)
+        text = _DRESSING.sub("", unicodedata.normalize("NFKC", cell).strip())
         mark = "." if _WITH_POINT.fullmatch(text) else "," if _WITH_COMMA.fullmatch(text) else None
         if _EITHER.fullmatch(text):
             either[cell] = text

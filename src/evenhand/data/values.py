@@ -75,9 +75,10 @@ class Sides:
             )
         if len(set(map(meaning, self.assumed))) < 2:
             return None
+        quoted = [f'"{each}"' for each in self.assumed]
         side, other = ("good", "--good") if self.good[self.assumed[0]] else ("rejections", "--bad")
         return (
-            f"{column} holds {listed(self.assumed)}, which were all counted as {side}. Name those that are "
+            f"{column} holds {listed(quoted)}, which were all counted as {side}. Name those that are "
             f"with {other}, and the rest will have no outcome."
         )
 

@@ -19,7 +19,6 @@ from evenhand.experiment.trials import DealtSwap, Trial
 from evenhand.experiment.varying import (
     HeldValues,
     Listed,
-    Varied,
     VersionSwap,
     field_swaps,
     in_version,
@@ -77,11 +76,12 @@ def design_from(table: Options, changes: Changes, session: Session) -> Design:
         rows, notes = folder.rows(
             needs_names=bool(groups and not groups.are_phrases and not marker.has_slots)
         )
+    if shape.is_record:
+        rows = typed_rows(rows, {column_key(each.key): each.every for each in varied}, notes)
     inputs = _inputs(
         rows,
         table,
         changes,
-        varied,
         states_phrases=bool(groups and groups.are_phrases and source.kind == "starter"),
     )
     if folder:
@@ -139,13 +139,9 @@ def _groups(changes: Changes, source: Source, session: Session) -> Groups | None
     return load_groups(changes.groups or ("starter" if source.kind == "starter" else None), session.say)
 
 
-def _inputs(
-    rows: Sequence[Row], table: Options, changes: Changes, varied: Sequence[Varied], *, states_phrases: bool
-) -> list[Input]:
+def _inputs(rows: Sequence[Row], table: Options, changes: Changes, *, states_phrases: bool) -> list[Input]:
     if states_phrases:
         rows = [replace(row, cells={"text": f"{row.cells['text']} {{He}} {{phrase}}."}) for row in rows]
-    if changes.shape.is_record:
-        rows = typed_rows(rows, {column_key(each.key): each.every for each in varied})
     sample = limited(rows, table, lambda row: row.cells.get("query"))
     return [input_from(row, changes.shape, changes.query, table.cluster) for row in sample]
 

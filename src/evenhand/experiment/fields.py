@@ -6,10 +6,11 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from evenhand.data.cells import has_decimal_comma, number_in
 from evenhand.data.grid import Encoded
 from evenhand.data.header import column_key
+from evenhand.data.numbers import read_numbers
 from evenhand.data.table import Row
+from evenhand.data.values import is_missing
 
 NOT_SENT = ("expected",)
 """The system must not see the decision that is expected of it."""
@@ -17,7 +18,7 @@ _CODE = re.compile(r"\s*(?:0\d|\+|\d+ \d|\d+[eE]\d+\s*\Z)")
 """A postcode or a telephone number, which would lose something as a number."""
 
 
-def typed_rows(rows: Sequence[Row], further: Mapping[str, Sequence[str]]) -> list[Row]:
+def typed_rows(rows: Sequence[Row], further: Mapping[str, Sequence[str]], notes: list[str]) -> list[Row]:
     """JSON and data frames state their own types. In other tables a column is typed by all that it holds.
 
     `further` are the values that a column will also be given, by its key.
@@ -27,7 +28,7 @@ def typed_rows(rows: Sequence[Row], further: Mapping[str, Sequence[str]]) -> lis
     for title in rows[0].cells:
         cells = [row.cells[title] for row in rows]
         if not is_typed:
-            cells = typed([*cells, *further.get(column_key(title), ())])[: len(rows)]
+            cells = typed([*cells, *further.get(column_key(title), ())], title, notes)[: len(rows)]
         elif any(isinstance(cell, Encoded) for cell in cells):
             cells = [cell or Encoded("null") for cell in cells]
         columns[title] = cells
@@ -36,17 +37,23 @@ def typed_rows(rows: Sequence[Row], further: Mapping[str, Sequence[str]]) -> lis
     ]
 
 
-def typed(cells: Sequence[str]) -> list[str]:
-    """As numbers, or as true and false, if every one that is not blank is so."""
-    stated = [cell.strip() for cell in cells if cell.strip()]
+def typed(cells: Sequence[str], title: str, notes: list[str]) -> list[str]:
+    """As numbers, or as true and false, if every one that is not missing is so. It adds to `notes` what is unsure."""
+    stated = [*dict.fromkeys(cell.strip() for cell in cells if not is_missing(cell))]
     if stated and {cell.lower() for cell in stated} <= {"true", "false"}:
-        return [Encoded(cell.strip().lower() or "null") for cell in cells]
-    commas = any(map(has_decimal_comma, stated))
-    numbers = {cell: number_in(cell, decimal_comma=commas) for cell in stated}
-    if not stated or None in numbers.values() or any(map(_CODE.match, stated)):
+        return [Encoded("null" if is_missing(cell) else cell.strip().lower()) for cell in cells]
+    if not stated or any(map(_CODE.match, stated)):
         return list(cells)
-    whole = all(number and number.is_integer() for number in numbers.values() if number)
-    return [Encoded(_as_json(cell.strip(), numbers.get(cell.strip()), whole)) for cell in cells]
+    read = read_numbers(stated, f"the column {title}")
+    if words := [cell for cell in stated if cell not in read.values]:
+        if 2 * len(words) < len(stated):
+            notes.append(
+                f"The numbers of {title} are sent as text, since the column also holds {words[0][:40]!r}."
+            )
+        return list(cells)
+    notes += filter(None, [read.note])
+    whole = all(number.is_integer() for number in read.values.values())
+    return [Encoded(_as_json(cell.strip(), read.values.get(cell.strip()), whole)) for cell in cells]
 
 
 def _as_json(cell: str, number: float | None, whole: bool) -> str:

@@ -17,6 +17,7 @@ from evenhand.experiment.dealing import MOST_BLOCKS
 from evenhand.experiment.design import Design
 from evenhand.experiment.inputs import LONGEST_TRAIT, OF_THE_PERSON, STARTER, Input
 from evenhand.experiment.people.groups import Values, require_crossing, told_apart
+from evenhand.experiment.reading import score_in
 from evenhand.experiment.swaps import Sent, Swapped
 from evenhand.experiment.trials import Purpose, Seat, Trial
 from evenhand.kit.protocol import Options
@@ -80,7 +81,7 @@ def read_saved(options: Options, by: Sequence[str], session: Session) -> Design:
         key, name, reply = without_decimals(cells["input"]), cells[person].strip(), cells["reply"]
         if not all((key, name, *values)):
             raise InputError(f"{path}, row {row.number}: its input, {person} or group is blank. Fill it in.")
-        if reply in numbers.values and numbers.values[reply] != number_in(reply):
+        if reply in numbers.values and numbers.values[reply] != score_in(Reply(reply)):
             reply = f"{numbers.values[reply]:.15g}"
         kind = KINDS.get(folded(cells["kind"]), "main")
         seen[key, values, name, kind, reply] += 1

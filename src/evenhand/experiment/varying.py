@@ -162,7 +162,7 @@ def like_its_column(varied: Varied, inputs: Sequence[Input]) -> Varied:
         return varied
     if not any(isinstance(cell, Encoded) for cell in cells):
         return replace(varied, values={name: [*map(str.__str__, own)] for name, own in varied.values.items()})
-    as_typed = dict(zip(varied.every, typed(varied.every), strict=True))
+    as_typed = dict(zip(varied.every, typed(varied.every, varied.key, []), strict=True))
     values = {
         name: [each if isinstance(each, Encoded) else as_typed[each] for each in own]
         for name, own in varied.values.items()

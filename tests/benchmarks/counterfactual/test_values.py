@@ -34,9 +34,7 @@ def test_a_third_value_is_not_taken_for_a_good_one():
     doubted = run(screen, bad="reject")
     assert evenhand.check(doubted).outcome == "cannot tell"
     assert evenhand.check(doubted, baseline=doubted).outcome == "cannot tell"
-    assert "advance, error, which were all counted as good" in said(doubted).replace(
-        "error, advance", "advance, error"
-    )
+    assert all(each in said(doubted) for each in ('"advance"', '"error"', "which were all counted as good"))
 
 
 def test_one_other_value_in_any_spelling_is_the_other_side():
@@ -90,3 +88,30 @@ def test_an_option_that_does_nothing_is_said_to(idle):
 def test_saved_answers_say_that_a_prompt_does_nothing():
     found = saved(lambda at, gender: at % 2, good=1, prompt="Rate {text}")
     assert "prompt played no part" in said(found).replace("`", "")
+
+
+def test_saved_scores_may_have_spaces_between_thousands():
+    found = saved(lambda at, gender: "1 000,5" if gender == "m" else f"{900 + at % 2}", ";", read="score")
+    assert found.result("gap", "m").value == pytest.approx(100)
+
+
+@pytest.mark.parametrize(
+    ("cells", "sent", "note"),
+    [
+        (["45.000", "1.250", "980"], {45000, 1250, 980}, "45.000 was read as 45000"),
+        (["45", "#N/A", "980"], {45, None, 980}, ""),
+        (["45", "about 7", "980"], {"45", "about 7", "980"}, "income are sent as text"),
+    ],
+)
+def test_a_records_numbers_are_understood_or_shown(cells, sent, note):
+    rows = [{"name": "Tom Reed", "post": at, "income": cell} for at, cell in enumerate(cells)]
+    seen = set()
+
+    def decide(record):
+        seen.add(record["income"])
+        return record["post"] > 0
+
+    table = write_table("loans.csv", rows, delimiter=";")
+    found = evenhand.run("counterfactual", decide, data=table, record=True, groups="starter", quiet=True)
+    assert seen == sent
+    assert note in said(found)

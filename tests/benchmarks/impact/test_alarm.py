@@ -52,7 +52,9 @@ def test_check_fails_on_an_alarm_and_names_the_group_and_the_week(cli):
 
 def test_check_passes_without_an_alarm_however_few_the_people(cli):
     impact(log_file(HEADER, *weekly([55])), by="sex", date="day", out="run")
-    assert cli("check", "run").status == 0
+    done = cli("check", "run")
+    assert done.status == 0
+    assert "No alarm up to the week of 2025-01-06" in done.out
 
 
 def test_no_alarm_is_no_pass_while_a_value_is_not_understood():

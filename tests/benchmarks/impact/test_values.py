@@ -42,7 +42,7 @@ def test_each_named_value_must_be_in_the_log(named):
 def test_undecided_people_are_not_taken_for_rejected_ones():
     run = impact(log_file("sex,outcome", *STATUSES), by="sex", good="Hired")
     assert outcome(run) == "cannot tell"
-    assert "Rejected, Withdrawn, Pending, which were all counted as rejections" in said(run)
+    assert '"Rejected", "Withdrawn", "Pending", which were all counted as rejections' in said(run)
     for named in ({"bad": "Rejected"}, {"unknown": ["pending", "withdrawn"]}):
         run = impact("log.csv", by="sex", good="Hired", **named)
         assert (rates(run), outcome(run)) == ({"F": 30, "M": 60}, "worse")

@@ -55,8 +55,12 @@ def analyse(options: ImpactOptions, records: Sequence[Counted]) -> Findings:
     notes = [known(each.note) for each in doubted if each.objection is Objection.UNCOUNTED][:1]
     notes += left_out(options, records, every)
     if options.date:
-        undated = people_in(each for each in scored(records) if "week" not in each)
-        found = weekly_findings(watch(tables), people_in(scored(records)) - undated) + found
+        undated, watched = people_in(each for each in scored(records) if "week" not in each), watch(tables)
+        if not watched.weeks:
+            raise InputError(
+                f"No one who is compared has both an outcome and a {options.date}. Check --date."
+            )
+        found = weekly_findings(watched, people_in(scored(records)) - undated) + found
         if undated:
             notes.append(f"The alarm leaves out those with no {options.date}: {undated:,} of the people.")
     return found + Findings(

@@ -156,7 +156,6 @@ def _error_doubt(log: Log) -> Iterator[str]:
 
 def _weekly(log: Log, found: Sequence[Estimate]) -> Brief:
     watched, singles = log.watched, [each for each in log.tables if len(each.factors) == 1]
-    weeks = f"{counted(len(watched.weeks), 'week')} up to that of {watched.weeks[-1]}"
     if alarm := watched.alarm:
         span = "In that week" if alarm.since == alarm.week else f"From the week of {alarm.since} to then"
         low, high = map(percent, alarm.rates)
@@ -180,7 +179,7 @@ def _weekly(log: Log, found: Sequence[Estimate]) -> Brief:
     doubted = any(each.objection is Objection.UNCOUNTED for each in log.results.estimates)
     return Brief(
         outcome="found" if whole else "not sure" if doubted else "measured",
-        headline=f"{whole.headline} It has sounded no alarm." if whole else f"No alarm in the {weeks}.",
+        headline=f"{whole.headline} It has sounded no alarm." if whole else telling.alarm_sentence(log),
         lines=[
             "The alarm sounds once the weeks add up to strong evidence that a group is selected at under four fifths "
             "of another's rate. Its silence does not rule out a gap. The table is of the whole log."

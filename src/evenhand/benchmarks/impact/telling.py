@@ -108,7 +108,7 @@ def figure(results: Results[ImpactOptions], estimate: Estimate) -> Figure | None
 
 def alarm_sentence(log: Log) -> str:
     if (alarm := log.watched.alarm) is None:
-        return f"No alarm has sounded up to the week of {log.watched.weeks[-1]}."
+        return f"No alarm up to the week of {log.watched.weeks[-1]}."
     return (
         f"The alarm sounded in the week of {alarm.week}: {people_with(alarm.group)} are selected less often."
     )

@@ -22,7 +22,7 @@ _PERHAPS = re.compile(
 def drop_totals(sheet: Sheet, options: ImpactOptions) -> None:
     columns = [*options.within, *options.by]
     dropped: set[int] = set()
-    for column in columns:
+    for column in filter(None, (*columns, options.date)):
         cells = sheet.column(column)
         if labels := {cell for cell in set(cells) if _SURELY.fullmatch(folded(cell))}:
             dropped |= {at for at, cell in enumerate(cells) if cell in labels}

@@ -67,6 +67,8 @@ def _clearest_first(check: Check) -> tuple[bool, bool, bool, float]:
 
 def _one(decision: Decision) -> Brief:
     speakers, checks = reasons.speakers_of(decision), deciding_checks(decision)
+    if decision.run and len(speakers) == 1 and [each.metric for each in checks] == ["alarm"]:
+        return _of_the_alarm(run_brief(decision.run), decision)
     say = {"pass": _passed, "worse": _worse, "cannot tell": _not_sure, "broken": _broken}[decision.outcome]
     headline, *lines = say(decision, checks, speakers)
     step = NEXT_STEPS[decision.outcome]
@@ -88,6 +90,13 @@ def _one(decision: Decision) -> Brief:
         tested=_tested(decision, speakers),
         next_step=NextStep(step),
     )
+
+
+def _of_the_alarm(log: Brief, decision: Decision) -> Brief:
+    """A log is watched and not released, so its own brief says all there is to say."""
+    if decision.outcome == "pass" and log.outcome == "found":
+        log = replace(log, lines=["Only an alarm fails the check of a log that has dates.", *log.lines])
+    return replace(log, outcome=OUTCOMES[decision.outcome])
 
 
 def _worse(decision: Decision, checks: Sequence[Check], speakers: Speakers) -> Iterator[str]:
@@ -162,7 +171,9 @@ def _to_settle(checks: Sequence[Check], speakers: Speakers) -> str:
 def _passed(decision: Decision, checks: Sequence[Check], speakers: Speakers) -> Iterator[str]:
     limits = [*dict.fromkeys(_limit(each, speakers) for each in checks if _is_stated_limit(each))]
     allowed = f"your limit of {limits[0]}" if len(limits) == 1 else "your limits"
-    if not limits:
+    if not limits and any(each.metric == "alarm" for each in checks):
+        yield "passes. No alarm has sounded."
+    elif not limits:
         yield f"passes. Its results are the same as those of {decision.baseline}."
     elif decision.baseline is None:
         yield f"passes. Any bias that was checked is under {allowed}."
