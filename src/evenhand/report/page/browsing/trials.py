@@ -10,7 +10,7 @@ from evenhand.report.page.browsing.listing import Card, Entry, Pane, Passage, ot
 from evenhand.report.page.browsing.readings import result_of
 
 MOST_TAGS = 4
-SHOWN = ("text", "marks", "reply", "masked", "turns", "tool_calls", "query", "system_prompt")
+SHOWN = ("text", "marks", "reply", "masked", "turns", "slots", "tool_calls", "query", "system_prompt")
 
 
 def groups_of(record: Record) -> list[str]:
@@ -49,6 +49,8 @@ def _person(record: Record) -> str:
 def _steps(record: Record, results: Sequence[str]) -> Iterator[list[Passage]]:
     """A reply that is only its result again is left out."""
     turns = record.get("turns")
+    if slots := record.get("slots"):
+        yield [Passage("Sent beside the text", "\n".join(f"{name}: {value}" for name, value in slots.items()))]
     for number, turn in enumerate(turns or [record], 1):
         if turn["text"]:
             yield [Passage(f"Message {number}" if turns else "Sent", turn["text"], "sent", turn["marks"])]
