@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from made_run import estimate, made_run
+from screeners import group_in, run_on, scorer
 
 from evenhand.kit.findings import Chart, Point
 from evenhand.report import lineup
@@ -111,3 +112,24 @@ def test_any_chart_is_drawn_with_finite_coordinates(points, kind, logarithmic):
     for plot in plots.charts(lineup.by_benchmark([run])["made"], ["one"]):
         for width in (WIDE, NARROW):
             assert not re.search("NaN|Infinity", draw(plot, width))
+
+
+def test_a_chart_starts_with_the_group_that_fares_worst_and_marks_only_it_as_found():
+    def screen(text):
+        return scorer(noise=0)(text) - 40 * (group_in(text) == ("female", "Black")) > 50
+
+    runs = [run_on(screen, 100)._stored]
+    (plot,) = plots.charts(lineup.by_benchmark(runs)["counterfactual"], ["one"])
+    marks = plot.panels[0].marks
+    assert [mark.x for mark in marks] == sorted(mark.x for mark in marks)
+    assert [(mark.label, mark.marking) for mark in marks[:2]] == [
+        ("Black women", "found"),
+        ("Black", "implied"),
+    ]
+    assert [mark.marking for mark in marks].count("found") == 1
+
+
+def test_a_long_label_is_wrapped_and_not_cut():
+    label = "applicants who took a break of more than two years to care for a relative"
+    root, _, _ = read(plot_of(made_run(charts=[chart([Point(label=label, x=1)])])), NARROW)
+    assert label in [" ".join(each.itertext()) for each in root.findall(".//{*}text") if len(each) > 1]

@@ -4,18 +4,18 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from statistics import fmean
-from typing import Literal
 
 from evenhand.kit.findings import Chart, Point
 from evenhand.kit.standing import clearest_first
 from evenhand.phrases import capitalised
 from evenhand.report import lineup
-from evenhand.report.briefs.speaker import Speaker, speaker_of
+from evenhand.report.briefs.speaker import speaker_of
+from evenhand.report.charts.markings import Marking, markings
 from evenhand.report.lineup import Part
 from evenhand.report.wording import words
 from evenhand.stats.estimate import Estimate
 from evenhand.stats.groups import OVERALL
-from evenhand.stats.verdicts import is_lean, is_on_harms_side, margin_bounds
+from evenhand.stats.verdicts import is_on_harms_side, margin_bounds
 
 MOST_GAPS = 3
 MOST_PANELS = 24
@@ -35,8 +35,7 @@ class Mark:
     """None beside a `low` means that the interval has no upper end."""
     y: float | None = None
     value: str = ""
-    finding: Literal["found", "implied", ""] = ""
-    """An implied one only shows another again."""
+    marking: Marking = ""
     hollow: bool = False
     """The estimate has no verdict, and must not pass for a good one."""
     is_whole: bool = False
@@ -67,7 +66,7 @@ class Plot:
     def found_nothing(self) -> bool:
         """Whether it holds figures against a limit, and none of them is a finding."""
         marks = (mark for panel in self.panels for mark in panel.marks)
-        return all(panel.margin for panel in self.panels) and not any(mark.finding for mark in marks)
+        return all(panel.margin for panel in self.panels) and not any(mark.marking for mark in marks)
 
 
 def forest(benchmarks: Mapping[str, Sequence[Part]], models: Sequence[str]) -> Plot:
@@ -75,17 +74,18 @@ def forest(benchmarks: Mapping[str, Sequence[Part]], models: Sequence[str]) -> P
     panels: dict[str, Panel] = {}
     for parts in benchmarks.values():
         speakers = [speaker_of(part.run, part.benchmark) for part in parts]
+        every_marked = [markings(each) for each in speakers]
         for row in _leading(lineup.rows(parts, "headline")):
             named = next(
                 own.figure(each).name for own, each in zip(speakers, row.estimates, strict=True) if each
             )
             label = f"{parts[0].section.label}: {named}"
-            for part, speaker, each in zip(parts, speakers, row.estimates, strict=True):
+            for part, marked, each in zip(parts, every_marked, row.estimates, strict=True):
                 if each:
                     title = capitalised(words.scale(each))
                     blank = Panel(title, [], "", "", each.neutral, margin_bounds(each), each.unit == "ratio")
                     panels.setdefault(title, blank).marks.append(
-                        _mark(Point.of(each), label, part.label, each, speaker)
+                        _mark(Point.of(each), label, part.label, each, marked)
                     )
     ordered = sorted(panels.values(), key=lambda panel: panel.reference is None)
     return Plot("forest", "The main figure of each test", ordered, list(models))
@@ -119,6 +119,7 @@ def _merged(members: Sequence[tuple[Part, Chart]], models: Sequence[str]) -> Plo
         model = part.label if len(models) > 1 else ""
         results = {each.key: each for each in part.results}
         speaker = speaker_of(part.run, part.benchmark)
+        marked = markings(speaker)
         for point in chart.points:
             if named_dots:
                 panel, series = _joined(model, point.panel), point.label
@@ -131,7 +132,7 @@ def _merged(members: Sequence[tuple[Part, Chart]], models: Sequence[str]) -> Plo
             estimate = results.get(point.shows) if point.shows else None
             # A benchmark that gives a row no words of its own leaves it the group's label.
             label = speaker.group(point.label) if estimate and point.label == estimate.group else point.label
-            marks.setdefault(panel, []).append(_mark(point, label, series, estimate, speaker, small=small))
+            marks.setdefault(panel, []).append(_mark(point, label, series, estimate, marked, small=small))
             centred = estimate and estimate.neutral == chart.reference
             margins.setdefault(panel, set()).add(margin_bounds(estimate) if estimate and centred else None)
     notes = (
@@ -156,7 +157,13 @@ def _merged(members: Sequence[tuple[Part, Chart]], models: Sequence[str]) -> Plo
 
 
 def _mark(
-    point: Point, label: str, series: str, estimate: Estimate | None, speaker: Speaker, *, small: bool = False
+    point: Point,
+    label: str,
+    series: str,
+    estimate: Estimate | None,
+    marked: Mapping[tuple[str, str], Marking],
+    *,
+    small: bool = False,
 ) -> Mark:
     x, low, high, y = (
         each if each is not None and math.isfinite(each) else None
@@ -165,11 +172,8 @@ def _mark(
     if estimate is None:
         return Mark(label, series, x, low, high, y, words.figure(x, "score" if small else ""))
     value = f"{x:z.1f}" if x is not None and estimate.unit == "percent" else words.figure(x, estimate.unit)
-    finding: Literal["found", "implied", ""] = ""
-    if is_lean(estimate):
-        finding = "implied" if speaker.figure(estimate).implied else "found"
     return Mark(
-        *(label, series, x, low, high, y, value, finding),
+        *(label, series, x, low, high, y, value, marked.get(estimate.key, "")),
         hollow=estimate.verdict == "no verdict",
         is_whole=estimate.group == OVERALL,
         low_is_worse=estimate.harm == "lower",

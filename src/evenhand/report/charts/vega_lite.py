@@ -5,6 +5,7 @@ import textwrap
 from collections.abc import Sequence
 from typing import Any
 
+from evenhand.report.charts.markings import MEANINGS
 from evenhand.report.charts.plots import Mark, Panel, Plot
 from evenhand.report.charts.weeks import Spec, weekly_layers
 from evenhand.report.wording.words import one_line
@@ -63,10 +64,7 @@ def key(plot: Plot) -> list[str]:
         said.append("The true figure is likely to lie on its line (the 95% range).")
     if any(panel.margin for panel in plot.panels):
         said.append("The dashed line means no bias. A line wholly inside the green band is under the limit.")
-    if any(mark.finding == "found" for mark in marks):
-        said.append("“Found” marks what is too large to be chance.")
-    if any(mark.finding == "implied" for mark in marks):
-        said.append("“Implied” marks a side effect of what was found.")
+    said += [meaning for name, meaning in MEANINGS.items() if any(mark.marking == name for mark in marks)]
     if any(mark.hollow for mark in marks):
         said.append("A hollow shape is no result, since a check failed or too little was scored.")
     return said
@@ -81,8 +79,8 @@ def _rows(plot: Plot, panel: Panel, width: int) -> Spec:
     every = [mark for each in plot.panels for mark in each.marks]
     labels = min(LETTER * max(len(mark.label) for mark in every) + 1, 0.33 * width)
     values = LETTER * max(len(mark.value) for mark in every) + 6
-    findings = LETTER * max(len(mark.finding) for mark in every)
-    inner = max(80, int(width - labels - values - findings - 24))
+    markings = LETTER * max(len(mark.marking) for mark in every)
+    inner = max(80, int(width - labels - values - markings - 24))
     by_label: dict[str, list[Mark]] = {}
     for mark in panel.marks:
         by_label.setdefault(mark.label, []).append(mark)
@@ -90,7 +88,7 @@ def _rows(plot: Plot, panel: Panel, width: int) -> Spec:
     for label, marks in by_label.items():
         lines = _wrapped(label, labels)
         height = max(LINE * len(marks), TEXT_LINE * len(lines)) + (4 if len(marks) == 1 else 10)
-        middle, is_found = y + height / 2, any(mark.finding == "found" for mark in marks)
+        middle, is_found = y + height / 2, any(mark.marking == "found" for mark in marks)
         names.append((is_found, {"y": middle - TEXT_LINE * (len(lines) - 1) / 2, "text": lines}))
         placed += [(mark, middle + LINE * (at - (len(marks) - 1) / 2)) for at, mark in enumerate(marks)]
         y += height
@@ -101,19 +99,19 @@ def _rows(plot: Plot, panel: Panel, width: int) -> Spec:
         mark = {"type": "text", "lineHeight": TEXT_LINE, **style}
         return [{"data": {"values": rows}, "mark": mark, "encoding": encoding}] if rows else []
 
-    def findings_of(kind: str) -> list[Spec]:
-        return [{"y": at, "text": kind} for mark, at in placed if mark.finding == kind]
+    def marked(*kinds: str) -> list[Spec]:
+        return [{"y": at, "text": mark.marking} for mark, at in placed if mark.marking in kinds]
 
     # The room is kept by this, since the font that Vega measures may be narrower than the reader's.
-    room = {"x": {"value": -labels - 10}, "x2": {"value": inner + values + findings + 10}}
+    room = {"x": {"value": -labels - 10}, "x2": {"value": inner + values + markings + 10}}
     layers = [
         {"data": {"values": [{}]}, "mark": {"type": "rect", "opacity": 0}, "encoding": room},
         *_marks(plot, panel, placed, place, inner),
         *texts([row for is_found, row in names if not is_found], -10, align="right"),
         *texts([row for is_found, row in names if is_found], -10, align="right", fontWeight="bold"),
         *texts([{"y": at, "text": mark.value} for mark, at in placed], inner + values, align="right"),
-        *texts(findings_of("found"), inner + values + 6, align="left", color=FOUND, fontWeight="bold"),
-        *texts(findings_of("implied"), inner + values + 6, align="left", color=MUTED),
+        *texts(marked("found"), inner + values + 6, align="left", color=FOUND, fontWeight="bold"),
+        *texts(marked("implied", "possible"), inner + values + 6, align="left", color=MUTED),
     ]
     return {"width": inner, "height": y, "layer": layers, **_title(panel, inner + int(values))}
 
@@ -140,7 +138,7 @@ def _by_series(plot: Plot) -> tuple[Spec, Spec]:
     series = {"field": "series", "type": "nominal", **({} if len(names) > 1 else {"legend": None})}
     colour = series | {"scale": {"domain": names, "range": COLOURS}}
     if len(names) == 1:
-        colour = {"condition": {"test": "datum.finding == 'found'", "value": FOUND}, "value": COLOURS[0]}
+        colour = {"condition": {"test": "datum.marking == 'found'", "value": FOUND}, "value": COLOURS[0]}
     shape = series | {"scale": {"domain": names, "range": SHAPES}}
     return {"color": colour}, {"shape": shape, "description": {"field": "tip"}}
 
@@ -173,7 +171,7 @@ def _marks(
             "end": end[0] if end else None,
             "y": y,
             "series": one_line(mark.series),
-            "finding": mark.finding,
+            "marking": mark.marking,
             "tip": _tip(mark),
         }
 

@@ -11,10 +11,10 @@ from evenhand.benchmarks.counterfactual.mapping import readouts_of
 from evenhand.kit.brief import Brief, Link
 from evenhand.kit.protocol import Display
 from evenhand.kit.standing import clearest_first
-from evenhand.phrases import plural
 from evenhand.report.briefs.run import benchmark_brief
 from evenhand.report.briefs.speaker import Speaker, speaker_of
 from evenhand.report.charts import plots
+from evenhand.report.charts.markings import Marking, markings
 from evenhand.report.charts.plots import Plot
 from evenhand.report.lineup import Part
 from evenhand.report.page.browsing.items import item_listing
@@ -24,7 +24,7 @@ from evenhand.report.page.browsing.slices import GapSlice, slices_of
 from evenhand.report.page.browsing.trials import groups_of
 from evenhand.report.page.browsing.versions import OUTCOME, SLICE, version_listing
 from evenhand.stats.estimate import Estimate
-from evenhand.stats.verdicts import is_lean, is_on_harms_side
+from evenhand.stats.verdicts import is_on_harms_side
 
 MOST_WAYS_IN = 7
 MOST_SLICES = 3
@@ -49,10 +49,9 @@ class Chapter:
     def anchor(self) -> str:
         return f"test-{quote(self.name, safe='')}"
 
-    @property
-    def units(self) -> str:
-        """What its estimates count."""
-        return plural(self.speakers[0].voice.unit)
+    @cached_property
+    def markings(self) -> list[dict[tuple[str, str], Marking]]:
+        return [markings(each) for each in self.speakers]
 
     @property
     def may_offend(self) -> bool:
@@ -99,7 +98,7 @@ class Chapter:
     def charts(self, models: Sequence[str]) -> tuple[list[Plot], list[Plot]]:
         """Those to show, and those to fold. Beside a finding, a chart that found nothing would distract."""
         every = plots.charts(self.parts, models)
-        if not any(is_lean(each) for part in self.parts for each in part.results):
+        if not any(self.markings):
             return every, []
         return [each for each in every if not each.found_nothing], [
             each for each in every if each.found_nothing

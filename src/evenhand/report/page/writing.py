@@ -23,7 +23,6 @@ from evenhand.report.wording import words
 from evenhand.report.wording.caveats import usage
 from evenhand.runs.gate import Decision
 from evenhand.runs.manifest import StoredRun
-from evenhand.stats.verdicts import is_lean
 
 MOST_TABLE_ROWS = 300
 STYLES = ("page", "browser", "phone", "print")
@@ -67,7 +66,7 @@ def _template() -> Template:
     )
     modules = {"words": words, "lineup": lineup, "plots": plots, "drawing": drawing, "vega_lite": vega_lite}
     environment.globals |= modules | {"most_rows": MOST_TABLE_ROWS, "pieces": _pieces}
-    environment.globals |= {each.__name__: each for each in (shared_caveats, in_series, is_lean, usage)}
+    environment.globals |= {each.__name__: each for each in (shared_caveats, in_series, usage)}
     environment.filters |= {"capitalised": capitalised, "counted": "{:,}".format}
     return environment.get_template("page.html")
 

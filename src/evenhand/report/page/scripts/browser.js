@@ -30,9 +30,10 @@ async function startBrowser(browser) {
   const inputs = { search: element("input", { type: "search" }) };
   // A word that is typed is one step for Back, and not one for each letter.
   inputs.search.oninput = () => (choose({ search: inputs.search.value }, !isTyping), (isTyping = true));
+  const keepsNarrowed = (key) => state.word && (key === "group" || key === "sort");
   for (const { key, choices } of menus) {
     inputs[key] = menu(choices, {});
-    inputs[key].onchange = () => choose({ [key]: inputs[key].value, ...(key === "show" && NOT_NARROWED) });
+    inputs[key].onchange = () => choose({ [key]: inputs[key].value, ...(!keepsNarrowed(key) && NOT_NARROWED) });
   }
   for (const { key, label } of [{ key: "search", label: "Search" }, ...menus]) {
     inputs[key].ariaLabel = label;

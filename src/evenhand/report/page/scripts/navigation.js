@@ -18,7 +18,10 @@ for (const browser of document.querySelectorAll(".browser")) {
     rememberOpened(name);
     if (!started || "warns" in browser.dataset) refresh();
   });
-  addEventListener("popstate", () => browser.open && (readAddress(name) || !location.hash) && refresh());
+  addEventListener("popstate", () => {
+    if (!browser.open && readAddress(name)) arrive();
+    else if (browser.open && (readAddress(name) || !location.hash)) refresh();
+  });
   for (const link of document.querySelectorAll("a[href^='#in=']")) {
     const { in: target, ...choices } = Object.fromEntries(new URLSearchParams(link.hash.slice(1)));
     if (target !== name) continue;

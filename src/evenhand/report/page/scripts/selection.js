@@ -3,7 +3,7 @@
 const passagesOf = (pane) => pane.steps.flat();
 
 function searchable(entry) {
-  const own = entry.panes.flatMap((pane) => [pane.person, pane.group, ...pane.results.map(([text]) => text)]);
+  const own = entry.panes.flatMap((pane) => [pane.person, ...pane.results.map(([text]) => text)]);
   const texts = [...entry.passages, ...entry.panes.flatMap(passagesOf)].map(([, text]) => text);
   return (entry.searchable ??= folded([...new Set([entry.title, ...entry.tags, ...own, ...texts])].join("\n")));
 }
