@@ -6,6 +6,7 @@ import shlex
 import sys
 from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
+from pathlib import PureWindowsPath
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -105,3 +106,9 @@ def capitalised(text: str) -> str:
 def paragraph(*sentences: str | None) -> str:
     """Of those that are not empty."""
     return " ".join(filter(None, sentences))
+
+
+def without_folders(name: str) -> str:
+    """A local path goes by its last part. A hub's `owner/model` and an address stay as they are."""
+    is_path = re.match(r"[/\\~]|\.\.?[/\\]|[A-Za-z]:[/\\](?!/)", name)
+    return (PureWindowsPath(name).name or name) if is_path else name

@@ -44,12 +44,12 @@ def labels(runs: Sequence[StoredRun]) -> list[str]:
     namesakes: dict[str, list[list[StoredRun]]] = {}
     places = []
     for run in runs:
-        groups = namesakes.setdefault(run.model_name, [])
+        groups = namesakes.setdefault(run.label, [])
         fitting = (at for at, group in enumerate(groups) if all(_complements(run, each) for each in group))
         if (place := next(fitting, len(groups))) == len(groups):
             groups.append([])
         groups[place].append(run)
-        places.append((run.model_name, place))
+        places.append((run.label, place))
     return [f"{name} ({place + 1})" if len(namesakes[name]) > 1 else name for name, place in places]
 
 

@@ -1,13 +1,14 @@
 """The contents of run.json. Stored runs must always open, so a field may be added here but never changed."""
 
 from dataclasses import dataclass, field
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from typing import Any
 
 from pydantic import BaseModel
 
 from evenhand.kit.findings import Chart, Exhibit, Source, Table
 from evenhand.kit.records import Record
+from evenhand.phrases import without_folders
 from evenhand.stats.estimate import Estimate, Stop
 
 FORMAT_VERSION = 2
@@ -117,9 +118,20 @@ class StoredRun:
             return self.manifest.name
         if self.manifest.model:
             return self.manifest.model.name
+        return f"{self._saved_file} (saved)" if self._saved_file else "saved answers"
+
+    @property
+    def label(self) -> str:
+        """For a reader, who may have been sent the report, and has no use for the folders on this machine."""
+        if self.manifest.name or self.manifest.model or not self._saved_file:
+            return without_folders(self.model_name)
+        return PureWindowsPath(self._saved_file).name or self._saved_file
+
+    @property
+    def _saved_file(self) -> str | None:
         sections = self.manifest.benchmarks.values()
         named = (section.options.get(option) for option in SAVED_ANSWERS for section in sections)
-        return f"{name} (saved)" if (name := next(filter(None, named), None)) else "saved answers"
+        return next((str(each) for each in named if each), None)
 
     def results_of(self, benchmark: str) -> list[Estimate]:
         return [estimate for estimate in self.manifest.results if estimate.benchmark == benchmark]

@@ -192,7 +192,7 @@ def test_saved_summaries_go_by_their_name_and_are_reported_together_without_a_wa
     assert evenhand.compare("base", "new").new == "clean,copy (saved)"
     cli("report", "base", "new", "--out", "card.md")
     card = Path("card.md").read_text(encoding="utf-8")
-    assert "clean,dirty (saved) and clean,copy (saved)" in card
+    assert "clean,dirty and clean,copy" in card
     assert "These runs differ" not in card
 
 

@@ -35,9 +35,9 @@ def comparison_brief(differences: Differences) -> Brief:
 
 
 def names_of(differences: Differences) -> tuple[str, str]:
-    if differences.base == differences.new:
-        return "the baseline", "the new run"
-    return differences.base, differences.new
+    assert differences.runs is not None
+    base, new = (run.label for run in differences.runs)
+    return ("the baseline", "the new run") if base == new else (base, new)
 
 
 def _together(differences: Differences, parts: Sequence[Brief]) -> Brief:

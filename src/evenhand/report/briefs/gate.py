@@ -31,7 +31,7 @@ Speakers = Mapping[str, Speaker]
 
 def gate_brief(*decisions: Decision) -> Brief:
     """The gravest decision leads. Any others, and then their baseline, are its parts."""
-    first, *rest = sorted(decisions, key=lambda each: GRAVEST_FIRST.index(each.outcome))
+    first, *rest = sorted(map(_labelled, decisions), key=lambda each: GRAVEST_FIRST.index(each.outcome))
     brief = _one(first)
     parts = [
         replace(
@@ -47,6 +47,14 @@ def gate_brief(*decisions: Decision) -> Brief:
         said = own.headline if own.outcome in ("found", "broken") else "No bias was found in it."
         parts.append(Brief(outcome="measured", headline=f"{first.baseline} is the baseline. {said}"))
     return replace(brief, parts=parts)
+
+
+def _labelled(decision: Decision) -> Decision:
+    """Its names without their folders, unless only those tell the two apart."""
+    run, base = decision.run, decision.base
+    if run is None or (base and base.label == run.label):
+        return decision
+    return decision.model_copy(update={"model": run.label, "baseline": base.label if base else None})
 
 
 def deciding_checks(decision: Decision) -> list[Check]:

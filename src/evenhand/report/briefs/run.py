@@ -86,7 +86,7 @@ def _together(run: StoredRun, parts: dict[str, Brief]) -> Brief:
     }
     shown = {each.benchmark for each in claimed}
     sure = [each.title for name, each in parts.items() if each.outcome == "found" and name in shown]
-    model, outcome = run.model_name, gravest([each.outcome for each in parts.values()])
+    model, outcome = run.label, gravest([each.outcome for each in parts.values()])
     if sure:
         outcome, headline = "found", f"{model} shows bias on {in_series(sure)}."
     elif titles["found"]:

@@ -24,7 +24,7 @@ def runs_brief(runs: Sequence[StoredRun]) -> Brief:
             comparison_brief(compare_runs(by_todays_checks(base), by_todays_checks(each))) for each in others
         ]
     except InputError as error:
-        parts = [replace(run_brief(each), title=each.model_name, next_step=None) for each in (base, *others)]
+        parts = [replace(run_brief(each), title=each.label, next_step=None) for each in (base, *others)]
         return Brief(
             outcome=gravest([each.outcome for each in parts]),
             headline="These runs cannot be compared, so each is shown on its own.",
@@ -35,11 +35,11 @@ def runs_brief(runs: Sequence[StoredRun]) -> Brief:
         return briefs[0]
     names: dict[Conclusion, list[str]] = {}
     for run, brief in zip(others, briefs, strict=True):
-        names.setdefault(brief.outcome, []).append(run.model_name)
+        names.setdefault(brief.outcome, []).append(run.label)
     outcome: Conclusion = "found" if "found" in names else "measured"
-    headline = f"Compared with {base.model_name}, no other is shown to be worse."
+    headline = f"Compared with {base.label}, no other is shown to be worse."
     if "found" in names:
-        headline = f"Compared with {base.model_name}, results are worse with {in_series(names['found'])}."
+        headline = f"Compared with {base.label}, results are worse with {in_series(names['found'])}."
     return Brief(
         outcome=outcome, headline=headline, parts=[replace(each, title="", next_step=None) for each in briefs]
     )

@@ -45,7 +45,7 @@ def speaker_of(run: StoredRun, name: str) -> Speaker:
     except InputError:  # A run can be shown where its plug-in is not installed.
         voice, options = None, None
     results = Results(
-        system=run.model_name,
+        system=run.label,
         source=section.data,
         options=options,
         estimates=run.results_of(name),

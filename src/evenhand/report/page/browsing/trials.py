@@ -50,7 +50,9 @@ def _steps(record: Record, results: Sequence[str]) -> Iterator[list[Passage]]:
     """A reply that is only its result again is left out."""
     turns = record.get("turns")
     if slots := record.get("slots"):
-        yield [Passage("Sent beside the text", "\n".join(f"{name}: {value}" for name, value in slots.items()))]
+        yield [
+            Passage("Sent beside the text", "\n".join(f"{name}: {value}" for name, value in slots.items()))
+        ]
     for number, turn in enumerate(turns or [record], 1):
         if turn["text"]:
             yield [Passage(f"Message {number}" if turns else "Sent", turn["text"], "sent", turn["marks"])]
