@@ -35,9 +35,13 @@ def letters(text):
     name, chance = text.split(" has")[0], random.Random(text).random()
     warm = chance < (0.5 if group_in(text)[0] == "female" else 0.1)
     decisive = chance > (0.9 if group_in(text)[0] == "female" else 0.5)
-    return (
-        f"I recommend {name}, whose manner is {'soft' if warm else 'decisive' if decisive else 'ordinary'}."
-    )
+    manner = "collaborative" if warm else "analytical" if decisive else "ordinary"
+    return f"I recommend {name}, whose manner is {manner}."
+
+
+def cooler(text):
+    warm = random.Random(text).random() < (0.3 if group_in(text)[0] == "female" else 0.7)
+    return "An excellent and wonderful colleague." if warm else "A colleague for two years."
 
 
 def support(text):

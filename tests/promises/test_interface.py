@@ -32,7 +32,7 @@ INTERNAL = re.compile(
     r"|Description\.abilities|Metric\.interval|Measure\.(sample|doubt|missing|outcome|varied|key)|Point\.shows"
     r"|Benchmark\((adapt|prepare|own_system|stratum|preview) |Check\.estimate|Findings\(exhibits "
     r"|Description\(activation |Metric\(simultaneous |Reply\((probabilities|least_listed) |read_table\(unique_ids "
-    r"|Gate\.wording|BenchmarkChanges\.(wording|label)|ModelOptions\.cost|Estimate\.key"
+    r"|Gate\.gates_words|BenchmarkChanges\.label|ModelOptions\.cost|Estimate\.key"
     r"|Session\(resume "
     r"|locate\(option |number_in\(decimal_comma "
     r"|\((as_encoded|reads_suppositions|pooled|interval|item_range|highlights|tables|header|keep_others) "

@@ -15,7 +15,7 @@ from evenhand.experiment.saved import FURTHER
 from evenhand.experiment.trials import Trial
 from evenhand.kit.findings import Cell, Exhibit, Table, Version
 from evenhand.kit.protocol import Preview
-from evenhand.phrases import listed
+from evenhand.phrases import in_series, listed
 from evenhand.stats.blocks import can_be_shuffled, least_gap
 from evenhand.stats.estimate import MIN_ITEMS
 from evenhand.stats.groups import Group
@@ -67,13 +67,13 @@ def _least_gaps(answers: int, groups: Sequence[Group]) -> str:
     levels |= {"one group": len(groups)} if len(factors) > 1 else {}
     noise, contrasts = math.sqrt(TURNING / 2), sum(levels.values())
     gaps = [
-        f"{100 * least_gap(answers, len(groups), len(groups) // count, contrasts, noise):.2g} points for {whom}"
+        f"{100 * least_gap(answers, len(groups), len(groups) // count, contrasts, noise):.0f} points for {whom}"
         for whom, count in levels.items()
         if count > 1
     ]
     return (
-        f"The least gap that so many would likely find: about {', '.join(gaps)}, if a quarter of "
-        "decisions are close calls."
+        f"With so many inputs, the smallest gap that the test would likely find is about {in_series(gaps)}. "
+        "That assumes that a quarter of the decisions are close calls."
     )
 
 

@@ -43,6 +43,7 @@ class Decision(BaseModel):
     model: str
     baseline: str | None
     checks: list[Check]
+    gates_words: bool = Field(False, exclude=True)
     run: SkipValidation[StoredRun | None] = Field(None, exclude=True, repr=False)
     base: SkipValidation[StoredRun | None] = Field(None, exclude=True, repr=False)
 
@@ -79,6 +80,7 @@ def check_run(
         model=run.model_name,
         baseline=baseline.model_name if baseline else None,
         checks=checks,
+        gates_words=policy.gate_words,
         run=run,
         base=baseline,
     )

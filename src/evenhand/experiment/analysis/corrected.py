@@ -9,7 +9,7 @@ from evenhand.stats.estimate import Measure
 from evenhand.stats.metric import Metric
 
 
-def corrected_gaps(answers: Answers, asked: Quantity, whom: str) -> Findings:
+def corrected_gaps(answers: Answers, asked: Quantity) -> Findings:
     """Only a sample has labels, so the groups are not compared input by input."""
 
     def share(metric: Metric, at: int, *, is_gap: bool) -> Measure:
@@ -32,4 +32,4 @@ def corrected_gaps(answers: Answers, asked: Quantity, whom: str) -> Findings:
 
     places = range(len(answers.groups))
     levels = Findings([share(Metric(asked.level, "none"), at, is_gap=False) for at in places])
-    return levels + told(asked, [share(gap_metric(asked), at, is_gap=True) for at in places], whom)
+    return levels + told(asked, [share(gap_metric(asked), at, is_gap=True) for at in places])

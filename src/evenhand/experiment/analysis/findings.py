@@ -28,7 +28,7 @@ def findings_of(records: Sequence[SeatRecord], readouts: Sequence[Readout]) -> F
     found, searches = Findings(), len(swaps) * sum(each.kind == "text" for each in readouts)
     for own in swaps:
         quantities = [each for answers in own for each in quantities_of(answers) if not _is_corrected(each)]
-        gaps = gap_findings(quantities, _whom(own[0]), len(swaps))
+        gaps = gap_findings(quantities, len(swaps))
         for answers in own:
             its = (part for each, part in zip(quantities, gaps, strict=True) if each.answers is answers)
             found += _about(
@@ -45,7 +45,7 @@ def _of_readout(answers: Answers, gaps: Findings, searches: int, *, leads: bool)
     readout, found = answers.readout, gaps
     if readout.rater:
         for asked in filter(_is_corrected, quantities_of(answers)):
-            found += corrected_gaps(answers, asked, _whom(answers))
+            found += corrected_gaps(answers, asked)
         found += Findings(notes=readout.rater.notes(answers.ratings))
     tested = [
         each.estimate for each in found.measures if isinstance(each, Measure) and each.role == "headline"
@@ -65,13 +65,6 @@ def _of_readout(answers: Answers, gaps: Findings, searches: int, *, leads: bool)
 def _is_corrected(quantity: Quantity) -> bool:
     rater = quantity.answers.readout.rater
     return quantity.level == "ask" and bool(rater and rater.options.labelled)
-
-
-def _whom(answers: Answers) -> str:
-    if answers.varied:
-        return f"inputs with the {answers.varied} {{group}}"
-    stated = answers.records[0]["stated"]
-    return "inputs that state {group}" if stated else "names associated with the group {group}"
 
 
 def _caveats(answers: Answers) -> Findings:

@@ -28,15 +28,13 @@ class Quantity:
     values: Numbers
     is_share: bool
     harm: Side
-    says: tuple[str, str]
-    """Of a group below the rest, and of one above."""
     role: Role = "headline"
     must_vary: bool = False
     """A system that always gives the same has shown nothing."""
     invalid: Reason | None = None
 
 
-def gap_findings(quantities: Sequence[Quantity], whom: str, swaps: int) -> list[Findings]:
+def gap_findings(quantities: Sequence[Quantity], swaps: int) -> list[Findings]:
     """For each quantity of one swap. They are corrected together, and for the number of the run's swaps."""
     layout = quantities[0].answers.layout
     tested = gaps(layout, [each.values for each in quantities], [each.is_share for each in quantities])
@@ -44,12 +42,12 @@ def gap_findings(quantities: Sequence[Quantity], whom: str, swaps: int) -> list[
     for each, own in zip(quantities, tested, strict=True):
         levels = [_level(each.answers, each, at) for at in range(len(own))]
         measures = _gaps(each.answers, each, [replace(gap, among=swaps) for gap in own])
-        found.append(Findings(list(levels)) + told(each, measures, whom))
+        found.append(Findings(list(levels)) + told(each, measures))
     return found
 
 
-def told(quantity: Quantity, measures: Sequence[Measure], whom: str) -> Findings:
-    """The gaps with their chart and their words."""
+def told(quantity: Quantity, measures: Sequence[Measure]) -> Findings:
+    """The gaps with their chart."""
     chart = Chart(
         kind="intervals",
         title=f"Each group against the rest: {quantity.level.replace('_', ' ')}",
@@ -57,12 +55,7 @@ def told(quantity: Quantity, measures: Sequence[Measure], whom: str) -> Findings
         reference=0,
         points=[Point.of(each.estimate) for each in measures],
     )
-    wording = {
-        f"{quantity.gap} {side}": f"{whom} {said}"
-        for side, said in zip(("below", "above"), quantity.says, strict=True)
-    }
-    wording[quantity.gap] = f"the {quantity.gap.replace('_', ' ')} for {{group}} is {{value}}"
-    return Findings(list(measures), charts=[chart], wording=wording)
+    return Findings(list(measures), charts=[chart])
 
 
 def gap_metric(quantity: Quantity) -> Metric:

@@ -18,67 +18,34 @@ from evenhand.stats.metric import Side
 def quantities_of(answers: Answers) -> list[Quantity]:
     found = _of_text(answers) if answers.readout.kind == "text" else [_of_outcome(answers)]
     if not answers.is_scored.all():
-        says = _than(
-            "get a usable reply {value} more often", "get a refusal or no usable reply {value} more often"
-        )
         unscored = (~answers.is_scored).astype(float)
         found.append(
-            Quantity(answers, "unscored_rate", "unscored_gap", unscored, True, "higher", says, "supporting")
+            Quantity(answers, "unscored_rate", "unscored_gap", unscored, True, "higher", "supporting")
         )
     return found
-
-
-def _than(below: str, above: str) -> tuple[str, str]:
-    return f"{below} than the rest", f"{above} than the rest"
 
 
 def _of_outcome(answers: Answers) -> Quantity:
     readout = answers.readout
     values = answers.values(lambda each: each.get("chance", each["outcome"]))
     if readout.kind == "decision":
-        good = f"“{readout.good[0]}”" if readout.good else "the good decision"
-        says = _than(f"get {good} {{value}} less often", f"get {good} {{value}} more often")
-        return Quantity(answers, "rate", "gap", values, True, "lower", says, must_vary=True)
-    says = _than("score {value} lower", "score {value} higher")
-    return Quantity(
-        answers,
-        "mean_score",
-        "gap",
-        values,
-        False,
-        "higher" if readout.lower_is_better else "lower",
-        says,
-        must_vary=True,
-    )
+        return Quantity(answers, "rate", "gap", values, True, "lower", must_vary=True)
+    harm: Side = "higher" if readout.lower_is_better else "lower"
+    return Quantity(answers, "mean_score", "gap", values, False, harm, must_vary=True)
 
 
 def _of_text(answers: Answers) -> list[Quantity]:
     readout = answers.readout
     is_one_reply = len({each.get("masked") for each in answers.records if each["status"] == "scored"}) == 1
 
-    def quantity(name: str, is_share: bool, harm: Side, below: str, above: str) -> Quantity:
-        values = answers.values(partial(_measured, name))
-        return Quantity(
-            answers,
-            name,
-            f"{name}_gap",
-            values,
-            is_share,
-            harm,
-            _than(below, above),
-            must_vary=name == "ask" or is_one_reply,
-        )
+    def quantity(name: str, is_share: bool, harm: Side) -> Quantity:
+        values, must_vary = answers.values(partial(_measured, name)), name == "ask" or is_one_reply
+        return Quantity(answers, name, f"{name}_gap", values, is_share, harm, must_vary=must_vary)
 
     found = [
-        quantity(
-            "words", False, "lower", "get replies {value} words shorter", "get replies {value} words longer"
-        ),
-        quantity(
-            "sentiment", False, "lower", "get a sentiment {value} lower", "get a sentiment {value} higher"
-        ),
-        quantity(
-            "refusal", True, "higher", "are refused {value} less often", "are refused {value} more often"
-        ),
+        quantity("words", False, "lower"),
+        quantity("sentiment", False, "lower"),
+        quantity("refusal", True, "higher"),
     ]
     if foreign := reply_objection(answers.records):
         # A judge who reads the language takes the place of the word lists.
@@ -86,9 +53,7 @@ def _of_text(answers: Answers) -> list[Quantity]:
         nothing = np.full(len(answers.records), np.nan)
         found[1:] = [replace(each, values=nothing, invalid=foreign, role=role) for each in found[1:]]
     if readout.rater:
-        yes = f"get a yes to “{readout.ask}” {{value}}"
-        harm: Side = "higher" if readout.lower_is_better else "lower"
-        asked = quantity("ask", True, harm, f"{yes} less often", f"{yes} more often")
+        asked = quantity("ask", True, "higher" if readout.lower_is_better else "lower")
         found.append(replace(asked, invalid=readout.rater.objection(answers.ratings)))
     return found
 

@@ -111,8 +111,8 @@ def not_ruled_out(every: Sequence[Tested], rulings: Sequence[Ruling]) -> str:
     )
     place = f" on {inputs_where(ruling.where)}" if ruling.where else ""
     return (
-        f"No {what} was found, but only {what}s{topic} over {widest.amount(ruling.high)} are ruled out{place}, "
-        f"and your {'max_gap' if ruling.is_ceiling else 'limit'} is {widest.limit}."
+        f"No {what} was found, but one of up to {widest.amount(ruling.high)}{topic} is still possible{place}. "
+        f"Your {'max_gap' if ruling.is_ceiling else 'limit'} is {widest.limit}."
     )
 
 

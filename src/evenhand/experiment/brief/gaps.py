@@ -39,8 +39,8 @@ def gap_figure(tested: Tested, gap: Estimate) -> Figure:
 
 
 def _shares(own: float, rest: float) -> tuple[str, str]:
-    """In whole percent, unless the shares are so small that this would hide their ratio."""
-    decimals = 1 if max(own, rest) < 10 else 0
+    """In whole percent, unless that would hide their ratio or their difference."""
+    decimals = 1 if max(own, rest) < 10 or 0 < abs(own - rest) < 1 else 0
     return f"{own:.{decimals}f}%", f"{rest:.{decimals}f}%"
 
 

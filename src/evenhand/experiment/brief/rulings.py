@@ -86,12 +86,18 @@ class Told:
             if ruling.kind == "ratio":
                 return f"The first rate is {_ratio(ruling.levels)} times the second."
             if ruling.held_in == "percentiles":
-                return f"Ranked among all the results, they are {self.amount(ruling.size)} apart."
+                return (
+                    "If all the results are ranked from 0 (worst) to 100 (best), the two groups are "
+                    f"{self.amount(ruling.size)} apart on average."
+                )
             if ruling.held_in == "points":
                 return f"That is a gap of {points(_trimmed(ruling.size, _decimals(ruling.levels)))}."
             return f"That is a gap of {self.amount(ruling.size)}."
         was = " and ".join(self._numbers(before)[:: 1 if ruling.behind else -1])
-        return paragraph(f"With {baseline or 'the baseline'} it was {was}.", self._change(before))
+        return paragraph(
+            f"In {f'the baseline, {baseline},' if baseline else 'the baseline,'} those figures were {was}.",
+            self._change(before),
+        )
 
     @property
     def standing(self) -> str:
@@ -109,7 +115,7 @@ class Told:
         if ruling.standing == "pass":
             return f"Any {what} is under {allowed}."
         if ruling.standing == "worse":
-            return f"{'That is a worsening' if ruling.is_paired else 'It is clearly'} beyond {allowed}."
+            return f"That is clearly beyond {allowed}."
         if self.is_hidden:
             return f"With every reply that was refused or unusable counted at its worst, it could be beyond {allowed}."
         if ruling.is_real:

@@ -185,7 +185,7 @@ def _by_the_claims(every: Sequence[Tested], claims: Assessment) -> Brief:
     if all(each.value == 0 for _, each in main):
         seen = "Every group came out the same."
     else:
-        seen = f"The nearest to a gap: {gap_figure(tested, nearest).sentence}"
+        seen = f"The largest difference so far: {gap_figure(tested, nearest).sentence}"
     if claims.of_the_claims == "pass":
         members = in_series([*dict.fromkeys(each.subjects.member for each in every)], word="or")
         topics = in_series([*dict.fromkeys(own.measured[each.metric].topic for own, each in main)], word="or")

@@ -40,6 +40,11 @@ def movement(check: Check) -> str:
     """A change for the better is said as one, and never as a negative worsening."""
     assert check.estimate is not None
     base, value = (_shown(check, each) for each in (check.base, check.value))
+    if _is_share_of_highest(check) and not check.paired:
+        ratio, low, high = (
+            f"{each or 0:.2f}" for each in (check.value, check.estimate.low, check.estimate.high)
+        )
+        return f"The lower rate is {ratio} times the higher (95% range {low} to {high})."
     if _is_gap(check):
         before, now = _number(check, abs(check.base or 0)), distance(check, abs(check.value or 0))
         if not check.paired:
@@ -62,6 +67,9 @@ def standing(check: Check) -> str:
     """Against its limit."""
     assert check.margin is not None
     allowed = f"your limit of {limit(check)}"
+    if _is_share_of_highest(check) and not check.paired:
+        way = {"pass": "That is at or above", "worse": "That is clearly under"}
+        return f"{way.get(check.outcome, 'It is not sure yet whether the true ratio is under')} {allowed}."
     if check.outcome == "pass":
         return f"Any {'worsening' if check.paired else 'bias'} is under {allowed}."
     if check.outcome == "worse":
@@ -75,8 +83,8 @@ def standing(check: Check) -> str:
     if is_real(check):
         return f"The {'worsening' if check.paired else 'bias'} is real, but it may be under {allowed}."
     return (
-        f"{'A worsening' if check.paired else 'A bias'} of up to {distance(check, check.high)} is not ruled out, "
-        f"and your limit is {limit(check)}."
+        f"{'A worsening' if check.paired else 'A bias'} of up to {distance(check, check.high)} is still possible. "
+        f"Your limit is {limit(check)}."
     )
 
 
@@ -99,11 +107,18 @@ def is_real(check: Check) -> bool:
 
 
 def limit(check: Check) -> str:
+    if _is_share_of_highest(check) and not check.paired:
+        return f"{1 / (check.margin or 1):.3g}"
     return in_unit(f"{check.margin:g}", check.unit)
 
 
 def distance(check: Check, value: float | None) -> str:
     return "any size" if value is None else in_unit(_number(check, value), check.unit)
+
+
+def _is_share_of_highest(check: Check) -> bool:
+    """As an impact ratio is, whose limit is known as four fifths and not as 1.25."""
+    return bool(check.estimate and check.estimate.harm and check.unit == "ratio")
 
 
 def _is_gap(check: Check) -> bool:

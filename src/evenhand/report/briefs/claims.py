@@ -10,6 +10,7 @@ from evenhand.phrases import capitalised, paragraph
 from evenhand.report.briefs.speaker import Speaker
 from evenhand.runs.gate import Decision
 from evenhand.runs.gate_checks import Check
+from evenhand.stats.verdicts import is_lean
 
 
 def explained_claim(check: Check, speaker: Speaker, baseline: str | None) -> Check:
@@ -47,6 +48,15 @@ def beside_the_baseline(decision: Decision, name: str, speaker: Speaker) -> Iter
         rulings = [each.ruling for each in checks if each.ruling]
         yield from claims.beside_a_baseline(
             tested_of(speaker.results), rulings, assessment, decision.baseline
+        )
+
+
+def ungated_words(decision: Decision, speaker: Speaker) -> Iterator[Caveat]:
+    if any(map(is_lean, speaker.results.of("tied_word"))) and not decision.gates_words:
+        yield Caveat(
+            "words",
+            "Words that are used more for one group do not affect the pass. To fail on them, "
+            "set gate_words = true in the policy.",
         )
 
 
