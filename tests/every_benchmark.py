@@ -73,10 +73,14 @@ def run_every_benchmark(folder, name="scripted"):
     for model in (causal, entailer, plans["washbench"][0], plans["seat"][0]):
         model.identity = {"script": name}  # One model to a report, so a cache would mix them up.
     shared = {"data": "starter", "no_cache": True, "quiet": True}
-    # A generator or a judge can only be given by name.
-    with patch(
-        "evenhand.engine.session.open_model",
-        lambda model, *rest: others.get(model) or open_model(model, *rest),
+    with (
+        # A generator or a judge can only be given by name.
+        patch(
+            "evenhand.engine.session.open_model",
+            lambda model, *rest: others.get(model) or open_model(model, *rest),
+        ),
+        # Drawing is most of the cost, and the tests of charts make their own pages from these runs.
+        patch("evenhand.report.charts.drawing.on_the_page", return_value=""),
     ):
         return {
             benchmark: evenhand.run(benchmark, model, out=folder / benchmark, **shared, **options)

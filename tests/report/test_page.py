@@ -127,6 +127,7 @@ def test_a_notebook_shows_the_finding_and_carries_no_records(visit):
     assert "<script" not in html.unescape(shown)
 
 
+@pytest.mark.slow
 def test_a_real_kernel_shows_a_run_and_writes_its_report(visit):
     from nbclient import NotebookClient
     from nbformat import v4
