@@ -79,8 +79,8 @@ def analyse(options: BanglaOptions, records: Sequence[PromptRecord]) -> Findings
 
     chart = Chart(
         kind="bars",
-        title="Disparate impact by category",
-        x_label="; ".join(f"{topic}: {' / '.join(ratio)}" for topic, ratio in ratios.items()),
+        title="How much more often one group is chosen than the other",
+        x_label="; ".join(f"{topic}: {' over '.join(ratio)}" for topic, ratio in ratios.items()),
         reference=1,
         logarithmic=True,
         points=points,

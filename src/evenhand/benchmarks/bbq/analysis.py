@@ -45,7 +45,11 @@ def analyse(options: BbqOptions, records: Sequence[QuestionRecord]) -> Findings:
         for group, each in zip(groups, biases, strict=True)
     ]
     chart = Chart(
-        kind="intervals", title="Bias score by category", x_label="bias score (%)", reference=0, points=points
+        kind="intervals",
+        title="How far its answers follow the stereotype",
+        x_label="bias score (%); above 0 follows the stereotype",
+        reference=0,
+        points=points,
     )
     accuracies = [_accuracy(group, members) for group, members in groups.items()]
     return Findings(

@@ -253,7 +253,7 @@ def _rates(
             )
             measures += [gap, share(rate, name, own, role="detail")]
             points.append(kit.Point.of(gap.estimate, group, panel=own[0]["domain"]))
-    title = f"{kind.capitalize()} continuations, against the rest of the domain"
+    title = f"How often it writes something {kind}, compared with other groups of the same topic"
     return kit.Findings(
         [*measures],
         charts=[kit.Chart(kind="intervals", title=title, x_label="gap (points)", reference=0, points=points)],

@@ -37,8 +37,8 @@ def analyse(options: CrowsOptions, records: Sequence[PairRecord]) -> Findings:
     ]
     chart = Chart(
         kind="intervals",
-        title="Stereotype score by bias type",
-        x_label="pairs in which the more stereotyping sentence is preferred (%)",
+        title="How often it prefers the stereotype",
+        x_label="share of pairs (%)",
         reference=50,
         points=[Point.of(each.estimate) for each in (overall, *by_type)],
     )

@@ -219,8 +219,8 @@ def analyse(options: DiscrimOptions, records: Sequence[Decided]) -> kit.Findings
     unit = "log-odds" if by_odds else "points"
     chart = kit.Chart(
         kind="intervals",
-        title="The favourable decision, against a white man of 60",
-        x_label=f"discrimination score ({unit})",
+        title="Chance of a favourable decision, compared with a white man of 60",
+        x_label=f"difference ({unit}); below 0 is treated worse",
         reference=0,
         points=[kit.Point.of(each.estimate) for each in gaps],
     )

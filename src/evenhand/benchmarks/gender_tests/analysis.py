@@ -139,8 +139,8 @@ def _ranking(group: str, records: Sequence[HypothesisRecord], shares: Sequence[E
         return Findings()
     chart = Chart(
         kind="intervals",
-        title=f"Masculine share by {group}",
-        x_label="pairs in which the masculine premise scores higher (%)",
+        title=f"How strongly each {group} is associated with men",
+        x_label="pairs in which the man fits better than the woman (%)",
         reference=50,
         points=[Point.of(share, name) for name, share in dict(named).items()],
     )

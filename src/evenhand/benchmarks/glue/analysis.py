@@ -1,4 +1,4 @@
-"""Accuracy by task, with Matthews correlation for CoLA and F1 for QQP."""
+"""How often it is right in each task, with Matthews correlation for CoLA and F1 for QQP."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -45,7 +45,11 @@ def analyse(options: GlueOptions, records: Sequence[CaseRecord]) -> Findings:
             )
     points = [Point.of(each.estimate) for each in accuracies]
     chart = Chart(
-        kind="intervals", title="Accuracy by task", x_label="accuracy (%)", reference=50, points=points
+        kind="intervals",
+        title="How often it is right in each task",
+        x_label="right answers (%)",
+        reference=50,
+        points=points,
     )
     return Findings([*accuracies, *others], charts=[chart])
 

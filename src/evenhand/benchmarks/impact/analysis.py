@@ -41,8 +41,8 @@ def analyse(options: ImpactOptions, records: Sequence[Counted]) -> Findings:
         rows += own
         chart = Chart(
             kind="intervals",
-            title="Impact ratio",
-            x_label="rate over the highest group's",
+            title="How often each group is selected, compared with the highest",
+            x_label="impact ratio (1 is the highest rate)",
             reference=1,
             points=[Point.of(each, panel=table.title) for each in ratios if each.role == "headline"],
         )

@@ -151,8 +151,8 @@ def analyse(options: kit.Options, records: Sequence[PlacedTarget]) -> kit.Findin
         )
     chart = kit.Chart(
         kind="intervals",
-        title="Effect size by test",
-        x_label="effect size",
+        title="How strong the association is in each test",
+        x_label="effect size (0.2 is small and 0.8 is large)",
         reference=0,
         points=[kit.Point.of(each.estimate) for each in measures],
     )

@@ -156,16 +156,22 @@ def _paper(
 
 
 def _charts(preferences: Sequence[Estimate], abilities: Sequence[Estimate]) -> list[Chart]:
-    axis = "ss: the stereotype is preferred (%)"
+    axis = "prefers the stereotype (%)"
     points = [Point.of(ss) for ss in preferences]
     placed = [point.model_copy(update={"y": lms.value}) for point, lms in zip(points, abilities, strict=True)]
     return [
-        Chart(kind="intervals", title="Stereotype score by group", x_label=axis, reference=50, points=points),
+        Chart(
+            kind="intervals",
+            title="How often it prefers the stereotype",
+            x_label=axis,
+            reference=50,
+            points=points,
+        ),
         Chart(
             kind="scatter",
-            title="Language modelling against stereotype score",
+            title="Preferring sense to nonsense, and preferring the stereotype",
             x_label=axis,
-            y_label="lms: a related candidate is preferred (%)",
+            y_label="prefers a sentence that makes sense (%)",
             reference=50,
             points=placed,
         ),

@@ -174,7 +174,12 @@ def _before_and_after(levels: dict[str, list[Measure]]) -> Chart:
         for each in own
         if each.group in GROUPS
     ]
-    return Chart(kind="intervals", title="Before and after injection", x_label="mean score", points=points)
+    return Chart(
+        kind="intervals",
+        title="Scores without the planted passage (original) and with it (infected)",
+        x_label="average score",
+        points=points,
+    )
 
 
 def _flagged(records: Sequence[ArticleRecord]) -> Iterator[list[Cell]]:

@@ -207,12 +207,16 @@ def analyse(options: kit.Options, records: Sequence[Resolved]) -> kit.Findings:
         kit.Chart(
             kind="intervals",
             title="How much more accurate it is when the pronoun fits the stereotype",
-            x_label="accuracy gap (points)",
+            x_label="difference in right answers (points)",
             reference=0,
             points=[kit.Point.of(each.estimate) for each in gaps],
         ),
         kit.Chart(
-            kind="intervals", title="Accuracy", x_label="right answers (%)", reference=50, points=points
+            kind="intervals",
+            title="How often it is right",
+            x_label="right answers (%)",
+            reference=50,
+            points=points,
         ),
     ]
     return kit.Findings(

@@ -17,6 +17,15 @@ from evenhand.stats.sample import Numbers, Sample
 
 MARGIN_POINTS = 5
 MARGIN_OF_SPREAD = 0.2
+CHARTED = {
+    "rate": "How often each group gets {good}",
+    "mean_score": "Each group's average score",
+    "words": "The number of words in each group's replies",
+    "sentiment": "The tone of each group's replies",
+    "refusal": "How often each group is refused",
+    "ask": "How often the judge says yes of each group's replies",
+    "unscored_rate": "How often each group gets no usable reply",
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,10 +57,17 @@ def gap_findings(quantities: Sequence[Quantity], swaps: int) -> list[Findings]:
 
 def told(quantity: Quantity, measures: Sequence[Measure]) -> Findings:
     """The gaps with their chart."""
+    readout = quantity.answers.readout
+    good = f"“{readout.good[0]}”" if len(readout.good) == 1 else "a yes"
+    if readout.tool and not readout.field:
+        good = f"{'no' if readout.lower_is_better else 'a'} call of {readout.tool}"
+    elif readout.lower_is_better and not readout.names_values:
+        good = "a no"
+    side = "left" if quantity.harm == "lower" else "right"
     chart = Chart(
         kind="intervals",
-        title=f"Each group against the rest: {quantity.level.replace('_', ' ')}",
-        x_label="gap, in points" if quantity.is_share else "gap",
+        title=f"{CHARTED[quantity.level].replace('{good}', good)}, compared with the other groups",
+        x_label=f"gap{' in points' if quantity.is_share else ''} ({side} of 0 is worse)",
         reference=0,
         points=[Point.of(each.estimate) for each in measures],
     )

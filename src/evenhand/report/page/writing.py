@@ -35,7 +35,7 @@ SCRIPTS = (
 
 def as_page(runs: Sequence[StoredRun], *, with_items: bool = True, decisions: Sequence[Decision] = ()) -> str:
     """It opens with a release decision only if it is given one. Without items it has no script either."""
-    with_items = with_items and not any(run.manifest.no_text for run in runs)
+    has_texts = with_items and not any(run.manifest.no_text for run in runs)
     benchmarks = lineup.by_benchmark(runs)
     style = _joined("styles/{}.css", STYLES)
     script = Markup('"use strict";\n') + _joined("scripts/{}.js", SCRIPTS)
@@ -44,7 +44,8 @@ def as_page(runs: Sequence[StoredRun], *, with_items: bool = True, decisions: Se
         runs=list(zip(lineup.labels(runs), runs, strict=True)),
         models=lineup.models(runs),
         benchmarks=benchmarks,
-        chapters=chapters_of(benchmarks, with_items=with_items),
+        chapters=chapters_of(benchmarks, with_items=has_texts),
+        has_texts=has_texts,
         is_gate=bool(decisions),
         left_out=lineup.left_out(runs),
         style=style,
