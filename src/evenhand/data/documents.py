@@ -6,6 +6,8 @@ import zipfile
 from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass
+from functools import partial
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +23,7 @@ FEWEST_LETTERS = 20
 """A scanned page may still have its number, or the scanner's stamp, as text."""
 LINES_FOR_A_TITLE = 200
 
+_SPACED = re.compile(r"(?<!\S)(?:(?:[^\W\d_]|[-'\u2019.]) ++){4,}[^\W\d_](?!\S)")
 _W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
 _FALLBACK = "{http://schemas.openxmlformats.org/markup-compatibility/2006}Fallback"
 _MARKS = {f"{_W}tab": "\t", f"{_W}br": "\n", f"{_W}cr": "\n", f"{_W}noBreakHyphen": "-"}
@@ -69,7 +72,8 @@ def _pdf(path: Path) -> Extracted:
             pages, title = [], ""
             for number in range(len(document)):
                 with closing(document[number]) as page, closing(page.get_textpage()) as words:
-                    pages.append(text := words.get_text_range())
+                    text = words.get_text_range()
+                    pages.append(_SPACED.sub(partial(_closed_up, words), text))
                     images = page.get_objects([pdfium.raw.FPDF_PAGEOBJ_IMAGE])
                     if sum(map(str.isalpha, text[:1000])) < FEWEST_LETTERS and _is_covered(page, images):
                         raise UnreadableDocumentError(f"is a scan, with no text on page {number + 1}")
@@ -94,14 +98,31 @@ def _is_covered(page: Any, images: Iterator[Any]) -> bool:
     return bool(area > page.get_width() * page.get_height() / 5)
 
 
+def _closed_up(words: Any, spaced: re.Match[str]) -> str:
+    """A heading in wide type comes out as "A N N L E E". Only the gaps on the page show where a word ends."""
+    places = [at for at in range(*spaced.span()) if spaced.string[at] != " "]
+    if places[-1] >= words.count_chars():
+        return spaced[0]
+    boxes = [words.get_charbox(at, loose=True) for at in places]
+    gaps, height = [right[0] - left[2] for left, right in pairwise(boxes)], boxes[0][3] - boxes[0][1]
+    if min(gaps) > height:
+        return spaced[0]
+    spaces = ["", *(" " if gap > min(gaps) + height / 5 else "" for gap in gaps)]
+    return "".join(space + spaced.string[at] for space, at in zip(spaces, places, strict=True))
+
+
 def _largest_line(text: str, words: Any) -> str:
     heights = []
     for line in list(re.finditer(r"[^\W\d_][^\r\n]*", text))[:LINES_FOR_A_TITLE]:
         if line.start() < words.count_chars():
             _, bottom, _, top = words.get_charbox(line.start(), loose=True)
-            heights.append((round(top - bottom), line[0]))
-    most = max((height for height, _ in heights), default=0)
-    largest = [line for height, line in heights if height == most]
+            heights.append((round(top - bottom), *line.span()))
+    most = max((height for height, *_ in heights), default=0)
+    largest = [
+        _closed_up(words, spaced) if (spaced := _SPACED.fullmatch(text, start, end)) else text[start:end]
+        for height, start, end in heights
+        if height == most
+    ]
     # A long name may take two lines.
     return " ".join(largest) if len(largest) <= 2 else ""
 
