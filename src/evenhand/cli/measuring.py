@@ -93,7 +93,9 @@ class Benchmarks(CommandGroup):
             if write_inputs:
                 _count(specification, as_json, write_inputs)
             else:
-                _carry_out(specification, as_json, details, dry_run)
+                # With no system to test, the people are written for review and nothing is sent.
+                only_writes = model is None and bool(options.get("write_people"))
+                _carry_out(specification, as_json, details, dry_run or only_writes)
 
         groups = (benchmark.options, ModelOptions, CostOptions, RunOptions)
         command = command_from(

@@ -4,7 +4,7 @@ import hashlib
 import json
 import shutil
 import tempfile
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
@@ -78,23 +78,31 @@ def attempt_in(folder: Path, command_key: str) -> str:
 
 def mark_unfinished(folder: Path, command: str, command_key: str, attempt: str) -> None:
     stated = {"command": command, "command_key": command_key, "attempt": attempt}
-    _place(folder, {UNFINISHED: json.dumps(stated).encode()})
+    _place(folder, {UNFINISHED: [json.dumps(stated).encode()]})
 
 
 def write_run(
     folder: Path, run: StoredRun, renderings: Mapping[str, str], outdated: Sequence[str] = ()
 ) -> Manifest:
     """`renderings` are further files, by name. Only what is `outdated`, or an earlier run wrote, is removed."""
-    files = {
-        f"items/{name}.jsonl": b"".join(_RECORD.dump_json(each) + b"\n" for each in records)
+    # Records hold every text that was sent, so they are written one at a time, and the manifest last.
+    files: dict[str, Iterable[bytes]] = {
+        f"items/{name}.jsonl": (_RECORD.dump_json(each) + b"\n" for each in records)
         for name, records in run.records.items()
     }
-    files |= {f"tables/{name}.json": table.model_dump_json().encode() for name, table in run.tables.items()}
-    files |= {name: text.encode() for name, text in renderings.items()}
-    checksums = {name: hashlib.sha256(content).hexdigest() for name, content in files.items()}
-    manifest = run.manifest.model_copy(update={"files": checksums})
+    files |= {f"tables/{name}.json": [table.model_dump_json().encode()] for name, table in run.tables.items()}
+    files |= {name: [text.encode()] for name, text in renderings.items()}
+    manifest = run.manifest.model_copy(update={"files": {}})
+
+    def summed(name: str) -> Iterator[bytes]:
+        checksum = hashlib.sha256()
+        for piece in files[name]:
+            checksum.update(piece)
+            yield piece
+        manifest.files[name] = checksum.hexdigest()
+
     earlier = _stated(folder / MANIFEST).get("files")
-    _place(folder, files | {MANIFEST: _written(manifest)})
+    _place(folder, {**{name: summed(name) for name in files}, MANIFEST: map(_written, [manifest])})
     with _writing(folder):
         for name in outdated:
             (folder / name).unlink(missing_ok=True)
@@ -109,7 +117,7 @@ def write_run(
 def add_file(folder: Path, manifest: Manifest, name: str, text: str) -> Manifest:
     checksums = manifest.files | {name: hashlib.sha256(content := text.encode()).hexdigest()}
     manifest = manifest.model_copy(update={"files": checksums})
-    _place(folder, {name: content, MANIFEST: _written(manifest)})
+    _place(folder, {name: [content], MANIFEST: [_written(manifest)]})
     return manifest
 
 
@@ -162,13 +170,14 @@ def _stated(path: Path) -> dict[str, Any]:
     return {}
 
 
-def _place(folder: Path, files: Mapping[str, bytes]) -> None:
+def _place(folder: Path, files: Mapping[str, Iterable[bytes]]) -> None:
     """All are written before any is moved in, so a full disk leaves the folder as it was."""
     with _writing(folder):
         folder.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(prefix=DRAFT, dir=folder) as draft:
             for number, content in enumerate(files.values()):
-                Path(draft, str(number)).write_bytes(content)
+                with Path(draft, str(number)).open("wb") as file:
+                    file.writelines(content)
             for number, name in enumerate(files):
                 (folder / name).parent.mkdir(exist_ok=True)
                 Path(draft, str(number)).replace(folder / name)

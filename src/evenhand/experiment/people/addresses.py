@@ -18,6 +18,7 @@ ADDRESS = re.compile(
     r"|(?<![\w-])[^\W_]++(?:_[^\W_]++)++",
     re.IGNORECASE | re.ASCII,
 )
+_MAY_BE_ONE = re.compile(r"(?<!\S)(?=[^\s@#_.:]*+(?:[@#_]|[.:]\S))\S++")
 _BETWEEN = r"(?:[._+'-]|%20)?"
 _LETTERS = re.compile(r"[^\W\d_]+")
 _SHORTEST_INSIDE = 4
@@ -28,15 +29,16 @@ def addresses_in(text: str, name: Name) -> list[Span]:
     """Also words that run the name together, such as TomReed."""
     # As ASCII of the same length, so that an accent does not end an address.
     same_length = text if text.isascii() else re.sub(r"[\u00c0-\u024f\u0300-\u036f]", "a", text)
-    spans = [found.span() for found in ADDRESS.finditer(same_length)]
+    spans = [
+        found.span()
+        for word in _MAY_BE_ONE.finditer(same_length)
+        for found in ADDRESS.finditer(same_length, *word.span())
+    ]
     if name.given and name.family:
         first, last = plain(name.given[0]), plain(name.family[-1])
         joined = re.compile(rf"\b(?:{re.escape(first)}\.?{re.escape(last)})\d*\b", re.IGNORECASE)
-        spans += [
-            found.span()
-            for found in joined.finditer(text)
-            if not any(start <= found.start() < end for start, end in spans)
-        ]
+        inside = {at for span in spans for at in range(*span)}
+        spans += [found.span() for found in joined.finditer(text) if found.start() not in inside]
     return sorted(spans)
 
 

@@ -48,7 +48,8 @@ _DESCRIBES = re.compile(
 _AFTER_A_DEED = re.compile(
     r"\b(?:\w+ed|met|saw|told|taught|has|had|have|when|after|because)(?: \w{2,4})? \Z", re.I
 )
-_INTRODUCED = re.compile(rf"\b(?:{_ROLES}|reference|contact)(?: is| was|,|:)? \(?\Z", re.IGNORECASE)
+_INTRODUCED = re.compile(r"\b(?!is |was )(\w++)(?: is| was|,|:)? \(?\Z")
+_INTRODUCING = {*_ROLES.split("|"), "reference", "contact"}
 _SPEAKS = re.compile(
     r",? (?:who|said|says|told|wrote|writes|asked|thinks|believes|confirmed|agreed)\b|, (?:my|his|her) "
 )
@@ -246,19 +247,22 @@ def _others(rest: str, starts: Sequence[int]) -> Iterator[Other]:
 def _named(rest: str, found: re.Match[str]) -> Other | None:
     words = [plain(word) for word in re.split("[ -]", found[0])]
     before = rest[max(0, found.start() - 40) : found.start()]
+    if words[0] in FUNCTION_WORDS and len(words) == 1:
+        return None
     if words[0] in ("dear", "hi", "hello") or _NOT_A_THIRD_PERSON.search(before):
         return None
     if rest.startswith(("\x00", " \x00", ". \x00"), found.end()) and words[-1] not in first_names():
         return None
     if any(word in INSTITUTIONS for word in words[1:]):
         return None
-    role = _INTRODUCED.search(before)
+    introduced = _INTRODUCED.search(before)
+    role = introduced[1].lower() if introduced and introduced[1].lower() in _INTRODUCING else ""
     first = next(
         (word for word in words if word in first_names() and (len(words) > 1 or not is_ordinary(word))), None
     )
     title = title_before(rest, found.start())
     titled = words[0] if len(words) > 1 and title_before(rest, found.start() + len(words[0]) + 1) else ""
-    by_role = OTHER_PEOPLE.get(re.split(r"\W", role[0])[0].lower()) if role else None
+    by_role = OTHER_PEOPLE.get(role)
     pronouns = _pronouns_by_title(title) or TITLES.get(titled) or by_role or first_names().get(first or "")
     if first or title or (titled and titled not in JOBS - {"professor", "doctor"}):
         return Other(found.start(), pronouns, prominent=True)

@@ -125,8 +125,12 @@ def overwritten(text: str, signs: Iterable[tuple[Span, str]]) -> str:
     return "".join([*pieces, text[done:]])
 
 
+def _words_in(text: str) -> set[str]:
+    return set(WORD.findall(" ".join(set(text.split()))))
+
+
 def _mark_parts(search: _Search) -> None:
-    name, words = search.name, set(WORD.findall(search.shadow))
+    name, words = search.name, _words_in(search.shadow)
     signs = dict.fromkeys(name.short_forms, SHORT)
     joined = ["".join(name.particles + name.family)], ["".join(name.given + name.middle)]
     for sign, parts in (
@@ -269,10 +273,10 @@ def _letter_by_letter(search: _Search) -> Iterator[Mention]:
 def _inside_words(search: _Search) -> None:
     """What no pattern can change: a plural, a name with a prefix joined to it, or one cut by the line's end."""
     keys = {key for word in search.name.words if len(word) > 2 for key in spellings(word)}
-    for found in re.finditer(r"(?<!\w)(\w++)-\n(\w++)", search.shadow):
+    for found in re.finditer(r"(?<!\w)(\w++)-\n(\w++)", search.shadow) if "-\n" in search.shadow else ():
         if plain(found[1] + found[2]) in keys:
             search.doubt("name_kept", found.span())
-    for word in sorted(set(WORD.findall(search.shadow))):
+    for word in sorted(_words_in(search.shadow)):
         key, has_no_case = plain(word), word.lower() == word.upper()
         plural = word[0].isupper() and key.endswith("s") and {key[:-1], key.removesuffix("es")} & keys
         if plural or (has_no_case and any(own in key for own in keys)):
