@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from evenhand.data.cells import number_in
+from evenhand.data.grid import Encoded
 from evenhand.errors import InputError
 
 _DRESSING = re.compile(r"\s*[$€£%]\s*|(?<=\d)[ '\u2019](?=\d{3}(?!\d))")
@@ -30,7 +31,8 @@ def read_numbers(cells: Iterable[str], place: str, *, whole: bool = False) -> Nu
     either: dict[str, str] = {}
     shows: dict[str, str] = {}
     for cell in dict.fromkeys(cells):
-        if _PLAIN.fullmatch(cell):
+        # JSON and Parquet state that a cell is a number, so its point is no mark between thousands.
+        if _PLAIN.fullmatch(cell) or (isinstance(cell, Encoded) and _EITHER.fullmatch(cell)):
             values[cell] = float(cell)
             if "." in cell:
                 shows.setdefault(".", cell)

@@ -215,3 +215,8 @@ def test_options_that_do_nothing_are_said_to():
     )
     assert "did nothing" in said(run)
     assert "names U, which no group or outcome in the log is" in said(run)
+
+
+def test_a_number_from_python_is_never_read_as_thousands():
+    rows = [{"sex": "F", "outcome": 1.125}, {"sex": "M", "outcome": 980}, {"sex": "F", "outcome": 2}]
+    assert rates(impact(rows, by="sex")) == {"F": 0, "M": 100}

@@ -25,7 +25,7 @@ def unused_options(options: CounterfactualOptions, session: Session, *, is_saved
 def _idle(
     options: CounterfactualOptions, session: Session, is_saved: bool
 ) -> Iterator[tuple[tuple[str, ...], str]]:
-    if not any(each.ask for each in (options, *options.outcomes.values())):
+    if not options.ask and not any(each.ask for each in options.outcomes.values()):
         yield ("judge", "judge_option"), "no question was put to a judge with --ask"
     if not options.write_labels:
         yield ("label_count",), "no sample was asked for with --write-labels"
