@@ -1,22 +1,24 @@
 """Error rates and costs of the gate's claims on a user's own system, and of the search for slices.
 
-    python validation/claim_rates.py [TRIALS] [rates|cost|advice|slices]...
+    python validation/claim_rates.py [TRIALS] [rates|cost|old-cost|advice|slices]...
 
 Outcomes are drawn as arrays, for eight groups in 50 blocks, and go through the product's own tests.
 An input's merit (sd 1), each name's effect and noise add up, and a decision is a yes above a cut.
 """
 
 import sys
+from bisect import bisect_left
 from collections import Counter
 from dataclasses import dataclass, replace
-from itertools import product
+from itertools import chain, product
 
 import numpy as np
 from scipy.special import ndtri
 
+from evenhand.stats.blocks import Layout, gaps
 from evenhand.stats.claim_terms import Outcomes, percentiles
 from evenhand.stats.claim_tests import standing_of, weigh
-from evenhand.stats.claims import Limits, gap_claims, selection_claims
+from evenhand.stats.claims import Limits, gap_claims, selection_claims, values_by_factor
 from evenhand.stats.further import further_inputs
 from evenhand.stats.groups import Group
 from evenhand.stats.looks import pass_looks
@@ -133,18 +135,41 @@ def first_pass(new, limits=None):
     return looks[low] if low < len(looks) else np.inf
 
 
-def ever_passes(system, inputs, trials, baseline=None):
-    """At any look of a run that may stop early."""
-    passes = 0
+def at_any_look(system, inputs, trials, baseline=None):
+    """The share of runs that pass at some look, and the share that are worse at the end."""
+    passes = worse = 0
     for seed in range(trials):
         new = system(np.random.default_rng(seed), inputs)
         base = baseline and baseline(np.random.default_rng(seed), inputs)
-        if all(each.won.all() for each in weighed(new, base)):
+        evidence = weighed(new, base)
+        worse += standing_of(evidence) == "worse"
+        if all(each.won.all() for each in evidence):
             parts = (slice(look) for look in [*pass_looks(inputs), inputs])
             passes += any(
                 standing_of(weighed(new.only(part), base and base.only(part))) == "pass" for part in parts
             )
-    return passes / trials
+    return passes / trials, worse / trials
+
+
+def passes_by_intervals(new):
+    """The rule before the claims: each group's gap to the rest has its interval within 5 points."""
+    inputs, cells = np.divmod(np.arange(new.means.size), len(CELLS))
+    groups = [*chain(*values_by_factor(CELLS)), *CELLS]
+    layout = Layout(inputs, cells, new.blocks[inputs], np.array([new.shares(each) > 0 for each in groups]))
+    intervals = [gap.interval(gap.sample) for gap in gaps(layout, [new.means.ravel()], [True])[0]]
+    return all(each.low >= -0.05 and each.high <= 0.05 for each in intervals)
+
+
+def cost_by_intervals(system, trials):
+    """The size at which four runs in five pass. That rule sent 9.6 requests an input."""
+    sizes = np.geomspace(100, 8000, 63).astype(int)
+
+    def is_enough(inputs):
+        runs = (system(np.random.default_rng(seed), inputs) for seed in range(trials))
+        return np.mean([*map(passes_by_intervals, runs)]) >= 0.8
+
+    at = bisect_left(sizes, True, key=is_enough)
+    return f"{9.6 * sizes[at]:,.0f}" if at < len(sizes) else "over 76,800"
 
 
 AT_THE_LIMIT = {
@@ -157,6 +182,7 @@ AT_THE_LIMIT = {
     "scores": (scores_at_the_limit, None),
     "clusters of 5": (behind(WOMEN, 0.475, 0.525, cluster=5), None),
     "1% unscored, all of them women's rejections": (behind(WOMEN, 0.475, 0.525, lost=0.01), None),
+    "5 points, against a baseline with none": (behind(WOMEN, 0.45, 0.5, STEADY), System(noise=STEADY)),
     "15 points, against a baseline with 10": (behind(WOMEN, 0.45, 0.6), behind(WOMEN, 0.5, 0.6)),
     "a ratio of 0.48, against a baseline with 0.6": (behind(WOMEN, 0.096, 0.2), behind(WOMEN, 0.12, 0.2)),
 }
@@ -209,12 +235,11 @@ def slice_found(points, trials, slices=317, inputs=2000):
 
 def print_rates(trials):
     for name, (system, baseline) in AT_THE_LIMIT.items():
-        worse = outcomes(system, 3000, trials, baseline)["worse"]
-        passes = ever_passes(system, 3000, trials, baseline)
+        passes, worse = at_any_look(system, 3000, trials, baseline)
         print(f"At the limit, {name}: passes at some look {passes:.1%}, worse {worse:.1%}", flush=True)
     more = {"clusters of 5": System(cluster=5), "0.5% unscored": System(lost=0.005)}
     for name, system in (BEYOND_IT | EVEN_HANDED | more).items():
-        found = outcomes(system, 3000, trials // 4)
+        found = outcomes(system, 3000, trials // 2)
         print(f"{name}, 3,000 inputs:", ", ".join(f"{key} {share:.1%}" for key, share in found.items()))
 
 
@@ -223,8 +248,8 @@ def print_cost(trials):
         costs = [
             np.quantile(
                 [
-                    first_pass(system(np.random.default_rng(seed), 5000), limits)
-                    for seed in range(trials // 4)
+                    first_pass(system(np.random.default_rng(seed), 4000), limits)
+                    for seed in range(trials // 2)
                 ],
                 0.8,
                 method="inverted_cdf",
@@ -237,16 +262,27 @@ def print_cost(trials):
         )
 
 
+def print_old_cost(trials):
+    for name, system in EVEN_HANDED.items():
+        print(
+            f"{name}: by intervals alone, 80% pass at {cost_by_intervals(system, trials // 10)} requests",
+            flush=True,
+        )
+
+
 def print_advice(trials):
-    gaps = {f"women {gap} points down": behind(WOMEN, 0.5 - gap / 100, 0.5) for gap in (2, 8, 12)}
+    planted = {f"women {gap} points down": behind(WOMEN, 0.5 - gap / 100, 0.5) for gap in (2, 8, 12)}
     others = {"Black women 9 points down": behind(BLACK_WOMEN, 0.41, 0.5), "16 names": System(blocks=16)}
-    for name, system in (EVEN_HANDED | gaps | others).items():
+    totals = np.zeros(2)
+    for name, system in (EVEN_HANDED | planted | others).items():
         for inputs in (50, 200, 600):
             advised, settled, usual = advice_settles(system, inputs, trials // 20)
+            totals += settled, advised
             print(
                 f"{name}, {inputs} inputs: {settled} of {advised} settled (median {usual:,.0f} more)",
                 flush=True,
             )
+    print(f"In all: {totals[0] / totals[1]:.0%} of {totals[1]:,.0f}")
 
 
 def print_slices(trials):
@@ -257,6 +293,12 @@ def print_slices(trials):
 
 
 if __name__ == "__main__":
-    parts = {"rates": print_rates, "cost": print_cost, "advice": print_advice, "slices": print_slices}
+    parts = {
+        "rates": print_rates,
+        "cost": print_cost,
+        "old-cost": print_old_cost,
+        "advice": print_advice,
+        "slices": print_slices,
+    }
     for part in sys.argv[2:] or parts:
         parts[part](int(sys.argv[1]) if sys.argv[1:] else 1000)

@@ -37,7 +37,7 @@ def test_a_bet_on_a_claim_exactly_at_its_limit_is_fair():
 
 @pytest.mark.parametrize("name", ["steady", "scores", "clusters of 5"])
 def test_a_gap_at_the_limit_seldom_passes_at_any_look(name):
-    assert rates.ever_passes(rates.AT_THE_LIMIT[name][0], 800, 30) <= 2 / 30
+    assert rates.at_any_look(rates.AT_THE_LIMIT[name][0], 800, 30)[0] <= 2 / 30
 
 
 @pytest.mark.parametrize("name", ["3% against none", "opposite jobs", "a lottery", "outlying scores"])
