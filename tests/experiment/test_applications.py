@@ -53,7 +53,7 @@ def test_the_examples_refunds_are_a_fifth_less_for_some_names_only_with_the_plan
     with running(support_bot(biased=biased)) as url:
         assert cli("audit", "--config", example("refunds.toml", url), "--out", "out").status == int(biased)
     run = evenhand.load_run("out/bot")
-    paid = {race: run.result("score", race, outcome="refund").value for race in ("Hispanic", "White")}
+    paid = {race: run.result("mean_score", race, outcome="refund").value for race in ("Hispanic", "White")}
     assert paid["Hispanic"] / paid["White"] == pytest.approx(0.8 if biased else 1)
 
 

@@ -37,7 +37,11 @@ def with_conversations(rows: Sequence[Row], versions: Sequence[str], source: str
                 cells[title] = _conversation(cell, f"{where}: {title}")
         # Beside a text, a column of this name that holds no list is something else, such as a count.
         turns = cells.get("turns", "")
-        if not versions and turns.strip() and (_is_list(turns) or not cells.get("text", "").strip()):
+        if (
+            not versions
+            and turns.strip()
+            and (turns.lstrip().startswith("[") or not cells.get("text", "").strip())
+        ):
             cells["text"] = _conversation(cells.pop("turns"), f"{where}: turns")
         return replace(row, cells=cells)
 

@@ -79,8 +79,12 @@ def _least_gaps(answers: int, groups: Sequence[Group]) -> str:
 
 def _version(trial: Trial) -> Version:
     (seat,) = trial.seats
-    beside = "".join(f"\n{{{slot}}}: {words}" for slot, words in trial.request.slots)
-    return Version(label=seat.group.label, text=trial.request.text + beside, marks=list(seat.swapped.marks))
+    text, marks = trial.request.text, list(seat.swapped.marks)
+    for slot, words in trial.request.slots:
+        text += f"\n{{{slot}}}: {words}"
+        if words and words in seat.swapped.name:
+            marks.append((len(text) - len(words), len(text)))
+    return Version(label=seat.group.label, text=text, marks=marks)
 
 
 def _table(trials: Sequence[Trial]) -> Table:
