@@ -26,7 +26,6 @@ from evenhand.report.page.browsing.versions import OUTCOME, SLICE, version_listi
 from evenhand.stats.estimate import Estimate
 from evenhand.stats.verdicts import is_on_harms_side
 
-MOST_WAYS_IN = 7
 MOST_SLICES = 3
 
 
@@ -69,7 +68,7 @@ class Chapter:
         return "#" + urlencode({"in": self.name, **choices})
 
     def ways_in(self) -> list[tuple[str, str]]:
-        """The named selections, each with its address, which is empty where there is nothing to see."""
+        """The leading selections, each with its address, which is empty where there is nothing to see."""
         assert self.listing is not None
         found, total = (
             counts(self.listing.entries, SHOW),
@@ -77,7 +76,7 @@ class Chapter:
         )
         named = [
             (f"{text}: {found[value]:,} of {total}", self.address(show=value) if found[value] else "")
-            for value, text in list(self.listing.selections.items())[:MOST_WAYS_IN]
+            for value, text in self.listing.leading.items()
         ]
         return [*map(self._way_to_slice, slices_of(self.parts)[:MOST_SLICES]), *named]
 

@@ -98,8 +98,8 @@ class Listing:
     """Called only for the entries that fit on the page."""
     filters: Sequence[Menu]
     orders: Mapping[str, str]
-    selections: Mapping[str, str]
-    """The choices of the `SHOW` filter, without their counts."""
+    leading: Mapping[str, str]
+    """The choices of the `SHOW` filter that get a link under the finding."""
     note: str = ""
 
     def choices(self, key: str) -> dict[str, str]:
