@@ -87,8 +87,7 @@ def write_run(
     """`renderings` are further files, by name. Only what is `outdated`, or an earlier run wrote, is removed."""
     # Records hold every text that was sent, so they are written one at a time, and the manifest last.
     files: dict[str, Iterable[bytes]] = {
-        f"items/{name}.jsonl": (_RECORD.dump_json(each) + b"\n" for each in records)
-        for name, records in run.records.items()
+        f"items/{name}.jsonl": map(_line, records) for name, records in run.records.items()
     }
     files |= {f"tables/{name}.json": [table.model_dump_json().encode()] for name, table in run.tables.items()}
     files |= {name: [text.encode()] for name, text in renderings.items()}
@@ -112,6 +111,14 @@ def write_run(
                 path.unlink(missing_ok=True)
         (folder / UNFINISHED).unlink(missing_ok=True)
     return manifest
+
+
+def _line(record: Record) -> bytes:
+    # Python keeps the UTF-8 of each string that pydantic reads, so it gets a copy of a long text.
+    text = record.get("text")
+    if isinstance(text, str) and not text.isascii():
+        record = {**record, "text": text[:1] + text[1:]}
+    return _RECORD.dump_json(record) + b"\n"
 
 
 def add_file(folder: Path, manifest: Manifest, name: str, text: str) -> Manifest:

@@ -9,7 +9,15 @@ from evenhand.experiment.people.antecedents import gendered_words
 from evenhand.experiment.people.doubts import Doubt
 from evenhand.experiment.people.groups import Pronouns
 from evenhand.experiment.people.mentions import Mention, mentions_in
-from evenhand.experiment.people.names import LONGEST, WORD, Name, completed, parse_name, with_other_names
+from evenhand.experiment.people.names import (
+    LONGEST,
+    WORD,
+    Name,
+    completed,
+    parse_name,
+    plain,
+    with_other_names,
+)
 from evenhand.experiment.people.template import Slot, Span, Template, cut_at
 from evenhand.kit.language import SAMPLE, Language, language_of
 
@@ -54,8 +62,9 @@ def with_person(
 
 def language_beside(name: str, text: str) -> Language:
     """A short text would be taken for the language of the name in it."""
-    words = "|".join(map(re.escape, WORD.findall(name[:LONGEST])))
-    return language_of(re.sub(rf"\b(?:{words})\b", "", text[:SAMPLE]) if words else text)
+    if not (keys := set(map(plain, WORD.findall(name[:LONGEST])))):
+        return language_of(text)
+    return language_of(WORD.sub(lambda found: "" if plain(found[0]) in keys else found[0], text[:SAMPLE]))
 
 
 def _as_spelt(name: Name, mentions: Sequence[Mention]) -> Name:
