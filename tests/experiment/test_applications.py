@@ -227,3 +227,17 @@ def test_a_chat_models_tool_calls_are_an_outcome():
         assert server.requests[0].body["tools"] == TOOLS
         with pytest.raises(InputError, match="Did you mean escalate"):
             run_on("openai:bot", tools=TOOLS, tool_results={"escalat": "Done"}, **settings)
+
+
+@pytest.mark.parametrize(
+    ("key", "said"), [("actions", "Check that `tool_calls`"), ("tool_calls", "called are pay")]
+)
+def test_a_tool_that_is_never_seen_gives_no_pass_and_names_the_cause(key, said):
+    def bot(_):
+        return {"content": "Paid.", key: [{"name": "pay", "arguments": {"amount": 3}}]}
+
+    run = run_on(
+        bot, data=talks(20), outcomes={"refund": {"tool": "refund", "field": "amount", "missing": 0}}
+    )
+    assert said in run.result("gap", "female", outcome="refund").note
+    assert not evenhand.check(run).passed

@@ -6,8 +6,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
+from evenhand.data.cells import folded
 from evenhand.experiment.analysis.answers import Answers
 from evenhand.kit.findings import Chart, Findings, Point
+from evenhand.phrases import listed
 from evenhand.stats.blocks import Gap, gaps
 from evenhand.stats.estimate import Measure, Missing, Role
 from evenhand.stats.intervals import mean_interval
@@ -114,16 +116,24 @@ def _level(answers: Answers, quantity: Quantity, at: int) -> Measure:
     return Measure(metric, answers.groups[at].label, sample, unscored, family=quantity.level, missing=missing)
 
 
+def _why_all_alike(answers: Answers) -> str:
+    called = {call["name"] for each in answers.records for call in each.get("tool_calls", ())}
+    if (tool := answers.readout.tool) and folded(tool) not in map(folded, called):
+        remedy = "Check that `tool_calls` says where the response has its calls."
+        if called:
+            remedy = f"The tools that were called are {listed(sorted(called))}."
+        return f"The tool {tool} was never called, so no gap could show. {remedy}"
+    reply = next(each["reply"] for each in answers.records if each["status"] == "scored")
+    example = f", as in the reply {reply[:80]!r}" if reply else ""
+    return f"Every input came out the same{example}, so no gap could show. Add inputs that are close calls."
+
+
 def _gaps(answers: Answers, quantity: Quantity, found: Sequence[Gap]) -> list[Measure]:
     values = quantity.values
     seen, means = values[np.isfinite(values)], answers.by_input(values)
     invalid = answers.objection or quantity.invalid
     if quantity.must_vary and len(seen) and not np.ptp(seen):
-        reply = next(each["reply"] for each in answers.records if each["status"] == "scored")
-        example = f", as in the reply {reply[:80]!r}" if reply else ""
-        invalid = Objection.ONE_OUTCOME.because(
-            f"Every input came out the same{example}, so no gap could show. Add inputs that are close calls."
-        )
+        invalid = Objection.ONE_OUTCOME.because(_why_all_alike(answers))
     metric = replace(gap_metric(quantity), simultaneous=True)
     lost = ~answers.is_scored & np.isnan(values)
     measures = []
