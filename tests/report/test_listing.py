@@ -41,10 +41,11 @@ def test_changes_are_counted_in_inputs_and_leave_out_the_repeats():
     for record in old._stored.records["counterfactual"]:
         if record["kind"] != "main":
             record["outcome"] = 1 - record["outcome"]
-    assert ways(chapter_of(old, new)) == [
-        f"The outcome changed from v0 to v30: {PENALISED} of 40 inputs",
-        "The outcome changed with the person, in v0: 0 of 40 inputs",
-        f"The outcome changed with the person, in v30: {PENALISED} of 40 inputs",
+    chapter = chapter_of(old, new)
+    assert ways(chapter) == [f"The outcome changed from v0 to v30: {PENALISED} of 40 inputs"]
+    assert list(chapter.listing.choices("show").values())[1:] == [
+        "The outcome changed with the person, in v0 (0)",
+        f"The outcome changed with the person, in v30 ({PENALISED})",
     ]
 
 

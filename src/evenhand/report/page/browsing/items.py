@@ -44,10 +44,14 @@ def item_listing(parts: Sequence[Part], display: Display, speaker: Speaker) -> L
     systems, noun = [part.label for part in parts], speaker.voice.record or speaker.voice.unit
     entries = [Entry(own, list(_views(own, display))) for own in _joined(parts)]
     named = {f"differs-{at}": f"{systems[at]} differs from {systems[0]}" for at in range(1, len(systems))}
+    between = with_unscored(entries, dict(named))
     for at, system in enumerate(systems):
         for value, name in display.names.items():
-            named[f"{at}-is-{value:g}"] = f"{system}: {name}" if len(systems) > 1 else capitalised(name)
+            named[f"{at}-is-{value:g}"] = (
+                f"{capitalised(name)}, with {system}" if len(systems) > 1 else capitalised(name)
+            )
     selections = with_unscored(entries, named)
+    leading = between if len(parts) > 1 else selections
     filters = [show_menu(entries, plural(noun), selections, opens_at_first=False)]
     for name, label in display.filters.items():
         if 1 < len(found := counts(entries, _key(name))) <= MOST_CHOICES:
@@ -65,7 +69,7 @@ def item_listing(parts: Sequence[Part], display: Display, speaker: Speaker) -> L
             orders["difference"] = "Largest difference first"
     note = f"The score is {display.outcome}" if is_numeric else ""
     card = partial(_card, display, noun, cache(speaker.group))
-    return Listing(plural(noun), systems, entries, card, filters, orders, selections, note)
+    return Listing(plural(noun), systems, entries, card, filters, orders, leading, note)
 
 
 def _guessed(part: Part, display: Display) -> Display:

@@ -24,7 +24,7 @@ from evenhand.report.page.browsing.trials import groups_of, trial_card
 
 OUTCOME, CHANGED, SLICE = "outcome", "changed", "slice"
 PERSON = "the person"
-BY_CHANCE = "A single input can change by chance. The finding says whether the changes add up to a gap."
+BY_CHANCE = "Some inputs change by chance. That is a gap only if the changes keep going against one group."
 Placed = Sequence[tuple[int, Record]]
 Readouts = Sequence[Sequence[Readout]]
 """Each system's."""
@@ -41,9 +41,11 @@ def version_listing(parts: Sequence[Part], readouts: Readouts, names: Mapping[st
     named = {
         f"from-0-to-{at}": f"{what} changed from {systems[0]} to {systems[at]}" for at in range(1, len(parts))
     }
+    between = with_unscored(entries, dict(named))
     for at, system in enumerate(systems):
         named[f"within-{at}"] = f"{what} changed {cause}" + (f", in {system}" if len(parts) > 1 else "")
     selections = with_unscored(entries, named)
+    leading = between if len(parts) > 1 else selections
     filters = [
         show_menu(entries, "inputs", selections, opens_at_first=True),
         Menu(GROUP, "Group" if kinds == {"text"} else "Worse for", [("", "Anyone"), *names.items()]),
@@ -64,7 +66,7 @@ def version_listing(parts: Sequence[Part], readouts: Readouts, names: Mapping[st
         partial(trial_card, readouts, names),
         filters,
         orders,
-        selections,
+        leading,
         BY_CHANCE,
     )
 
