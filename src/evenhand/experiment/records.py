@@ -158,7 +158,7 @@ def _turns(
         yield {
             "text": text,
             "marks": own,
-            "reply": said and said.text,
+            "reply": said.text if said else None,
             "tool_calls": _calls(said) if said else [],
         }
         at += len(text) + len(BETWEEN_TURNS)
