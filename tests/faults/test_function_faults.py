@@ -176,6 +176,7 @@ def test_a_function_that_changes_folder_keeps_its_own_and_leaves_ours(tmp_path):
     assert (Path.cwd(), (tmp_path / "run/run.json").exists()) == (tmp_path, True)
 
 
+@pytest.mark.slow("models")
 @pytest.mark.skipif(os.name != "posix", reason="It calls the C library.")
 @pytest.mark.usefixtures("project")
 def test_the_command_prints_clean_json_and_ends_although_a_call_still_hangs():

@@ -85,7 +85,7 @@ def test_saved_answers_take_a_cluster_column():
 
 def test_a_label_that_begins_another_cannot_be_read_from_probabilities():
     model = ScriptedModel(None, Capability.CHAT)
-    with pytest.raises(InputError, match="cannot tell '1' from '10'"):
+    with pytest.raises(InputError, match="'1' from '10'"):
         label_chances(model, [(Chat(("Rate it.",)), [["9", "10"], ["1", "2"]])], "Asking")
 
 

@@ -42,6 +42,7 @@ def test_an_audit_file_that_is_refused_leaves_the_last_audit_as_it_was():
     assert files_in("out") == before
 
 
+@pytest.mark.slow("report")
 @pytest.mark.skipif(sys.platform != "linux", reason="It limits the address space.")
 def test_a_chart_that_aborts_costs_only_the_chart():
     Path("app.py").write_text("def screen(text):\n    return len(text) % 2 == 0\n")

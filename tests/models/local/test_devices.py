@@ -11,6 +11,8 @@ from evenhand.errors import EvenhandError
 from evenhand.models.local import computer, devices, training
 from evenhand.models.requests import Likelihood, OptionScores
 
+pytestmark = pytest.mark.slow("models")
+
 
 def test_a_card_whose_driver_is_too_old_is_passed_over(monkeypatch):
     monkeypatch.setattr(torch.cuda, "device_count", lambda: 1)

@@ -9,6 +9,7 @@ from tiny_models import saved, tiny
 
 from evenhand.errors import InputError
 
+pytestmark = pytest.mark.slow("experiment")
 GROUPS = [{"name": "Ann Lee", "gender": "female"}, {"name": "Tom Fox", "gender": "male"}]
 QUERY = "a night nurse"
 
