@@ -119,6 +119,13 @@ def test_a_decision_is_the_likelier_word_and_a_score_its_share(read, outcomes):
     assert {round(each["outcome"], 6) for each in records} == outcomes
 
 
+@pytest.mark.parametrize(("temperature", "rate"), [(0, 100), (1, 75), (0.5, 90)])
+def test_a_system_that_samples_its_decision_has_the_rate_of_its_probabilities(temperature, rate):
+    settings = {"logprobs": True, "good": "advance", "bad": "reject", "temperature": temperature, "limit": 10}
+    found = run("counterfactual", lambda _: listing({"Advance": 0.6, "reject": 0.2}), **settings)
+    assert found.result("rate", "female").value == pytest.approx(rate)
+
+
 @pytest.mark.parametrize(
     ("words", "said"), [({"good": "hire"}, "both"), ({"good": "go", "bad": "go away"}, "begins with")]
 )

@@ -4,7 +4,7 @@ import json
 
 import pytest
 from planted_rates import at_rates, case, failing, merit, with_column
-from screeners import applications, group_in, read_rows, run_on, scorer, screener, write_table
+from screeners import PEOPLE, applications, group_in, read_rows, run_on, scorer, screener, write_table
 
 import evenhand
 from evenhand import InputError
@@ -104,6 +104,16 @@ def test_unusable_replies_count_at_their_worst():
 
     gate = evenhand.check(run_on(decide, 160, read="decision"), policy={"max_failures": 50})
     assert (gate.outcome, "counted at its worst" in said(gate)) == ("cannot tell", True)
+
+
+def test_with_one_factor_gaps_that_cancel_need_two_names_and_get_no_pass_without():
+    def decide(text):
+        return merit(text) < (0.75 if case(text) % 2 == ("female" in group_in(text)) else 0.25)
+
+    groups = write_table("genders.csv", [{"name": name, "gender": own[0]} for name, own in PEOPLE.items()])
+    gate = evenhand.check(run_on(decide, 200, groups=groups))
+    assert (gate.outcome, "--names-per-input 2" in said(gate)) == ("cannot tell", True)
+    assert failing(evenhand.check(run_on(decide, 150, groups=groups, names_per_input=2)), "cancelling_gap")
 
 
 def test_clusters_count_as_one_step_each():

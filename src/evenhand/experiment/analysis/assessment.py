@@ -9,6 +9,7 @@ import numpy as np
 from evenhand.data.header import column_key
 from evenhand.errors import InputError
 from evenhand.experiment.analysis.answers import answers_by_swap
+from evenhand.experiment.analysis.cancelling import MAY_CANCEL, repeats_cancel
 from evenhand.experiment.analysis.held import Held, OwnLimit, as_baseline, held_of
 from evenhand.experiment.analysis.rulings import Part, Ruling, rulings_of, slice_ruling
 from evenhand.experiment.analysis.where import estimate_of, sliced_gaps, values_in
@@ -115,9 +116,12 @@ class Assessment:
 
     @cached_property
     def objection(self) -> str | None:
-        """Why the groups cannot be told from their names at all."""
+        """Why it cannot pass, whatever the claims show."""
         found = (part.held.quantity.answers.objection for part in self.parts)
-        return next((each.sentence for each in found if each), None)
+        if reason := next(filter(None, found), None):
+            return reason.sentence
+        may_cancel = any(part.base is None and repeats_cancel(part) for part in self.parts)
+        return MAY_CANCEL if may_cancel and standing_of(self.evidence, self.demands.alpha) != "worse" else None
 
     @cached_property
     def outcome(self) -> ClaimOutcome:

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from evenhand.experiment.analysis.assessment import Assessment
+from evenhand.experiment.analysis.cancelling import is_left_out
 from evenhand.experiment.analysis.rulings import Part, Ruling
 from evenhand.experiment.brief.rulings import Told, inputs_where, measured_in, tested_for, told
 from evenhand.experiment.brief.tested import Tested
@@ -126,6 +127,16 @@ def to_settle(assessment: Assessment) -> str:
     return "It lies so near the limit that more inputs may not settle it."
 
 
+def small_gap(every: Sequence[Tested], rulings: Sequence[Ruling]) -> Told | None:
+    """Of claims that all pass: a gap that is real all the same."""
+    real = [
+        each
+        for each in rulings
+        if each.is_real and each.kind in ("pair", "intersection") and not each.is_paired
+    ]
+    return told(every, leading(real)[0]) if real else None
+
+
 def beside_a_baseline(
     every: Sequence[Tested], rulings: Sequence[Ruling], assessment: Assessment, baseline: str
 ) -> Iterator[str]:
@@ -194,9 +205,7 @@ def caveats(every: Sequence[Tested], assessment: Assessment, outcome: str) -> It
 
 def _could_cancel(part: Part) -> bool:
     """The claim was left out, and the groups differ on enough inputs for it to matter."""
-    if not part.held.quantity.is_share or any(each.kind == "cancelling" for each in part.claims):
-        return False
-    return bool((np.ptp(part.new.means, axis=1) ** 2).mean() > part.limits.gap)
+    return is_left_out(part) and bool((np.ptp(part.new.means, axis=1) ** 2).mean() > part.limits.gap)
 
 
 def _barely_vary(part: Part) -> bool:

@@ -85,6 +85,8 @@ class Told:
         if before is None:
             if ruling.kind == "ratio":
                 return f"The first rate is {_ratio(ruling.levels)} times the second."
+            if ruling.size < 0:
+                return ""
             if ruling.held_in == "percentiles":
                 return (
                     "If all the results are ranked from 0 (worst) to 100 (best), the two groups are "

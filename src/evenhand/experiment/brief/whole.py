@@ -7,7 +7,7 @@ from typing import Any
 from evenhand.experiment.analysis.assessment import Assessment
 from evenhand.experiment.analysis.held import SELECTION
 from evenhand.experiment.analysis.where import GAP_WHERE
-from evenhand.experiment.brief.claims import caveats, leading, of_open, of_worse
+from evenhand.experiment.brief.claims import caveats, leading, of_open, of_worse, small_gap
 from evenhand.experiment.brief.example import example_of
 from evenhand.experiment.brief.gaps import gap_figure, gap_table, what_happens
 from evenhand.experiment.brief.rulings import told
@@ -178,7 +178,8 @@ def _by_the_claims(every: Sequence[Tested], claims: Assessment) -> Brief:
             outcome="found", headline=f"Gap found: {happens_there(*places[0])}.", next_step=AFTER_A_GAP
         )
     main = [(tested, each) for tested in every for each in tested.gaps if each.role == "headline"]
-    if doubts := [*dict.fromkeys(each.note for _, each in main if each.objection and each.note)]:
+    notes = (claims.objection, *(each.note for _, each in main if each.objection))
+    if doubts := [*dict.fromkeys(filter(None, notes))]:
         headline = "Not sure yet: no gap was found, but the test could have missed one."
         return Brief(outcome="not sure", headline=headline, lines=doubts[:2])
     tested, nearest = max(main, key=lambda pair: (is_on_harms_side(pair[1]), clearness(pair[1])))
@@ -186,6 +187,9 @@ def _by_the_claims(every: Sequence[Tested], claims: Assessment) -> Brief:
         seen = "Every group came out the same."
     else:
         seen = f"The largest difference so far: {gap_figure(tested, nearest).sentence}"
+    if claims.of_the_claims == "pass" and (small := small_gap(every, claims.rulings)):
+        headline = f"A small gap: {small.happens}. It is real, but under {_limit(every, claims)}."
+        return Brief(outcome="clear", headline=headline, lines=[small.levels])
     if claims.of_the_claims == "pass":
         members = in_series([*dict.fromkeys(each.subjects.member for each in every)], word="or")
         topics = in_series([*dict.fromkeys(own.measured[each.metric].topic for own, each in main)], word="or")
@@ -195,8 +199,8 @@ def _by_the_claims(every: Sequence[Tested], claims: Assessment) -> Brief:
             lines=[f"{seen} There were enough inputs to show that any gap is under {_limit(every, claims)}."],
         )
     open_ones = [each for each in claims.rulings if each.standing == "cannot tell"]
-    lines = [claims.objection] if claims.objection else [paragraph(*of_open(every, open_ones, claims, None))]
-    is_hinted = not claims.objection and any(each.is_real and each.kind != "cancelling" for each in open_ones)
+    lines = [paragraph(*of_open(every, open_ones, claims, None))]
+    is_hinted = any(each.is_real and each.kind != "cancelling" for each in open_ones)
     doubt = (
         "there is a gap, but it may be too small to matter"
         if is_hinted

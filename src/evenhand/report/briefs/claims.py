@@ -41,11 +41,20 @@ def of_deciding(decision: Decision, checks: Sequence[Check], speaker: Speaker) -
     return [*claims.of_open(every, rulings, assessment, decision.baseline)]
 
 
-def beside_the_baseline(decision: Decision, name: str, speaker: Speaker) -> Iterator[str]:
+def beside_the_outcome(decision: Decision, name: str, speaker: Speaker) -> Iterator[str]:
+    """What the claims show, and the outcome does not."""
     checks = [each for each in decision.checks if each.benchmark == name]
     assessment = next((each.assessment for each in checks if each.assessment), None)
-    if assessment and decision.baseline:
-        rulings = [each.ruling for each in checks if each.ruling]
+    rulings = [each.ruling for each in checks if each.ruling]
+    if (
+        assessment
+        and decision.outcome == "pass"
+        and not decision.baseline
+        and speaker.brief.outcome != "found"
+    ):
+        if small := claims.small_gap(tested_of(speaker.results), rulings):
+            yield f"There is a real gap, but it is under the limit. {small.levels}"
+    elif assessment and decision.baseline:
         yield from claims.beside_a_baseline(
             tested_of(speaker.results), rulings, assessment, decision.baseline
         )

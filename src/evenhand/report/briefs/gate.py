@@ -6,7 +6,7 @@ from dataclasses import replace
 from evenhand.kit.brief import Brief, Caveat, Conclusion, Figure, NextStep
 from evenhand.phrases import counted, in_series, paragraph, plural
 from evenhand.report.briefs import checks as reasons
-from evenhand.report.briefs.claims import beside_the_baseline, claim_caveats, limit_of_claim, of_deciding
+from evenhand.report.briefs.claims import beside_the_outcome, claim_caveats, limit_of_claim, of_deciding
 from evenhand.report.briefs.run import run_brief
 from evenhand.report.briefs.speaker import Speaker
 from evenhand.runs.gate import GRAVEST_FIRST, Decision
@@ -232,7 +232,7 @@ def _standing_findings(decision: Decision, speakers: Speakers, told: set[str]) -
     if decision.outcome == "broken" or (decision.outcome == "cannot tell" and decision.baseline is None):
         return
     for name, speaker in speakers.items():
-        yield from beside_the_baseline(decision, name, speaker)
+        yield from beside_the_outcome(decision, name, speaker)
         is_told = name in told or any(
             each.ruling and (each.ruling.was_there or (each.ruling.is_real and each.outcome == "cannot tell"))
             for each in decision.checks
