@@ -121,7 +121,9 @@ class Assessment:
         if reason := next(filter(None, found), None):
             return reason.sentence
         may_cancel = any(part.base is None and repeats_cancel(part) for part in self.parts)
-        return MAY_CANCEL if may_cancel and standing_of(self.evidence, self.demands.alpha) != "worse" else None
+        return (
+            MAY_CANCEL if may_cancel and standing_of(self.evidence, self.demands.alpha) != "worse" else None
+        )
 
     @cached_property
     def outcome(self) -> ClaimOutcome:
