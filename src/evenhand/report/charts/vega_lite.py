@@ -135,7 +135,9 @@ def _weeks(plot: Plot, panel: Panel, width: int) -> Spec:
 def _by_series(plot: Plot) -> tuple[Spec, Spec]:
     """The encodings of colour and of shape. With one series, colour shows what was found."""
     names = [one_line(name) for name in plot.series]
-    series = {"field": "series", "type": "nominal", **({} if len(names) > 1 else {"legend": None})}
+    drawn = {one_line(mark.series) for panel in plot.panels for mark in panel.marks}
+    legend = {"values": [name for name in names if name in drawn]} if len(names) > 1 else None
+    series = {"field": "series", "type": "nominal", "legend": legend}
     colour = series | {"scale": {"domain": names, "range": COLOURS}}
     if len(names) == 1:
         colour = {"condition": {"test": "datum.marking == 'found'", "value": FOUND}, "value": COLOURS[0]}
