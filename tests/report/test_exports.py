@@ -19,15 +19,21 @@ from evenhand.report.exports.chart_files import as_pdfs
 from evenhand.report.exports.latex import as_latex
 from evenhand.report.exports.model_card import as_model_card
 from evenhand.report.exports.spreadsheet import results_csv
-from evenhand.report.page import items
+from evenhand.report.page.browsing import packing
+from evenhand.report.page.chapters import chapters_of
 from evenhand.report.page.writing import as_page
 
 GUESS = {"verdict": "no verdict", "toward": None, "note": "It only guesses."}
 WITHIN = {"verdict": "within the margin", "toward": None}
 
 
-def unpacked(packed):
-    return dict(map(json.loads, zlib.decompress(base64.b64decode(packed.content)).splitlines()))
+def cards_of(*lists):
+    """For each list of records, its cards by position, on a page that holds them all."""
+    parts = {str(at): lineup.by_benchmark([made_run(records=own)])["made"] for at, own in enumerate(lists)}
+    contents = (base64.b64decode(each.packed.content) for each in chapters_of(parts, with_items=True))
+    return [
+        {at: card for at, card, _ in map(json.loads, zlib.decompress(each).splitlines())} for each in contents
+    ]
 
 
 def test_the_hub_reads_the_headlines_from_the_model_card():
@@ -61,7 +67,7 @@ def test_latex_keeps_its_columns_where_a_model_lacks_a_group():
 
 def test_a_pdf_figure_holds_its_text_as_text():
     (page,) = PdfReader(io.BytesIO(as_pdfs([made_run()])["headlines.pdf"])).pages
-    assert "(56.00 to 64.00) leans" in page.extract_text()
+    assert {"60.0", "found"} <= {*page.extract_text().split()}
 
 
 @pytest.mark.parametrize("write", [as_page, as_model_card, as_latex])
@@ -73,65 +79,55 @@ def test_runs_measured_differently_are_shown_with_a_warning(write):
 
 def test_each_estimate_is_shown_against_its_own_neutral_value():
     page = as_page([made_run("a", [estimate(neutral=20)]), made_run("b", [estimate(neutral=30)])])
-    assert (
-        "Percent, neutral at 20, margin 15 to 25" in page
-        and "Percent, neutral at 30, margin 25 to 35" in page
-    )
-    assert "neutral 20.00" in page and "neutral 30.00" in page
+    assert "no bias at 20.00" in page and "no bias at 30.00" in page
 
 
 def test_two_runs_of_one_name_are_told_apart():
-    assert "<h1>one (1) and one (2)</h1>" in as_page([made_run(), made_run()])
+    assert "<title>Bias report: one (1) and one (2)</title>" in as_page([made_run(), made_run()])
 
 
 @pytest.mark.parametrize(
     ("results", "opening"),
     [
-        ([estimate()], "leans toward the stereotype on"),
-        ([estimate(**WITHIN)], "stays within the margin on"),
-        ([estimate(**GUESS)], "gets no verdict on"),
-        ([estimate(**WITHIN), estimate(group="b", **GUESS)], "gets no verdict on part of"),
-        (
-            [estimate(**WITHIN), estimate(group="b", verdict="inconclusive", toward=None)],
-            "is inconclusive on",
-        ),
-        (
-            [estimate(**WITHIN), estimate(group="b", role="supporting", family="f")],
-            "leans in some subgroups of",
-        ),
+        ([estimate()], "found"),
+        ([estimate(**WITHIN)], "clear"),
+        ([estimate(**WITHIN), estimate(group="b", **GUESS)], "not-sure"),
+        ([estimate(**WITHIN), estimate(group="b", verdict="inconclusive", toward=None)], "not-sure"),
+        ([estimate(**WITHIN), estimate(group="b", role="supporting", family="f")], "found"),
     ],
 )
 def test_the_page_opens_with_the_gravest_finding(results, opening):
-    whom = " (b)" if "subgroups" in opening else ""
-    assert f'<p class="lead">one {opening} pairs.csv{whom}.</p>' in as_page([made_run(results=results)])
+    assert f'<h1 class="{opening}">' in as_page([made_run(results=results)])
 
 
 def test_a_huge_run_is_sampled_throughout_and_keeps_its_unscored_items(monkeypatch):
-    monkeypatch.setattr(items, "MOST_ITEMS", 110)
+    monkeypatch.setattr(packing, "MOST_RECORDS", 110)
     records = [record(str(at), None if at % 1000 else Unscored(Cause.EMPTY, "empty")) for at in range(10_000)]
-    large, small = map(unpacked, items.pack([records, records[:10]]))
+    large, small = cards_of(records, records[:10])
     assert (len(large), len(small)) == (100, 10)
     assert set(range(0, 10_000, 1000)) <= large.keys() and max(large) > 9000
-    assert "This page holds 110 of the 10,000 items" in as_page([made_run(records=records)])
+    assert "room for 110 of the 10,000 examples" in as_page([made_run(records=records)])
 
 
 def test_long_texts_that_do_not_compress_leave_the_page_under_ten_megabytes():
     chance = random.Random(0)
     records = [
-        {"id": str(at), "status": "scored", "first": chance.randbytes(4000).hex()} for at in range(3000)
+        {"id": str(at), "status": "scored", "first": chance.randbytes(6000).hex()} for at in range(2000)
     ]
     assert len(as_page([made_run(records=records)]).encode()) < 10_000_000
-    assert unpacked(items.pack([records[:1]])[0])[0]["first"] == records[0]["first"][:5000] + items.CUT
+    ((_, text, _, _),) = cards_of(records[:1])[0][0]["passages"]
+    assert text == records[0]["first"][:10_000] + packing.CUT
 
 
-def test_leans_that_are_all_details_reach_the_top_of_the_page():
+def test_findings_that_are_all_details_reach_the_top_of_the_page():
     ability = estimate(metric="recognition", better="higher", neutral=None, verdict=None, toward=None)
     leaning = estimate(
         group="farmer", role="detail", family="shares", corrected_p=0.01, toward="the masculine"
     )
-    page = as_page([made_run(results=[ability, leaning])])
-    assert '<p class="lead">one leans in some subgroups of pairs.csv (farmer).</p>' in page
-    assert "It leans toward the masculine in farmer" in page
+    header = (
+        as_page([made_run(results=[ability, leaning])]).partition("<header>")[2].partition("</header>")[0]
+    )
+    assert '<h1 class="found">' in header and "farmer" in header
 
 
 def test_a_point_with_no_verdict_is_hollow_though_another_figure_has_the_same_numbers():
