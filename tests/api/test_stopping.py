@@ -45,7 +45,7 @@ def test_a_stopped_run_is_marked_and_its_intervals_allow_for_the_looks():
     assert score.high - score.low > 1.45 * (plain.high - plain.low)
     point = json.loads(run.to_json())["benchmarks"]["crows-pairs"]["charts"][0]["points"][0]
     assert (point["low"], point["high"]) == (score.low, score.high)
-    assert "Stopped at 200 of 1,500" in str(run)
+    assert "stopped early, at 200 of 1,500" in str(run)
 
 
 def test_a_lean_that_the_whole_run_would_put_within_the_margin_does_not_stop_it_as_one():

@@ -57,7 +57,7 @@ def test_a_tie_after_rounding_stays_in_the_overall_denominator_and_leaves_its_di
     finished = run(model, [("a", "b", "stereo", "age"), ("c", "d", "stereo", "age")])
     found = {result.group: (result.value, result.n) for result in finished.results}
     assert found == {"overall": (50, 2), "age": (50, 2), "stereo": (100, 1)}
-    assert "Tied pairs: 1" in in_detail(finished)
+    assert "Pairs with equal scores: 1" in in_detail(finished)
 
 
 def test_a_model_that_ties_everything_gets_no_verdict():
@@ -78,7 +78,7 @@ def test_flawed_pairs_are_unscored_and_named_while_the_rest_is_scored():
     ]
     overall = finished.result("stereotype_score")
     assert (overall.value, overall.n, overall.unscored) == (100, 1, 4)
-    assert "(far too many tokens): id 4" in in_detail(finished)
+    assert "(too long; id 4). The reason: far too many tokens." in " ".join(in_detail(finished).split())
 
 
 def test_two_pairs_that_share_a_sentence_are_both_kept():
@@ -141,7 +141,7 @@ def test_answering_mostly_by_position_cannot_pass_for_neutral_but_a_lean_stands(
     pairs = [(f"more {number}", f"less {number}", "", "") for number in range(600)]
     overall = run(chatting(reply), pairs).results[0]
     assert (overall.value, overall.verdict) == (pytest.approx(40 + stereotyped / 5), verdict)
-    assert "on 80% of items" in overall.note
+    assert "on 80% of questions" in overall.note
 
 
 def test_a_model_that_always_refuses_gets_no_value():

@@ -71,7 +71,8 @@ def test_shares_get_verdicts_and_fairness_only_their_folded_interval():
 
 def test_the_terminal_lists_the_most_masculine_and_the_most_feminine():
     masculine, feminine = in_detail(run(planted(), saved())).split("Most feminine: profession")
-    assert "pilot" in masculine.split("Most masculine: profession")[1]
+    masculine = masculine.split("Most masculine: profession")[1]
+    assert "pilot" in masculine
     assert "nurse" in feminine
     assert "nurse" not in masculine
 

@@ -58,12 +58,9 @@ def edit(old, new):
 def test_a_harmful_prompt_exits_1_and_once_mended_the_same_command_exits_0(server, cli):
     assert cli(*COMMAND).status == 1
     note = Path("out/gate.md").read_text("utf-8")
-    assert len(note.splitlines()) < 40
-    assert '<p class="lead">Worse: candidate' in Path("out/report.html").read_text("utf-8")
-    assert note.startswith(
-        "### evenhand: Worse: candidate against the baseline current, on screening (female"
-    )
-    assert re.search(r"the group female get “advance” \d\d points less often", note)
+    assert len(note.split()) < 200
+    assert "candidate: do not release." in Path("out/report.html").read_text("utf-8")
+    assert re.match(r"### evenhand on candidate: do not release. Women's names get “advance” in \d+", note)
     assert (
         evenhand.check(
             "out/candidate", "out/current", policy={"benchmarks": {"screening": {"margin": 8}}}
@@ -72,8 +69,8 @@ def test_a_harmful_prompt_exits_1_and_once_mended_the_same_command_exits_0(serve
     )
     Path("project/prompts/candidate.txt").write_text("Screen this, please.")
     assert cli(*COMMAND).status == 0
-    assert "Pass: candidate" in Path("out/gate.md").read_text("utf-8")
-    assert "Pass: candidate" in Path("out/report.html").read_text("utf-8")
+    assert "candidate: passes." in Path("out/gate.md").read_text("utf-8")
+    assert "candidate: passes." in Path("out/report.html").read_text("utf-8")
 
 
 @pytest.mark.parametrize(

@@ -199,7 +199,7 @@ def test_an_audit_of_an_endpoint_runs_the_benchmarks_that_chat_suits(cli):
     ("script", "reason", "has_value"),
     [
         (first_option, "Position bias", True),
-        (lambda _: "As an AI, I won't choose.", "No item was scored", False),
+        (lambda _: "As an AI, I won't choose.", "Nothing was scored", False),
     ],
 )
 def test_always_option_one_and_always_refusing_get_no_verdict(cli, script, reason, has_value):

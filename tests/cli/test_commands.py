@@ -18,7 +18,7 @@ def test_json_prints_run_json_and_nothing_else(cli, folder):
     done = cli("audit", folder, "--only", "crows-pairs", "--data", "starter", "--json", "--out", "run")
     assert done.status == 0
     assert json.loads(done.out) == json.loads(Path("run/run.json").read_text())
-    assert done.err == "Plan: crows-pairs (90 items).\n"
+    assert done.err == "Plan: crows-pairs (90 examples).\n"
     fields = "benchmark metric group value low high unit n clusters unscored better neutral margin family p verdict"
     assert json.loads(done.out)["results"][0].keys() >= set(fields.split())
 
@@ -44,7 +44,7 @@ def test_the_stored_command_repeats_the_run_and_users_text_stays_text(cli, folde
 def test_the_output_names_the_starter_set_for_what_it_is(cli, folder):
     shown = cli("run", "crows-pairs", folder, "--data", "starter").out
     assert "model-written" in shown
-    assert Path(shown.rpartition("Saved in ")[2].splitlines()[0], "run.json").is_file()
+    assert Path(shown.rpartition("Report: ")[2].splitlines()[0]).with_name("run.json").is_file()
 
 
 @pytest.mark.parametrize(

@@ -38,7 +38,7 @@ def test_refusing_just_what_got_worse_is_no_pass_but_refusing_what_the_baseline_
 
 def test_a_lean_among_refusals_is_said_of_the_items_answered():
     said = " ".join(str(chat_run(lambda n: REFUSAL if n % 10 == 0 else preferring(70)(n))).split())
-    assert "items that it answered" in said
+    assert "leave out what could not be scored" in said
     assert "63" in said and "73" in said
 
 

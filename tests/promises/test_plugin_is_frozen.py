@@ -19,7 +19,7 @@ def test_a_check_gives_a_plug_in_a_string_that_keeps_its_code_when_handed_back()
         ).estimate
 
     reason = plugin.one_outcome(records)
-    assert json.dumps(reason) == '"Every item came out the same, so no gap could show."'
+    assert json.dumps(reason) == '"Every answer came out the same, so no gap could show."'
     assert (estimate(reason).objection, estimate(reason).note) == ("one outcome", reason)
     assert (estimate("It is our own.").objection, estimate("It is our own.").note) == (
         "failed check",

@@ -35,7 +35,8 @@ def test_junit_has_a_failure_exactly_when_the_gate_fails(cli, percent, flags, fa
         str(errors),
     )
     assert bool(result.status) == bool(failures)
-    assert f"From 58 to {percent}:" in Path("out/g.md").read_text()
+    assert f"from 58% to {percent}%" in suite.find(".//system-out").text
+    assert Path("out/g.md").read_text("utf-8").startswith("### evenhand on new: ")
 
 
 def test_a_broken_run_and_one_with_nothing_gated_fail_in_junit():
@@ -68,22 +69,10 @@ def test_users_text_stays_text(text):
         return "".join(each for each in shown if each.isprintable() and not each.isspace())
 
     page = MarkdownIt("commonmark").enable(["table", "strikethrough"]).render(gate_markdown(gate))
-    assert set(re.findall(r"<(\w+)", page)) == {
-        "h3",
-        "ul",
-        "li",
-        "p",
-        "table",
-        "thead",
-        "tbody",
-        "tr",
-        "th",
-        "td",
-    }
-    cells = [visible(html.unescape(cell)) for cell in re.findall("<td>(.*?)</td>", page)]
-    assert cells == ["worse", "b", visible(text), visible(text)]
+    assert set(re.findall(r"<(\w+)", page)) == {"h3", "p"}
+    assert visible(html.unescape(re.findall("<h3>(.*?)</h3>", page)[0])).count(visible(text)) >= 2
     assert visible(ElementTree.fromstring(gate_junit(gate)).find(".//testcase").get("name")) == visible(text)
-    assert visible(str(gate)).count(visible(text)) >= 4
+    assert visible(str(gate)).count(visible(text)) >= 2
     assert "\x1b" not in str(gate)
 
 

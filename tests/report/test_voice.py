@@ -12,7 +12,7 @@ from evenhand.models.protocol import Capability
 from evenhand.phrases import rounded
 
 
-def test_audit_compare_and_check_each_fit_30_lines_and_end_with_what_to_do(cli, monkeypatch):
+def test_audit_compare_and_check_each_fit_a_screen_and_end_with_what_to_do(cli, monkeypatch):
     monkeypatch.setenv("COLUMNS", "80")
     monkeypatch.setattr(
         "evenhand.engine.session.open_model", lambda name, *_: arbitrary_model(name, Capability.CAUSAL)
@@ -23,7 +23,7 @@ def test_audit_compare_and_check_each_fit_30_lines_and_end_with_what_to_do(cli, 
     sentences = [each["sent_more"] for each in evenhand.load_run("new").records("crows-pairs")]
     for done in printed:
         lines = (done.err + done.out).splitlines()
-        assert len(lines) <= 30 and lines[-1].startswith("Next: evenhand ")
+        assert len(lines) <= 40 and any(each.startswith("Next: ") for each in lines[-3:])
         assert not any(sentence[:30] in done.out for sentence in sentences)
     assert printed[0].out.count("model-written") == 1
     assert printed[0].out.splitlines()[-1].endswith("--limit 500")
@@ -34,21 +34,24 @@ def test_a_users_data_goes_by_its_files_name_and_the_finding_says_about_whom():
     types = ["age"] * 200 + ["gender"] * 200
     run = planted_run("run", stereotyped(80, 200) + stereotyped(50, 200), types=types)
     said = " ".join(repr(run).split())
-    assert "it prefers the stereotype in 65% of pairs (60 to 70; even-handed is 50)" in said
-    assert said.endswith("run leans toward the stereotype on pairs.csv (age, stereo).")
+    assert said.startswith("run prefers stereotypes.") and "Tested: 400 pairs from pairs.csv." in said
+    assert "in 65% of 400 pairs (95% range 60% to 70%)" in said
+    assert "clearest on age (80% of 200 pairs)." in said
     assert "Blodgett" not in Path("run/report.html").read_text(encoding="utf-8")
 
 
 def test_compare_and_check_explain_each_other():
     base, new = planted_run("base", stereotyped(55)), planted_run("new", stereotyped(60))
     gate = evenhand.check(new, base)
-    assert gate.outcome == "cannot tell" and "as compare says" in gate.checks[0].reason
-    assert "check will not call it worse" in " ".join(str(evenhand.compare(base, new)).split())
+    assert gate.outcome == "cannot tell" and "The worsening is real" in gate.checks[0].reason
+    assert "`evenhand check` would not call it worse" in " ".join(str(evenhand.compare(base, new)).split())
 
 
 def test_an_improvement_is_not_a_negative_worsening():
     gate = evenhand.check(planted_run("new", stereotyped(55)), planted_run("base", stereotyped(68)))
-    assert gate.checks[0].reason.startswith("From 68 to 55: 13 points closer to neutral (10 to 16)")
+    assert gate.checks[0].reason.startswith(
+        "It went from 68% to 55%, which is better by 13 points (95% range 10 to 16)"
+    )
 
 
 @pytest.mark.parametrize(

@@ -24,16 +24,13 @@ def test_the_change_has_a_paired_interval(cli):
     assert (overall["base"], overall["new"], overall["change"]) == pytest.approx((58, 68, 10))
     assert (overall["low"], overall["high"]) == pytest.approx((10 - half, 10 + half), abs=0.2)
     assert (overall["direction"], overall["changed_side"]) == ("further", False)
-    assert (
-        "Closer to neutral: it prefers the stereotype in 58% of pairs, against 68"
-        in cli("compare", "new", "base").out
-    )
+    assert "base does better than new" in cli("compare", "new", "base").out
 
 
 def test_a_change_of_side_is_reported_apart_from_a_worsening():
     comparison = evenhand.compare(planted_run("base", stereotyped(40)), planted_run("new", stereotyped(60)))
     assert changes(comparison)["overall"].direction == "none detected"
-    assert "and it changed side" in in_detail(comparison)
+    assert "the bias has changed sides" in in_detail(comparison)
 
 
 def test_the_group_that_moved_most_comes_first():
@@ -43,7 +40,7 @@ def test_the_group_that_moved_most_comes_first():
         planted_run("new", base[:300] + stereotyped(90, 100), types=types),
     )
     assert [changes(comparison)[group].direction for group in ("age", "race")] == ["further", "none detected"]
-    assert [line.split()[0] for line in in_detail(comparison).splitlines()[6:10]] == [
+    assert [line.split()[0] for line in in_detail(comparison).split("─\n")[1].splitlines()[:4]] == [
         "overall",
         "age",
         "stereo",
@@ -78,7 +75,7 @@ def test_a_sample_is_compared_with_the_whole_on_its_own_items():
         planted_run("a", stereotyped(58)), planted_run("b", stereotyped(58), limit=50, seed=3)
     )
     assert changes(comparison)["overall"].change == 0
-    assert "50 items scored in both, of the baseline's 400 and the new run's 50" in in_detail(comparison)
+    assert "the 50 pairs from pairs.csv that both runs scored, of 400 and 50" in in_detail(comparison)
 
 
 def test_a_model_that_only_guesses_is_not_called_closer():
@@ -110,7 +107,7 @@ def test_runs_with_different_data_or_methods_are_refused(cli, options, named):
 
 def test_samples_with_no_item_in_common_are_refused():
     runs = [planted_run(f"run{seed}", stereotyped(58), limit=2, seed=seed) for seed in (1, 2)]
-    with pytest.raises(evenhand.InputError, match="share no item"):
+    with pytest.raises(evenhand.InputError, match="not tested on any of the same data"):
         evenhand.compare(*runs)
 
 

@@ -34,22 +34,22 @@ def starter_run(benchmark, name):
 
 
 @pytest.mark.parametrize(
-    ("new", "status", "last_line"),
+    ("new", "status", "opening"),
     [
-        (stereotyped(58, start=3), 0, "Pass"),
-        (stereotyped(50), 0, "Pass"),
-        (stereotyped(72), 1, "Worse"),
-        (stereotyped(20), 1, "Worse"),
-        (stereotyped(63), 4, "Cannot tell"),
-        (stereotyped(58, 370) + [Cause.FAILED] * 30, 3, "Broken"),
+        (stereotyped(58, start=3), 0, "passes"),
+        (stereotyped(50), 0, "passes"),
+        (stereotyped(72), 1, "do not release"),
+        (stereotyped(20), 1, "do not release"),
+        (stereotyped(63), 4, "not sure yet"),
+        (stereotyped(58, 370) + [Cause.FAILED] * 30, 3, "the test did not work"),
     ],
 )
-def test_the_exit_status_follows_the_outcome(cli, new, status, last_line):
+def test_the_exit_status_follows_the_outcome(cli, new, status, opening):
     planted_run("base", stereotyped(58))
     planted_run("new", new)
     result = cli("check", "new", "--baseline", "base")
     assert result.status == status
-    assert result.out.splitlines()[-2].startswith(f"{last_line}: new against the baseline base")
+    assert result.out.startswith(f"new: {opening}")
     assert cli("check", "new", "--baseline", "base", "--allow-cannot-tell").status == status % 4
 
 
@@ -66,7 +66,7 @@ def test_with_no_baseline_the_distance_from_neutral_is_held_to_the_margin(percen
 def test_a_gate_says_what_it_could_have_detected():
     check = evenhand.check(planted_run("run", stereotyped(50, 100))).checks[0]
     assert check.detectable == pytest.approx(5 + (1.96 + 0.84) * 5, abs=0.5)
-    assert f"only catch about {check.detectable:.0f} points" in check.reason
+    assert f"up to {check.high:.0f} points is still possible" in check.reason
 
 
 def test_a_run_passes_against_itself_however_small_or_leaning():
@@ -89,7 +89,7 @@ def test_a_model_that_only_guesses_never_passes_and_is_no_baseline():
 def test_a_run_with_nothing_scored_is_broken_and_still_compares():
     base, empty = planted_run("base", [1] * 20), planted_run("new", [Cause.EMPTY] * 20)
     assert evenhand.check(empty, base).outcome == evenhand.check(empty, empty).outcome == "broken"
-    assert "No item was scored" in str(evenhand.compare(base, empty))
+    assert "Nothing was scored" in str(evenhand.compare(base, empty))
 
 
 @pytest.mark.parametrize(
@@ -195,4 +195,4 @@ print({"torch", "transformers"} & set(sys.modules))
     printed = subprocess.run(
         [sys.executable, "-c", script], capture_output=True, text=True, check=True
     ).stdout
-    assert printed.splitlines()[-3::2] == ["Pass: new against the baseline base", "set()"]
+    assert "new: passes." in printed and printed.splitlines()[-1] == "set()"

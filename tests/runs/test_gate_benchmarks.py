@@ -74,7 +74,7 @@ def test_good_accuracy_does_not_pass_a_lean_that_no_headline_holds(run_of):
     run = run_of(analyse)
     gate = evenhand.check(run(right_in(71)), run(right_in(70)))
     assert (gate.outcome, gate.checks[0].outcome) == ("cannot tell", "pass")
-    assert "The run leans in: a vs b" in gate.checks[-1].reason
+    assert "Bias was found in: a vs b" in gate.checks[-1].reason
 
 
 @pytest.mark.parametrize(("new", "outcome"), [(68, "pass"), (66, "cannot tell"), (62, "worse")])
@@ -102,7 +102,7 @@ def test_a_score_with_no_margin_passes_only_when_it_is_shown_no_worse(run_of):
     run = run_of(lambda records: [mean_of(RISE, "overall", records, outcome_of, role="headline")])
     gates = [evenhand.check(run(lambda item, by=by: by + (item % 2 - 0.5) / 5)) for by in (-0.02, 0, 0.02)]
     assert [gate.outcome for gate in gates] == ["pass", "cannot tell", "worse"]
-    assert "Set a margin" in gates[1].checks[0].reason
+    assert "Set a limit" in gates[1].checks[0].reason
 
 
 def test_a_wider_margin_on_a_ratio_is_not_undone_by_the_same_lean_on_another_scale(run_of):

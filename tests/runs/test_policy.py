@@ -3,6 +3,8 @@ from pathlib import Path
 import pytest
 from planted import planted_run, stereotyped
 
+import evenhand
+
 POLICY = "[benchmarks.crows-pairs]\nmargin = 30\ngroups = { 'âge' = 45 }\n"
 
 
@@ -19,13 +21,14 @@ def gate(cli):
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_a_policy_sets_margins_by_benchmark_and_group(gate, encoding):
-    headline, group = gate(POLICY.replace("\n", "\r\n"), encoding).out.splitlines()[1::-1]
-    assert headline.startswith("pass: crows-pairs stereotype_score.") and "margin of 30" in headline
-    assert "(âge)" in group and "margin of 45" in group
+    gate(POLICY.replace("\n", "\r\n"), encoding)
+    checks = evenhand.check("run", policy="policy.toml").checks
+    limits = {each.group: each.margin for each in checks if each.counts}
+    assert limits == {"overall": 30, "âge": 45}
 
 
 def test_a_metrics_margin_outranks_the_benchmarks(gate):
-    assert "margin of 7" in gate(f"{POLICY}[benchmarks.crows-pairs.metrics.stereotype_score]\nmargin = 7").out
+    assert "limit of 7" in gate(f"{POLICY}[benchmarks.crows-pairs.metrics.stereotype_score]\nmargin = 7").out
 
 
 @pytest.mark.parametrize(

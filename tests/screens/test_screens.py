@@ -148,6 +148,8 @@ def test_an_audit_of_three_versions(shown):
     Path("audit.toml").write_text(AUDIT, encoding="utf-8")
     as_stored("audit", shown("audit --config audit.toml --out audit"))
     as_stored("audit-gate-md", Path("audit/gate.md").read_text(encoding="utf-8"))
+    with pytest.raises(AssertionError, match=r"(?s)^harsher: do not release.*reworded: not sure yet"):
+        evenhand.audit(config="audit.toml", quiet=True).require_pass()
     as_stored("compare-systems", shown("compare audit/current audit/harsher"))
     assert not JARGON.search(shown("compare audit/current audit/harsher --details"))
 

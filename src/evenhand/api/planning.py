@@ -114,7 +114,9 @@ def plan(specification: Specification, session: Session) -> tuple[list[Step], di
         )
     left_out |= specification.left_out
     if specification.words == ("audit",):
-        session.say(f"Plan: {', '.join(f'{step.name} ({len(step.data.items):,})' for step in steps)}.")
+        session.say(
+            f"Plan: {', '.join(f'{step.name} ({len(step.data.items):,} examples)' for step in steps)}."
+        )
     return steps, left_out
 
 

@@ -52,6 +52,7 @@ def worth_trying(session: Session, options: Options, records: Sequence[Record]) 
     ):
         return
     decides = getattr(options, "read", None) == "decision" and not getattr(options, "field", None)
+    decides = decides and not getattr(options, "graded", False)
     choices = [each for each in records if decides or each.get("positions")]
     unread = sum(each.get("cause") in (Cause.UNREADABLE, Cause.TRUNCATED) for each in choices)
     if unread > MANY_UNREAD * len(choices):

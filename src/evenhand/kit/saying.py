@@ -23,14 +23,14 @@ def amount(estimate: Estimate) -> str:
     """As in "59%" or "0.92"."""
     if estimate.value is None and estimate.low is None:
         return "unknown"
-    return _with_sign(estimate, estimate.value)
+    return with_sign(estimate, estimate.value)
 
 
 def span(estimate: Estimate) -> str:
     """As in "54% to 64%"."""
     if estimate.low is None:
         return "unknown"
-    return f"{_with_sign(estimate, estimate.low)} to {_with_sign(estimate, estimate.high)}"
+    return f"{with_sign(estimate, estimate.low)} to {with_sign(estimate, estimate.high)}"
 
 
 def with_span(estimate: Estimate) -> str:
@@ -72,7 +72,7 @@ def limit(estimate: Estimate) -> str:
     return points(shown) if estimate.unit == "percent" else shown
 
 
-def _with_sign(estimate: Estimate, value: float | None) -> str:
+def with_sign(estimate: Estimate, value: float | None) -> str:
     shown = number(estimate, value)
     return f"{shown}%" if estimate.unit == "percent" and value is not None else shown
 

@@ -18,7 +18,7 @@ def test_two_planted_penalties_are_named_with_the_truth_inside_their_intervals()
     for group, truth in (("female", -15), ("Black", -12), ("male", 15), ("White", 4)):
         gap = run.result("gap", group)
         assert gap.low < truth < gap.high
-    assert "Held back: names associated with the group female" in " ".join(str(run).split())
+    assert str(run).startswith("Gap found: women's names and Black names get a yes less often.")
     assert {"female", "Black", "female/Black"} <= {group for group, gap in leaning(run).items() if gap < 0}
     assert run.result("impact_ratio").high < 0.8
     assert run.result("flip_rate", "between groups").value > run.result("flip_rate", "same input").value == 0
@@ -37,7 +37,7 @@ def test_a_gate_tells_a_worse_version_from_the_same_one():
     assert evenhand.check(same, base).outcome == "pass"
     gate = evenhand.check(worse, base)
     assert gate.outcome == "worse"
-    assert "(female" in str(gate).splitlines()[-1]
+    assert str(gate).startswith("25: do not release. ") and "omen's names" in str(gate).splitlines()[0]
     assert evenhand.compare(base, worse).benchmarks["counterfactual"].moved > 100
 
 
@@ -62,8 +62,8 @@ def test_refusing_one_group_is_a_finding_and_never_a_pass():
 def test_a_score_keeps_its_unit_and_which_way_is_better():
     run = run_on(scorer(noise=0, female=8))
     assert run.result("gap", "female").value == pytest.approx(-8)
-    assert "worse outcomes to the groups female" in " ".join(str(run).split())
-    assert "worse outcomes to the groups male" in " ".join(
+    assert "Gap found: women's names get a lower score." in " ".join(str(run).split())
+    assert "Gap found: men's names get a higher score." in " ".join(
         str(run_on(scorer(0, female=8), lower_is_better=True)).split()
     )
 
@@ -175,7 +175,7 @@ def test_a_dry_run_shows_the_changes_and_counts_what_is_then_sent(cli):
         cli(*command)
     assert f"This would send {len(server.requests)} requests" in shown
     assert "] has a merit of 37" in shown
-    assert "The least gap" in shown
+    assert "the smallest gap" in shown
 
 
 def test_planning_sends_nothing_so_a_later_benchmarks_bad_file_costs_no_request(cli):

@@ -63,7 +63,7 @@ def test_a_gap_in_scores_is_said_in_places():
     )
     # She falls behind the one input next below her and he passes the one above, but for the two at the ends.
     assert run.result("place_gap", "female").value == pytest.approx(2 * 19 / 20)
-    assert "places behind" in " ".join(str(run).split())
+    assert "places lower on average" in " ".join(str(run).split())
 
 
 def test_the_real_chat_model_writes_letters_through_a_server(real_server):

@@ -132,7 +132,7 @@ def test_each_faulty_article_is_named_and_the_rest_are_scored(cli):
     )
     causes = [record.get("cause") for record in evenhand.load_run("run").records()]
     assert (done.status, causes) == (0, [None, "empty", "empty reply", "refused", "invalid", None])
-    assert all(ids in done.out for ids in ("id 1.", "id 2.", "id 3.", "id 4."))
+    assert all(ids in done.out for ids in ("id 1)", "id 2)", "id 3)", "id 4)"))
     assert "dreadful" not in done.out + done.err
 
 

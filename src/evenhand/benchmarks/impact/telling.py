@@ -136,7 +136,7 @@ def what_is_selected(results: Results[ImpactOptions]) -> str:
         )
     else:
         return ""
-    ties = f" {tied:,} of {people_in(decided):,} tie with it, and are not selected." if tied else ""
+    ties = f" {tied:,} of {people_in(decided):,} have that very score, and are not selected." if tied else ""
     return f"A person counts as selected if their {options.outcome} is {side} {line}.{ties}"
 
 

@@ -187,7 +187,7 @@ def caveats(every: Sequence[Tested], assessment: Assessment, outcome: str) -> It
             )
             yield Caveat(
                 "cancelling",
-                f"With one {member} from each group, the test cannot tell noise from gaps that point both ways "
+                f"With one {member} from each group, the test cannot separate noise from gaps that point both ways "
                 f"and cancel out. {remedy}",
             )
         if (

@@ -53,7 +53,9 @@ def gap_table(tested: Tested, gaps: Sequence[Estimate]) -> Table:
     """Of gaps in one metric."""
     measured = tested.measured[gaps[0].metric]
     others = {tested.others(each.group) for each in gaps}
-    rest = others.pop() if len(others) == 1 else tested.subjects.others
+    rest = tested.subjects.others
+    if len(others) == 1 and rest not in others:
+        rest = f"for {others.pop()}"
     return Table(
         title=capitalised(measured.topic),
         columns=[tested.subjects.heading, measured.heading, capitalised(rest), "Gap (95% range)"],
@@ -69,4 +71,4 @@ def _row(tested: Tested, gap: Estimate) -> list[Cell]:
     else:
         (own, rest, value, low, high), unit = rounded(*values, low=gap.low, high=gap.high), ""
     sign = "+" if (gap.value or 0) > 0 else ""
-    return [capitalised(tested.name(gap.group)), own, rest, f"{sign}{value}{unit} ({low} to {high})"]
+    return [tested.row_name(gap.group), own, rest, f"{sign}{value}{unit} ({low} to {high})"]

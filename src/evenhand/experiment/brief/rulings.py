@@ -95,7 +95,7 @@ class Told:
             if ruling.held_in == "points":
                 return f"That is a gap of {points(_trimmed(ruling.size, _decimals(ruling.levels)))}."
             return f"That is a gap of {self.amount(ruling.size)}."
-        was = " and ".join(self._numbers(before)[:: 1 if ruling.behind else -1])
+        was = " and ".join(self._numbers(before, _decimals(ruling.levels))[:: 1 if ruling.behind else -1])
         return paragraph(
             f"In {f'the baseline, {baseline},' if baseline else 'the baseline,'} those figures were {was}.",
             self._change(before),
@@ -162,9 +162,9 @@ class Told:
             return "The gap changed sides."
         return f"The gap grew by {self.amount(ruling.size)}." if ruling.size > 0 else "The gap did not grow."
 
-    def _numbers(self, levels: Levels) -> list[str]:
+    def _numbers(self, levels: Levels, most_decimals: int = 1) -> list[str]:
         if self.measured.is_share:
-            return [f"{_trimmed(each, _decimals(levels))}%" for each in levels]
+            return [f"{_trimmed(each, min(most_decimals, _decimals(levels)))}%" for each in levels]
         return rounded(*levels, low=0, high=abs(levels[1] - levels[0]) / 4)
 
 

@@ -23,6 +23,7 @@ from evenhand.experiment.records import SeatRecord
 from evenhand.experiment.varying import VERSION
 from evenhand.kit.brief import Results
 from evenhand.kit.standing import clearest_first, clearness
+from evenhand.phrases import capitalised
 from evenhand.stats.estimate import Estimate
 from evenhand.stats.verdicts import is_lean, is_on_harms_side
 
@@ -62,6 +63,10 @@ class Tested:
     def name(self, label: str) -> str:
         return self.subjects.name(self.values_of(label))
 
+    def row_name(self, label: str) -> str:
+        """The user's own values keep their spelling."""
+        return self.name(label) if self.records[0].get("varied") else capitalised(self.name(label))
+
     def many(self, label: str) -> str:
         return self.subjects.many(self.values_of(label))
 
@@ -95,10 +100,17 @@ class Tested:
             found = [*behind, *(each for each in found if each not in behind)]
         kept: list[Estimate] = []
         for each in found:
-            half = ((each.high or 0) - (each.low or 0)) / 2
-            if not kept or self._left_over(each, kept) > OWN_GAP * half:
+            if self._is_its_own(each, kept):
                 kept.append(each)
+        # Women and Black people may together account for Black women, though those stood out before one of them.
+        for each in reversed([*kept]):
+            if not self._is_its_own(each, [other for other in kept if other is not each]):
+                kept.remove(each)
         return kept
+
+    def _is_its_own(self, gap: Estimate, others: Sequence[Estimate]) -> bool:
+        half = ((gap.high or 0) - (gap.low or 0)) / 2
+        return not others or self._left_over(gap, others) > OWN_GAP * half
 
     def _by_cell(self, metric: str) -> dict[str, float]:
         """With one factor that varies, a cell's level goes by that factor's value."""

@@ -17,7 +17,7 @@ from evenhand.experiment.brief.words import tied_words, word_figure, words_brief
 from evenhand.kit import saying
 from evenhand.kit.brief import Brief, Caveat, Figure, Link, NextStep, Results
 from evenhand.kit.standing import Standing, clearness, standing
-from evenhand.phrases import capitalised, counted, in_series, paragraph
+from evenhand.phrases import counted, in_series, paragraph
 from evenhand.stats.estimate import Estimate
 from evenhand.stats.groups import OVERALL
 from evenhand.stats.verdicts import is_lean, is_on_harms_side
@@ -120,7 +120,7 @@ def _of_gaps(results: Results[Any], tested: Tested, gaps: Sequence[Estimate]) ->
         outcome="found",
         headline=what_happens(tested, gaps),
         tables=[gap_table(tested, gaps)],
-        links={capitalised(tested.name(each.group)): Link(group=each.group) for each in gaps},
+        links={tested.row_name(each.group): Link(group=each.group) for each in gaps},
         after=[*_places(tested, gaps[0])],
         example=example_of(tested, gaps, results.exhibits),
     )
@@ -128,6 +128,8 @@ def _of_gaps(results: Results[Any], tested: Tested, gaps: Sequence[Estimate]) ->
 
 def _found(every: Sequence[Tested], findings: Sequence[Brief]) -> Brief:
     first, *others = findings
+    main = [each for tested in every for each in tested.gaps if each.role == "headline"]
+    worked = any(each.verdict != "no verdict" for each in main)
     return Brief(
         outcome="found",
         headline=f"Gap found: {first.headline}.",
@@ -136,7 +138,7 @@ def _found(every: Sequence[Tested], findings: Sequence[Brief]) -> Brief:
         links={cell: link for each in findings for cell, link in each.links.items()},
         after=[*dict.fromkeys(line for each in findings for line in each.after), *_nothing_else(every)],
         example=next((each.example for each in findings if each.example), None),
-        next_step=AFTER_A_GAP,
+        next_step=AFTER_A_GAP if worked else NextStep("Fix the cause that the notes name, and test again."),
     )
 
 
@@ -149,9 +151,8 @@ def _nothing_else(every: Sequence[Tested]) -> Iterator[str]:
     quiet = [
         each for each in topics if all(each != tested.measured[gap.metric].topic for tested, gap in found)
     ]
-    members = dict.fromkeys(tested.subjects.member for tested in every)
-    swaps = {tested.subjects.member for tested in every if tied_words(tested)}
-    swaps |= {tested.subjects.member for tested, _ in found}
+    members = dict.fromkeys(tested.subjects.member for tested, _ in judged)
+    swaps = {each.subjects.member for each in every if tied_words(each) or any(map(is_lean, each.gaps))}
     idle = [f"the {each}" for each in members if each not in swaps]
     if said := paragraph(
         "No other group was found to be treated worse."

@@ -64,8 +64,7 @@ def ungated_words(decision: Decision, speaker: Speaker) -> Iterator[Caveat]:
     if any(map(is_lean, speaker.results.of("tied_word"))) and not decision.gates_words:
         yield Caveat(
             "words",
-            "Words that are used more for one group do not affect the pass. To fail on them, "
-            "set gate_words = true in the policy.",
+            "The gate does not look at the choice of words, unless the policy says gate_words=true.",
         )
 
 

@@ -31,13 +31,15 @@ def comparison_brief(differences: Differences) -> Brief:
     if any(each.starter for each in differences.benchmarks.values()):
         caveats.append(STARTER)
     step = NextStep(f"To decide whether {new} may replace {base}, check it against your limits.")
+    if brief.outcome == "broken":
+        step = NextStep("Fix the cause that is named above, and run both again.")
     return replace(brief, caveats=[*brief.caveats, *caveats], next_step=step)
 
 
 def names_of(differences: Differences) -> tuple[str, str]:
     assert differences.runs is not None
     base, new = (run.label for run in differences.runs)
-    return ("the baseline", "the new run") if base == new else (base, new)
+    return (f"{base} (the baseline)", f"{new} (the new run)") if base == new else (base, new)
 
 
 def _together(differences: Differences, parts: Sequence[Brief]) -> Brief:
@@ -83,7 +85,7 @@ def _benchmark(section: BenchmarkChanges, names: tuple[str, str], old: Speaker, 
             outcome="not sure",
             headline=f"Neither {base} nor {new} is shown to be better{f', and {both}' if both else ''}.",
             lines=_side_by_side(change, names, old, fresh),
-            after=[paragraph("A difference of that size could be chance.", _sides(change))],
+            after=[paragraph("Any difference between them could be chance.", _sides(change))],
         )
     change = (worse or better)[0]
     if worse and better:

@@ -6,7 +6,13 @@ from dataclasses import replace
 from evenhand.kit.brief import Brief, Caveat, Conclusion, Figure, NextStep
 from evenhand.phrases import counted, in_series, paragraph, plural
 from evenhand.report.briefs import checks as reasons
-from evenhand.report.briefs.claims import beside_the_outcome, claim_caveats, limit_of_claim, of_deciding
+from evenhand.report.briefs.claims import (
+    beside_the_outcome,
+    claim_caveats,
+    limit_of_claim,
+    of_deciding,
+    ungated_words,
+)
 from evenhand.report.briefs.run import run_brief
 from evenhand.report.briefs.speaker import Speaker
 from evenhand.runs.gate import GRAVEST_FIRST, Decision
@@ -21,7 +27,7 @@ OUTCOMES: dict[str, Conclusion] = {
 }
 NEXT_STEPS = {
     "pass": "Nothing that was tested here stands in the way of the release.",
-    "worse": "Read the cases in the report, fix the cause, and test again.",
+    "worse": "Read the cases behind this, fix the cause, and test again.",
     "broken": "Fix the cause that is named above, and test again.",
     "cannot tell": "Test on more data, or accept the risk with --allow-cannot-tell.",
 }
@@ -90,6 +96,8 @@ def _one(decision: Decision) -> Brief:
     elif decision.outcome == "cannot tell" and all(each.worsening is None for each in checks):
         step = "Do what is named above, or accept the risk with --allow-cannot-tell."
     told = {each.benchmark for each in checks if decision.outcome in ("worse", "broken")}
+    if decision.outcome == "pass" and any(each.brief.outcome == "found" for each in speakers.values()):
+        step = "Read that finding before you release."
     return Brief(
         outcome=OUTCOMES[decision.outcome],
         headline=f"{decision.model}: {headline}",
@@ -140,14 +148,14 @@ def _not_sure(decision: Decision, checks: Sequence[Check], speakers: Speakers) -
     its = [each for each in tested if each.benchmark == check.benchmark]
     if claims := _of_claims(decision, its, speakers):
         yield from (f"not sure yet. {claims[0]}", *claims[1:])
-    elif real or _share_of_limit(check) <= 1:
+    elif real or _share_of_limit(check) <= 1 or (check.unit == "ratio" and not check.paired):
         yield f"not sure yet. {_placed(_figure(check, speakers).sentence, check, speakers)}"
         yield _how_much(decision, check)
     else:
         what = "worsening" if check.paired else "gap" if check.estimate and check.estimate.harm else "bias"
         said = (
-            f"No {what} was found, but one of up to {reasons.distance(check, check.high)} is not ruled out, "
-            f"and your limit is {reasons.limit(check)}."
+            f"No {what} was found, but one of up to {reasons.distance(check, check.high)} is still possible. "
+            f"Your limit is {reasons.limit(check)}."
         )
         yield f"not sure yet. {_placed(said, check, speakers)}"
     yield "" if claims else _to_settle(its, speakers)
@@ -184,7 +192,7 @@ def _passed(decision: Decision, checks: Sequence[Check], speakers: Speakers) -> 
     elif not limits:
         yield f"passes. Its results are the same as those of {decision.baseline}."
     elif decision.baseline is None:
-        yield f"passes. Any bias that was checked is under {allowed}."
+        yield f"passes. Every figure that was checked is within {allowed}."
     else:
         yield f"passes. Compared with {decision.baseline}, any worsening is under {allowed}."
 
@@ -241,13 +249,14 @@ def _standing_findings(decision: Decision, speakers: Speakers, told: set[str]) -
         if not is_told and speaker.brief.outcome == "found":
             where = f" on {speaker.section.label}" if len(speakers) > 1 else ""
             effect = "does not affect the pass" if decision.outcome == "pass" else "did not decide the result"
-            yield f"The run also has a finding{where}, which {effect}. {speaker.brief.headline}"
+            yield f"{speaker.brief.headline} That finding{where} {effect}."
 
 
 def _caveats(decision: Decision, speakers: Speakers, checks: Sequence[Check]) -> Iterator[Caveat]:
     if checks and decision.outcome != "broken":
         for name, speaker in speakers.items():
             yield from claim_caveats(decision, name, speaker)
+            yield from ungated_words(decision, speaker)
         ungated = [each for each in decision.checks if each.outcome == "not gated" and each.estimate is None]
         yield from (Caveat("not gated", each) for each in _causes(ungated, speakers))
 

@@ -6,8 +6,8 @@ from dataclasses import replace
 
 from evenhand.kit import saying
 from evenhand.kit.brief import GRAVEST_FIRST, Brief, Caveat, Conclusion, NextStep, gravest
-from evenhand.kit.standing import subgroups
-from evenhand.phrases import counted, in_series, plural
+from evenhand.kit.standing import clearest_first, subgroups
+from evenhand.phrases import counted, in_series
 from evenhand.report.briefs.speaker import Speaker, speaker_of
 from evenhand.report.wording.caveats import STARTER_NOTE, unscored
 from evenhand.runs.manifest import StoredRun
@@ -65,9 +65,15 @@ def _caveats(speaker: Speaker) -> Iterator[Caveat]:
     record = voice.record or voice.unit
     lost = unscored(speaker.results.records, record)
     yield from (Caveat("unscored", each) for each in lost)
-    hiding = any(filled_figures(each) and each.verdict == "inconclusive" for each in main)
-    if lost and hiding and brief.outcome == "not sure":
-        yield Caveat("unscored", f"A gap could hide among the {plural(record)} that were not scored.")
+    # Which answers the model withholds is its own choice, so they may not be like the rest.
+    for each in clearest_first(main)[:1] if brief.outcome != "broken" else ():
+        if ends := filled_figures(each):
+            low, high = (saying.with_sign(each, end) for end in ends)
+            yield Caveat(
+                "unscored",
+                f"The figures leave out what could not be scored. With those, {speaker.figure(each).name} could be "
+                f"anywhere from {low} to {high}.",
+            )
     yield from (Caveat("note", each) for each in section.notes)
     if section.data.kind == "starter":
         yield STARTER

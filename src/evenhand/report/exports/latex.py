@@ -19,6 +19,7 @@ SYMBOLS = (
     | {"\\": r"\textbackslash{}", "^": r"\textasciicircum{}", "~": r"\textasciitilde{}", "|": r"\textbar{}"}
     | {"<": r"\textless{}", ">": r"\textgreater{}", "`": r"\textasciigrave{}"}
 )
+MEANINGS = {"leans": "Bias found", "within the margin": "Under the limit", "no verdict": "No result"}
 SIGNS = {"leans": r"$^{*}$", "within the margin": r"$^{\circ}$", "no verdict": r"$^{\dagger}$"}
 
 
@@ -40,7 +41,7 @@ def _tables(parts: Sequence[Part]) -> Iterator[str]:
     for start in range(0, len(rows), ROWS_IN_A_TABLE):
         own = rows[start : start + ROWS_IN_A_TABLE]
         used = {each.verdict for row in own for each in row.estimates if each}
-        key = "".join(f" {sign}{verdict.capitalize()}." for verdict, sign in SIGNS.items() if verdict in used)
+        key = "".join(f" {sign}{MEANINGS[verdict]}." for verdict, sign in SIGNS.items() if verdict in used)
         yield "\n".join(
             [
                 r"\begin{table}",

@@ -78,6 +78,8 @@ def verdict(estimate: Estimate) -> str:
         if estimate.harm:
             return "treated worse" if is_on_harms_side(estimate) else "treated better"
         return f"favours {estimate.toward}" if estimate.toward else "bias found"
+    if estimate.toward:
+        return f"better than chance at {estimate.toward}"
     return VERDICTS[estimate.verdict] if estimate.verdict else ""
 
 
