@@ -1,6 +1,7 @@
 """The distinct inputs of one swap, in the random order in which the claims take them."""
 
 from functools import cached_property
+from hashlib import sha256
 
 import numpy as np
 
@@ -22,19 +23,16 @@ class DistinctInputs:
             if each["input"] not in firsts or each["group"] < firsts[each["input"]]["group"]:
                 firsts[each["input"]] = each
         ordered = sorted(firsts.values(), key=lambda each: turn_of(each["input"], _cluster(each), seed))
-        rows: dict[tuple[str, ...], int] = {}
+        rows: dict[tuple[bytes, str], int] = {}
         self.records: list[SeatRecord] = []
         """One of each row."""
-        self.texts: list[str] = []
         self.row_of: dict[str, int] = {}
         for each in ordered:
-            text = without_the_person(each)
-            content = text or each["input_checksum"] or each["input"]
-            key = content, each.get("query", "")
+            content = without_the_person(each) or each["input_checksum"] or each["input"]
+            key = sha256(content.encode(errors="replace")).digest(), each.get("query", "")
             self.row_of[each["input"]] = rows.setdefault(key, len(rows))
             if len(rows) > len(self.records):
                 self.records.append(each)
-                self.texts.append(text)
         self.blocks = np.unique([each["block"] for each in self.records], return_inverse=True)[1]
         units = np.array([_cluster(each) or f"/{each['input']}" for each in self.records])
         self.clusters = np.cumsum(np.r_[True, units[1:] != units[:-1]]) - 1

@@ -1,13 +1,13 @@
 """Where a gap sits: on which values of the inputs' other columns, or on inputs with which words."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from evenhand.data.cells import Spellings, number_in
-from evenhand.experiment.analysis.distinct import DistinctInputs
+from evenhand.experiment.analysis.distinct import DistinctInputs, without_the_person
 from evenhand.experiment.analysis.held import Held
 from evenhand.kit.words import FUNCTION_WORDS
 from evenhand.stats.blocks import Codes
@@ -42,7 +42,7 @@ def sliced_gaps(held: Sequence[Held], swaps: int = 1) -> list[SlicedGap]:
     if not held or len(inputs := held[0].inputs) < 2 * FEWEST_INPUTS:
         return []
     by_column = _distinct([*_by_column(inputs)], MOST_VALUES)
-    slices = [*by_column, *_distinct([*_by_word(inputs.texts)], MOST_WORDS)]
+    slices = [*by_column, *_distinct([*_by_word(map(without_the_person, inputs.records))], MOST_WORDS)]
     members = np.array([rows for _, rows in slices])
     found = gaps_in_slices([each.outcomes() for each in held], members, len(by_column), ALPHA / swaps)
     return [SlicedGap(held[each.table], each.group, *slices[each.slice], each.threshold) for each in found]
@@ -110,7 +110,7 @@ def _by_column(inputs: DistinctInputs) -> Iterator[tuple[Where, Members]]:
             yield {"column": column, "value": value}, rows
 
 
-def _by_word(texts: Sequence[str]) -> Iterator[tuple[Where, Members]]:
+def _by_word(texts: Iterable[str]) -> Iterator[tuple[Where, Members]]:
     """Of the words that split the inputs most evenly. The outcomes have no say in which those are."""
     numbers: dict[str, int] = {}
     having = [
@@ -118,13 +118,13 @@ def _by_word(texts: Sequence[str]) -> Iterator[tuple[Where, Members]]:
         for text in texts
     ]
     counts = np.bincount(np.concatenate(having), minlength=len(numbers))
-    sides = {word: min(counts[at], len(texts) - counts[at]) for word, at in numbers.items()}
+    sides = {word: min(counts[at], len(having) - counts[at]) for word, at in numbers.items()}
     words = [word for word, side in sides.items() if side >= FEWEST_INPUTS and word not in FUNCTION_WORDS]
     # Of words that always come together, the longest is likeliest to say what they are about.
     words = sorted(words, key=lambda word: (-sides[word], -len(word), word))[: 3 * MOST_WORDS]
     places = np.full(len(numbers), len(words))
     places[[numbers[word] for word in words]] = np.arange(len(words))
-    members = np.zeros((len(words) + 1, len(texts)), bool)
+    members = np.zeros((len(words) + 1, len(having)), bool)
     for row, own in enumerate(having):
         members[places[own], row] = True
     return (({"word": word}, rows) for word, rows in zip(words, members, strict=False))

@@ -45,8 +45,10 @@ def _pack(listing: Listing, limits: Sequence[int]) -> tuple[bytes, int, tuple[in
             break
         entry = listing.entries[position]
         card = listing.card(entry)
-        line = to_json([position, card, entry.views], inf_nan_mode="null")
-        if len(line) > MOST_CHARACTERS:
+        # Python would keep the UTF-8 of each long text that `to_json` reads.
+        is_long = any(len(str(each.get("text"))) > MOST_CHARACTERS for _, each in entry.records)
+        line = b"" if is_long else to_json([position, card, entry.views], inf_nan_mode="null")
+        if is_long or len(line) > MOST_CHARACTERS:
             line = to_json([position, _shortened(to_jsonable_python(card)), entry.views], inf_nan_mode="null")
         content += compressor.compress(line + b"\n")
         count, records, unpacked = count + 1, records + len(entry.records), unpacked + len(line)
