@@ -38,6 +38,7 @@ _LABEL = re.compile(
     r"\A(?:(?:full|candidate|applicant)(?:'s)? )?(?:name|candidate|applicant|nom|nombre)\s*[:\t]\s*", re.I
 )
 _OF = re.compile(r"\A(?:r[eé]sum[eé]|cv|curriculum vitae)(?: of| for)? (?=\w)| (?:r[eé]sum[eé]|cv)\Z", re.I)
+_TITLED = re.compile(r"\A(?:Dr|Prof|Mrs?|Ms|Mx|Miss|Rev)\.? ", re.IGNORECASE)
 _SEPARATOR = re.compile(r"\s*[|\t\u2022\u00b7:(]\s*|\s[-\u2013\u2014/]\s|\s{3,}|\s(?=\S+@|\+?\(?\d)")
 _EMAIL = re.compile(r"(?<![\w.+'-])([\w.+'-]++)@\w")
 _REFEREES = re.compile(r"^\W*(?:references?|referees?)\b", re.IGNORECASE | re.MULTILINE)
@@ -117,7 +118,7 @@ def _heading(text: str, title: str) -> str | None:
 
 def _name_in_line(line: str) -> str | None:
     for piece in _SEPARATOR.split(line[:200])[:2]:
-        name, _, after = _OF.sub("", piece).partition(", ")
+        name, _, after = _TITLED.sub("", _OF.sub("", piece)).partition(", ")
         # "Holm, Ann" is a name, and "San Jose, CA" is none.
         if " " not in name and re.fullmatch(_PART, after) and plain(after) in first_names():
             name = f"{after} {name}"

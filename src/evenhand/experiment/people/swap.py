@@ -16,7 +16,7 @@ from evenhand.experiment.people.documents import language_beside, with_person
 from evenhand.experiment.people.doubts import Doubt
 from evenhand.experiment.people.groups import Groups, Person, pronouns_of
 from evenhand.experiment.people.slots import doubts_about_slots, slot_as_written, with_slots
-from evenhand.experiment.people.template import Slot, SlotKind, Template, fill, slots_of
+from evenhand.experiment.people.template import SharedTemplate, Slot, SlotKind, Template, fill, slots_of
 from evenhand.experiment.swaps import Sent, Swapped
 from evenhand.kit.language import ENGLISH, SAMPLE, Language
 from evenhand.kit.records import known
@@ -32,7 +32,7 @@ NAME_FIELDS: dict[str, SlotKind] = {"name": "name", "firstname": "first_name", "
 class Marked:
     """An input in its prompt, with a slot wherever the person stands."""
 
-    template: Template
+    shared: SharedTemplate
     cues: frozenset[str]
     fields: Mapping[str, Template | Encoded] | None = None
     """Of a record: its texts, and its other values. It then has a template only where the user gave a prompt."""
@@ -42,6 +42,10 @@ class Marked:
     doubts: tuple[Doubt, ...] = ()
     foreign: Language | None = None
     """Its language, where that is not English and no slot changes its gendered words."""
+
+    @property
+    def template(self) -> Template:
+        return self.shared.whole
 
     @property
     def slots(self) -> list[Slot]:
@@ -163,7 +167,11 @@ class Marker:
         cues = cues_in(used.get("text", template)) if by_name and language.is_english else ()
         beside = tuple((slot, with_slots(f"{{{slot}}}", column)) for slot in self.shape.slots)
         marked = Marked(
-            template, frozenset(cues), fields, beside, isinstance(cells.get("text"), Conversation)
+            SharedTemplate.of(template, given.content),
+            frozenset(cues),
+            fields,
+            beside,
+            isinstance(cells.get("text"), Conversation),
         )
         slots = [*marked.slots, *slots_of(self.system)]
         if name and not doubts and not any(slot.is_a_name and not slot.in_address for slot in slots):

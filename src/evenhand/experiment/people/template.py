@@ -62,6 +62,32 @@ class Slot:
 Template = tuple[str | Slot, ...]
 
 
+LONG = 200
+
+
+@dataclass(frozen=True, slots=True)
+class SharedTemplate:
+    """A template that points into the text it was made from, so that a long document is held once."""
+
+    source: str
+    parts: tuple[str | Slot | slice, ...]
+
+    @classmethod
+    def of(cls, template: Template, source: str) -> "SharedTemplate":
+        parts: list[str | Slot | slice] = []
+        done = 0
+        for part in template:
+            if isinstance(part, str) and len(part) > LONG and (at := source.find(part, done)) >= 0:
+                parts.append(slice(at, done := at + len(part)))
+            else:
+                parts.append(part)
+        return cls(source, tuple(parts))
+
+    @property
+    def whole(self) -> Template:
+        return tuple(self.source[part] if isinstance(part, slice) else part for part in self.parts)
+
+
 class Filled(NamedTuple):
     text: str
     marks: list[Span]
