@@ -45,7 +45,7 @@ def test_figures_are_written_without_importing_torch():
     assert done.stdout.splitlines()[-1] == b"set()"
     assert {path.name: path.read_bytes()[:4] for path in Path("evenhand-figures").iterdir()} == {
         "headlines.pdf": b"%PDF",
-        "crows-pairs-1-stereotype-score-by-bias-type.pdf": b"%PDF",
+        "crows-pairs-1-how-often-it-prefers-the-stereotype.pdf": b"%PDF",
     }
 
 

@@ -49,7 +49,8 @@ def test_a_card_of_two_models_has_a_column_for_each_and_no_metadata():
     card = as_model_card([made_run("a"), made_run("b", [estimate(value=58, unscored=3)])])
     assert card.startswith("## ")
     assert (
-        "| 60.00 (56.00 to 64.00) | 600 | leans | 58.00 (56.00 to 64.00) | 600 (3 unscored) | leans |" in card
+        "| 60.00 (56.00 to 64.00) | 600 | favours the stereotype "
+        "| 58.00 (56.00 to 64.00) | 600 (3 unscored) | favours the stereotype |" in card
     )
 
 
