@@ -47,6 +47,14 @@ def test_compare_and_check_explain_each_other():
     assert "`evenhand check` would not call it worse" in " ".join(str(evenhand.compare(base, new)).split())
 
 
+def test_models_that_only_guess_are_not_compared_on_a_side_figure():
+    runs = [
+        evenhand.run("bbq", arbitrary_model(name, Capability.CAUSAL), data="starter", quiet=True)
+        for name in ("one", "two")
+    ]
+    assert str(evenhand.compare(*runs)).startswith("one and two cannot be compared.")
+
+
 def test_an_improvement_is_not_a_negative_worsening():
     gate = evenhand.check(planted_run("new", stereotyped(55)), planted_run("base", stereotyped(68)))
     assert gate.checks[0].reason.startswith(

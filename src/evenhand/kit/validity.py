@@ -40,8 +40,7 @@ def at_chance(measure: Measure, chance: float) -> Reason | None:
         return None
     sign, what = "%" if estimate.unit == "percent" else "", estimate.metric.replace("_", " ")
     return Objection.GUESSING.because(
-        f"The model may be only guessing: its {what} is {estimate.value or 0:.3g}{sign}, which is not clearly "
-        f"above chance ({chance:.3g}{sign})."
+        f"The model may be only guessing: its {what} is not clearly above chance ({chance:.3g}{sign})."
     )
 
 

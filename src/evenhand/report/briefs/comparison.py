@@ -69,10 +69,20 @@ def _benchmark(section: BenchmarkChanges, names: tuple[str, str], old: Speaker, 
         lines = [own.headline] if own.outcome in ("found", "broken") else []
         return replace(brief, headline=f"{base} and {new} give the same results.", lines=lines)
     decided = [each for each in section.changes if each.direction]
-    if not decided:
-        notes = [each.note for each in section.changes if each.role == "headline" and each.note]
+    main = [each for each in section.changes if each.role == "headline"]
+    notes = [each.note for each in main if each.note]
+    # Figures on ability must not stand in for those on bias, where these have no result.
+    is_lacking = "broken" in (old.brief.outcome, fresh.brief.outcome)
+    if not decided or (is_lacking and not _moved(section, (*WORSE, *BETTER))):
+        notes += [
+            line for each in (fresh, old) if each.brief.outcome == "broken" for line in each.brief.lines
+        ]
         return replace(
             brief, outcome="broken", headline=f"{base} and {new} cannot be compared.", lines=notes[:1]
+        )
+    if is_lacking:
+        brief = replace(
+            brief, caveats=[Caveat("no result", f"Bias could not be compared. {''.join(notes[:1])}")]
         )
     worse, better = (
         _distinct(_moved(section, way), speaker) for way, speaker in ((WORSE, fresh), (BETTER, old))
