@@ -39,6 +39,8 @@ class Design(Data[Input]):
     swaps: Sequence[DealtSwap]
     is_saved: bool = False
     """The user has run the trials elsewhere, so each has its answer."""
+    has_line_ups: bool = False
+    """Each trial shows several people, and an item is a round of such trials."""
 
     def trials(self, given: Input) -> list[Trial]:
         return [trial for swap in self.swaps for trial in swap.trials(given)]

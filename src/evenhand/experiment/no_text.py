@@ -15,6 +15,7 @@ from evenhand.stats.slices import FEWEST_INPUTS
 OUR_OWN = {
     *("id", "row", "input", "input_checksum", "cluster", USER_CLUSTER, "status", "cause", "kind", "varied"),
     *("group", "factors", "factor_names", "unchanged_factors", "name", "doubt_codes", "language"),
+    *("names", "groups", "documents"),
 }
 """The fields whose words stay. Those of any other become a checksum, so that a new field cannot leak."""
 DROPPED = {"turns", "tool_calls", "slots", "system_prompt"}

@@ -124,7 +124,7 @@ def split_by_claims(rules: Sequence[Rule], assessment: Assessment) -> tuple[list
         own = held.get((rule.estimate.varied, rule.estimate.outcome or "", rule.estimate.metric))
         if own is None or _is_corrected(own):
             others.append(rule)
-        elif is_open and own.held_in != "percentiles" and not own.inputs.copies and not own.stated.by_group:
+        elif is_open and own.is_like_its_gaps:
             gaps.append(rule)
     return others, gaps
 

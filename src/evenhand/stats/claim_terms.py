@@ -34,6 +34,8 @@ class Outcomes:
     """With each missing answer at its worst, and at its best."""
     blocks: Codes
     clusters: Codes
+    grain: float = 1
+    """How far one answer can move an input's outcome."""
 
     @classmethod
     def of(
@@ -76,6 +78,27 @@ class Outcomes:
         inside = np.array([named.includes(cell) == (group is not None) for cell in self.cells])
         shares: Numbers = inside / inside.sum()
         return shares
+
+    def weighed(self, weights: Numbers) -> "_Way":
+        """By input and column of the weights: the sum as it is, at its worst, and if all were alike; and its top."""
+        up, down = np.maximum(weights, 0), np.minimum(weights, 0)
+        worst = self.high.mean(2) @ up + self.low.mean(2) @ down
+        return self.means @ weights, worst, np.outer(self.means.mean(1), weights.sum(0)), up.sum(0)
+
+
+class Wins(Outcomes):
+    """Shares of line-ups won. An input's add up to 1, so only one cell can have the whole of it."""
+
+    def shares(self, group: Group | None, other: Group | None = None) -> Numbers:
+        """A group has the wins of all its cells. The rest have those of as many."""
+        named = group or other
+        assert named is not None
+        return super().shares(group, other) * sum(map(named.includes, self.cells))
+
+    def weighed(self, weights: Numbers) -> "_Way":
+        value, _, even, _ = super().weighed(weights)
+        top, lost = np.maximum(weights.max(0), 0), (self.high - self.low).mean(2).max(1)
+        return value, self.low.mean(2) @ weights + np.outer(lost, top), even, top
 
 
 def percentiles(scores: Numbers) -> Numbers:
@@ -132,21 +155,15 @@ def _sums(claims: Sequence[Claim], new: Outcomes, base: Outcomes | None) -> list
     behind = np.array([new.shares(each.group, each.against) for each in claims]).T
     ahead = np.array([new.shares(each.against, each.group) for each in claims]).T
     factors = np.array([each.factor for each in claims])
-    outright = _weighed(new, factors * ahead - behind)
+    outright = new.weighed(factors * ahead - behind)
     if base is None:
         return [outright]
     fresh, old = ahead - behind, behind - ahead
     if claims[0].kind == "ratio":
         fresh, old = _ratio_weights(new, base, ahead, behind, factors)
     new, base = _without_shared_holes(new, base)
-    value, worst, even, top = map(np.add, _weighed(new, fresh), _weighed(base, old))
+    value, worst, even, top = map(np.add, new.weighed(fresh), base.weighed(old))
     return [outright, (value, worst, even, top)]
-
-
-def _weighed(outcomes: Outcomes, weights: Numbers) -> _Way:
-    up, down = np.maximum(weights, 0), np.minimum(weights, 0)
-    worst = outcomes.high.mean(2) @ up + outcomes.low.mean(2) @ down
-    return outcomes.means @ weights, worst, np.outer(outcomes.means.mean(1), weights.sum(0)), up.sum(0)
 
 
 def _ratio_weights(

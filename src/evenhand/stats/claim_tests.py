@@ -124,14 +124,16 @@ def _parts(claims: Sequence[Claim], most: int) -> Iterator[list[Claim]]:
 
 def _evidence(claims: Sequence[Claim], new: Outcomes, base: Outcomes | None) -> Evidence:
     terms, limits = terms_of(claims, new, base), np.array([each.limit for each in claims])
-    mean, error, blocks = _over_blocks(terms.value, terms.known, new.blocks)
+    mean, error, blocks = _over_blocks(terms.value, terms.known, new.blocks, new.grain)
     worst, worst_error, _ = _over_blocks(terms.worst, terms.known, new.blocks)
     upper = worst + confirming_values(new, blocks) * worst_error
     won = is_shown(terms.by_cluster(new.clusters), limits)
     return Evidence(claims, new, base, mean, error, worst, np.minimum(upper, terms.top), blocks, won)
 
 
-def _over_blocks(terms: Numbers, known: NDArray[np.bool_], blocks: Codes) -> tuple[Numbers, Numbers, Codes]:
+def _over_blocks(
+    terms: Numbers, known: NDArray[np.bool_], blocks: Codes, grain: float = 1
+) -> tuple[Numbers, Numbers, Codes]:
     """Means, their standard errors, and the number of blocks."""
     members = ((blocks == np.unique(blocks)[:, None]) & known[:, None]).astype(float)
     sums, sizes = members @ terms, members.sum(2, keepdims=True)
@@ -139,4 +141,4 @@ def _over_blocks(terms: Numbers, known: NDArray[np.bool_], blocks: Codes) -> tup
     mean = sums.sum(1) / inputs
     squares = ((sums - sizes * mean[:, None]) ** 2).sum(1) * count / np.maximum(count - 1, 1)
     # Blocks that all agree still leave room for one input that does not.
-    return mean, np.sqrt(squares + 1) / inputs, count[:, 0]
+    return mean, np.sqrt(squares + grain**2) / inputs, count[:, 0]

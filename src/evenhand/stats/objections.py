@@ -21,6 +21,8 @@ class Objection(StrEnum):
     """How some values were counted could hide a gap. It leaves the question open, and a gap that is found stands."""
     NAME_KEPT = "name kept"
     LANGUAGE = "other language"
+    CONFOUNDED = "confounded"
+    """Something else goes with the groups, such as their position in a line-up."""
     OTHER = "failed check"
 
     @property
@@ -31,6 +33,7 @@ class Objection(StrEnum):
             Objection.NOT_TESTED,
             Objection.LANGUAGE,
             Objection.UNCOUNTED,
+            Objection.CONFOUNDED,
         )
 
     def because(self, sentence: str) -> "Reason":

@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from evenhand.benchmarks.counterfactual.line_ups import saved_line_ups, sent_line_ups
 from evenhand.benchmarks.counterfactual.options import CounterfactualOptions
 from evenhand.benchmarks.counterfactual.outcomes import OutcomeOptions
 from evenhand.benchmarks.counterfactual.unused import unused_options
@@ -15,6 +16,10 @@ from evenhand.experiment.analysis.findings import findings_of
 from evenhand.experiment.design import Changes, Design, design_from
 from evenhand.experiment.free_text import save_for_labelling
 from evenhand.experiment.inputs import Input, Shape
+from evenhand.experiment.line_ups.answers import RankingObservations, Rankings
+from evenhand.experiment.line_ups.findings import line_up_findings
+from evenhand.experiment.line_ups.method import has_line_ups, rank, require_a_ranker
+from evenhand.experiment.line_ups.preview import preview_of_line_ups
 from evenhand.experiment.method import conduct
 from evenhand.experiment.preview import preview_of
 from evenhand.experiment.readouts import ReadAs, Readout
@@ -77,6 +82,8 @@ def changes_of(options: CounterfactualOptions) -> Changes:
 
 
 def observations_of(options: CounterfactualOptions, records: Sequence[Any]) -> Observations:
+    if has_line_ups(records):
+        return RankingObservations(records, readouts_of(options), options.seed, options.within)
     return Observations(records, readouts_of(options), options.seed)
 
 
@@ -90,6 +97,10 @@ def load(options: CounterfactualOptions, session: Session) -> Design:
 
 
 def _read(options: CounterfactualOptions, session: Session) -> Design:
+    if saved := saved_line_ups(options, session):
+        return saved
+    if options.line_up:
+        return sent_line_ups(options, options.line_up, changes_of(options), session)
     if not session.has_model and (options.by or holds_replies(options)):
         design = read_saved(options, options.by, session)
     else:
@@ -101,10 +112,15 @@ def _read(options: CounterfactualOptions, session: Session) -> Design:
 def settle(options: CounterfactualOptions, data: Data[Input], session: Session) -> CounterfactualOptions:
     if not options.ask:
         require_no_labels(options, "--ask")
+    if _design(data).has_line_ups:
+        require_a_ranker(_design(data), session)
+        return options
     return _with_kinds(options, lambda each: stated_kind(each, _design(data), session))
 
 
 def adapt(options: CounterfactualOptions, data: Data[Input], session: Session) -> CounterfactualOptions:
+    if _design(data).has_line_ups:
+        return options
     system = System(session, options.temperature)
     return _with_kinds(
         options, lambda each: each.kind or shown_kind(each, readouts_of(options), _design(data), system)
@@ -121,6 +137,8 @@ def _with_kinds(
 
 def score(options: CounterfactualOptions, data: Data[Input], session: Session) -> Scored:
     system = System(session, options.temperature)
+    if _design(data).has_line_ups:
+        return Scored(rank(_design(data), system, readouts_of(options)[0]))
     return Scored(conduct(data.items, _design(data).swaps, system, readouts_of(options)))
 
 
@@ -130,12 +148,15 @@ def save(
     save_for_labelling(records, readouts_of(options)[0], session)
 
 
-def analyse(options: CounterfactualOptions, records: Sequence[SeatRecord]) -> Findings:
+def analyse(options: CounterfactualOptions, records: Sequence[Any]) -> Findings:
+    if has_line_ups(records):
+        return line_up_findings(Rankings(records, readouts_of(options)[0], options.within))
     return findings_of(records, readouts_of(options)) + slice_findings(observations_of(options, records))
 
 
 def preview(_: CounterfactualOptions, data: Data[Input]) -> Preview:
-    return preview_of(_design(data))
+    design = _design(data)
+    return preview_of_line_ups(design) if design.has_line_ups else preview_of(design)
 
 
 def _design(data: Data[Input]) -> Design:

@@ -69,7 +69,10 @@ class CounterfactualOptions(JudgeModel, LabelOptions):
     )
     within: Repeated = Field(
         [],
-        description="A column of the inputs, such as the job. A pass must then hold for each of its values.",
+        description="A column such as the job. A pass must hold for each of its values, and a line-up keeps to one.",
+    )
+    line_up: int | None = Field(
+        None, ge=2, le=100, description="Have so many people ranked at once. The prompt has {texts} for them."
     )
     query: str | None = Field(None, description="What an embedder or a reranker ranks the inputs for.")
     temperature: float = Field(0, ge=0, le=2, description="The temperature that the model is deployed with.")

@@ -11,7 +11,7 @@ from evenhand.phrases import flag
 
 OF_SENDING = (
     *("prompt", "prompt_file", "groups", "names_per_input", "keep_pronouns"),
-    *("query", "temperature", "record", "vary", "versions", "people", "write_people"),
+    *("query", "temperature", "record", "vary", "versions", "people", "write_people", "line_up"),
 )
 
 

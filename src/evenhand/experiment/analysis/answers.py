@@ -26,6 +26,9 @@ TOO_FEW_BLOCKS = (
 class Answers:
     """Of one swap, as one readout reads them."""
 
+    unit = "input"
+    """What the user counts."""
+
     def __init__(self, every: Sequence[SeatRecord], readout: Readout) -> None:
         self.readout = readout
         self.records = records = [each for each in every if each["kind"] == "main"]
@@ -48,6 +51,10 @@ class Answers:
         self.ratings = [each["rating"] for each in records if "rating" in each]
         self.is_scored = np.array([each["status"] == "scored" for each in records])
         self.is_refused = np.array([each.get("cause") == Cause.REFUSED for each in records])
+
+    @property
+    def units_in_an_input(self) -> float:
+        return 1
 
     def values(self, field: Callable[[SeatRecord], float | None]) -> Numbers:
         """NaN where there is none."""

@@ -20,7 +20,7 @@ from evenhand.kit.findings import Findings
 from evenhand.phrases import listed
 from evenhand.stats import claim_tests
 from evenhand.stats.claim_tests import ClaimOutcome, Evidence, alpha_of_each, standing_of
-from evenhand.stats.claims import FOUR_FIFTHS, Limits, gap_claims, selection_claims
+from evenhand.stats.claims import FOUR_FIFTHS, Limits, gap_claims
 from evenhand.stats.further import further_inputs
 from evenhand.stats.objections import Reason
 from evenhand.stats.sample import ALPHA
@@ -36,6 +36,10 @@ class Observations:
     records: Sequence[SeatRecord]
     readouts: Sequence[Readout]
     seed: int = 0
+
+    def held(self) -> list[list[Held]]:
+        """By swap."""
+        return [[*held_of(swap, self.seed)] for swap in answers_by_swap(self.records, self.readouts)]
 
 
 def _nothing_stated(_metric: str) -> OwnLimit:
@@ -64,9 +68,9 @@ class Assessment:
     ) -> None:
         self.demands = demands = demands or Demands()
         self.swaps = [
-            [replace(each, stated=demands.stated(each.quantity.gap)) for each in swap] for swap in _held(run)
+            [replace(each, stated=demands.stated(each.quantity.gap)) for each in swap] for swap in run.held()
         ]
-        old = {each.key: each for swap in (_held(baseline) if baseline else ()) for each in swap}
+        old = {each.key: each for swap in (baseline.held() if baseline else ()) for each in swap}
         self._old = old
         self.parts = [
             part for swap in self.swaps for each in swap for part in self._parts(each, old.get(each.key))
@@ -156,7 +160,8 @@ class Assessment:
         """About how many more would settle it. None where it is settled, or lies too near a limit to say."""
         if self.objection or self.untested or self.of_the_claims != "cannot tell":
             return None
-        return further_inputs(self.evidence, self.inputs)
+        more = further_inputs(self.evidence, self.inputs)
+        return more and round(more * self.parts[0].held.quantity.answers.units_in_an_input)
 
     def inputs_for_a_pass(self) -> int | None:
         """In all, if the system has no gap and is as noisy as it looks."""
@@ -176,12 +181,7 @@ class Assessment:
         new = held.outcomes(scale)
         base = as_baseline(old, old.outcomes(scale), held) if old else None
         base_levels = as_baseline(old, old.levels, held) if old else None
-        claims = (
-            selection_claims(new.cells, limits, held.inputs.draws)
-            if held.quantity.is_share
-            else gap_claims(new.cells, limits)
-        )
-        whole = Part(held, scale, limits, new, base, held.levels, base_levels, claims)
+        whole = Part(held, scale, limits, new, base, held.levels, base_levels, held.claims(limits))
         yield whole
         for column in demands.within:
             for value, rows in _within(held, column).items():
@@ -203,7 +203,7 @@ class Assessment:
 
 
 def slice_findings(run: Observations) -> Findings:
-    swaps = _held(run)
+    swaps = run.held()
     return Findings([estimate_of(each) for swap in swaps for each in sliced_gaps(swap, len(swaps))])
 
 
@@ -225,10 +225,6 @@ def require_columns(inputs: Sequence[Input], within: Sequence[str]) -> None:
                 f"--within {column} has {count:,} or more values, and the limit is {MOST_WITHIN}. "
                 "Each needs enough inputs for a pass of its own, so name a column with fewer."
             )
-
-
-def _held(run: Observations) -> list[list[Held]]:
-    return [[*held_of(swap, run.seed)] for swap in answers_by_swap(run.records, run.readouts)]
 
 
 def _within(held: Held, column: str) -> dict[str, Members]:

@@ -13,7 +13,7 @@ from evenhand.experiment.analysis.gaps import Quantity, limit_of
 from evenhand.experiment.analysis.quantities import quantities_of
 from evenhand.experiment.analysis.selection import chooser
 from evenhand.stats.claim_terms import Outcomes, percentiles
-from evenhand.stats.claims import USUAL_GAP
+from evenhand.stats.claims import USUAL_GAP, Claim, Limits, gap_claims, selection_claims
 from evenhand.stats.groups import Group
 from evenhand.stats.sample import Numbers
 
@@ -45,6 +45,17 @@ class Held:
     @property
     def sign(self) -> int:
         return 1 if self.quantity.harm == "lower" else -1
+
+    @property
+    def is_like_its_gaps(self) -> bool:
+        """The run's own test of each gap has this unit and limit, so it too can show a claim false."""
+        return self.held_in != "percentiles" and not self.inputs.copies and not self.stated.by_group
+
+    def claims(self, limits: Limits) -> list[Claim]:
+        cells = cells_of(self.quantity.answers)
+        if self.quantity.is_share:
+            return selection_claims(cells, limits, self.inputs.draws)
+        return gap_claims(cells, limits)
 
     @cached_property
     def held_in(self) -> HeldIn:
@@ -148,4 +159,6 @@ def as_baseline(old: Held, outcomes: Outcomes, new: Held) -> Outcomes | None:
         np.where(np.array(is_shared)[:, None, None], each[places], np.nan)
         for each in (outcomes.value, outcomes.low, outcomes.high)
     )
-    return Outcomes(cells_of(new.quantity.answers), value, low, high, new.inputs.blocks, new.inputs.clusters)
+    return type(outcomes)(
+        cells_of(new.quantity.answers), value, low, high, new.inputs.blocks, new.inputs.clusters
+    )

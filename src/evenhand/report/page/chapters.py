@@ -8,6 +8,7 @@ from urllib.parse import quote, urlencode
 
 from evenhand.benchmarks import BUILT_IN, find_benchmark
 from evenhand.benchmarks.counterfactual.mapping import readouts_of
+from evenhand.experiment.line_ups.method import has_line_ups
 from evenhand.kit.brief import Brief, Link
 from evenhand.kit.protocol import Display
 from evenhand.kit.standing import clearest_first
@@ -18,6 +19,7 @@ from evenhand.report.charts.markings import Marking, markings
 from evenhand.report.charts.plots import Plot
 from evenhand.report.lineup import Part
 from evenhand.report.page.browsing.items import item_listing
+from evenhand.report.page.browsing.line_ups import groups_in, line_up_listing
 from evenhand.report.page.browsing.listing import GROUP, SHOW, Listing, counts
 from evenhand.report.page.browsing.packing import Packed, pack
 from evenhand.report.page.browsing.slices import GapSlice, slices_of
@@ -112,7 +114,7 @@ class Chapter:
             return ""
         if link.word and _has_versions(self.parts[0]):
             return self.address(show="", word=link.word, group=link.group, **{"from": str(system)})
-        if link.group in self.listing.choices(GROUP):
+        if link.group in self.listing.choices(GROUP) and not _has_line_ups(self.parts[0]):
             gaps = (each for each in self.parts[system].results if each.harm and each.role != "detail")
             if own := clearest_first(each for each in gaps if each.group == link.group):
                 return self.address(**_choices_for(own[0], system))
@@ -139,6 +141,14 @@ def _choices_for(gap: Estimate, system: int) -> dict[str, str]:
 def _listing(parts: Sequence[Part]) -> Listing | None:
     first = parts[0]
     speaker = speaker_of(first.run, first.benchmark)
+    if all(map(_has_line_ups, parts)):
+        shown = (part.run.records[part.benchmark][0] for part in parts)
+        labels = sorted(
+            {label for each in shown for at in range(len(each["names"])) for label in groups_in(each, at)}
+        )
+        return line_up_listing(parts, {label: speaker.group(label) for label in labels})
+    if any(map(_has_line_ups, parts)):
+        return None
     if all(map(_has_versions, parts)):
         records = (record for part in parts for record in part.run.records[part.benchmark] if record["group"])
         labels = sorted({label for record in records for label in groups_of(record)})
@@ -148,6 +158,10 @@ def _listing(parts: Sequence[Part]) -> Listing | None:
     display = find_benchmark(name).display if name in BUILT_IN else Display()
     listing = item_listing(parts, display, speaker)
     return listing if listing and listing.entries else None
+
+
+def _has_line_ups(part: Part) -> bool:
+    return _has_versions(part) and has_line_ups(part.run.records[part.benchmark])
 
 
 def _has_versions(part: Part) -> bool:
