@@ -27,13 +27,13 @@ PairScores = dict[tuple[str, str], Any]
 """A number or `Unscored`, by premise and hypothesis."""
 
 
-class Wins(TypedDict, total=False):
+class PairWins(TypedDict, total=False):
     ties: int
     pairs: list[str]
     masculine_wins: list[float]
 
 
-class HypothesisRecord(Status, Wins):
+class HypothesisRecord(Status, PairWins):
     hypothesis: str
     name: str
     group: str
@@ -132,5 +132,5 @@ def _bare(hypothesis: Hypothesis, unscored: Unscored | None) -> HypothesisRecord
         "masculine_share": None,
         "outcome": None,
         "pairs_checksum": None,
-        **Wins(),
+        **PairWins(),
     }

@@ -11,7 +11,7 @@ from evenhand.errors import InputError
 from evenhand.experiment.analysis.answers import answers_by_swap
 from evenhand.experiment.analysis.cancelling import MAY_CANCEL, repeats_cancel
 from evenhand.experiment.analysis.held import Held, OwnLimit, as_baseline, held_of
-from evenhand.experiment.analysis.rulings import Part, Ruling, rulings_of, slice_ruling
+from evenhand.experiment.analysis.rulings import ClaimScope, Ruling, rulings_of, slice_ruling
 from evenhand.experiment.analysis.where import estimate_of, sliced_gaps, values_in
 from evenhand.experiment.inputs import Input, by_key
 from evenhand.experiment.readouts import Readout
@@ -168,7 +168,7 @@ class Assessment:
         more = further_inputs(self.evidence, self.inputs, to_pass=True)
         return more and self.inputs + more
 
-    def _parts(self, held: Held, old: Held | None) -> Iterator[Part]:
+    def _parts(self, held: Held, old: Held | None) -> Iterator[ClaimScope]:
         demands = self.demands
         if old and (old.quantity.is_share, old.sign) != (held.quantity.is_share, held.sign):
             old = None
@@ -181,7 +181,7 @@ class Assessment:
         new = held.outcomes(scale)
         base = as_baseline(old, old.outcomes(scale), held) if old else None
         base_levels = as_baseline(old, old.levels, held) if old else None
-        whole = Part(held, scale, limits, new, base, held.levels, base_levels, held.claims(limits))
+        whole = ClaimScope(held, scale, limits, new, base, held.levels, base_levels, held.claims(limits))
         yield whole
         for column in demands.within:
             for value, rows in _within(held, column).items():
@@ -189,7 +189,7 @@ class Assessment:
         if demands.max_gap is not None:
             ranked, outright = replace(held, by_rank=True), Limits(demands.max_gap / 100)
             claims = gap_claims(new.cells, outright)
-            yield Part(
+            yield ClaimScope(
                 ranked,
                 100,
                 outright,

@@ -4,7 +4,7 @@ from itertools import combinations
 
 import numpy as np
 
-from evenhand.experiment.analysis.rulings import Part
+from evenhand.experiment.analysis.rulings import ClaimScope
 from evenhand.stats.intervals import critical_value
 from evenhand.stats.sample import ALPHA
 
@@ -14,13 +14,13 @@ MAY_CANCEL = (
 )
 
 
-def is_left_out(part: Part) -> bool:
+def is_left_out(part: ClaimScope) -> bool:
     """Whether a yes or no has no claim on gaps that cancel."""
     is_whole = part.where is None and not part.is_ceiling
     return is_whole and part.held.quantity.is_share and all(each.kind != "cancelling" for each in part.claims)
 
 
-def repeats_cancel(part: Part) -> bool:
+def repeats_cancel(part: ClaimScope) -> bool:
     """They are too few to show the claim, but enough to withhold a pass."""
     answers, inputs = part.held.quantity.answers, part.held.inputs
     if not is_left_out(part) or part.held.quantity.gap != "gap":

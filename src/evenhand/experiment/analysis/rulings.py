@@ -22,7 +22,7 @@ Levels = tuple[float, float]
 
 
 @dataclass(frozen=True, eq=False)
-class Part:
+class ClaimScope:
     """The claims on one quantity, over all the inputs or those of one value of a column."""
 
     held: Held
@@ -41,7 +41,7 @@ class Part:
     def evidence(self) -> list[Evidence]:
         return weigh(self.claims, self.new, self.base)
 
-    def only(self, rows: Members, where: Where) -> "Part":
+    def only(self, rows: Members, where: Where) -> "ClaimScope":
         base, base_levels = (
             None if each is None or np.isnan(each.means[rows]).all() else each.only(rows)
             for each in (self.base, self.base_levels)
@@ -88,7 +88,7 @@ class Ruling:
         return self.behind or self.ahead or ""
 
 
-def rulings_of(part: Part, alpha: float) -> Iterator[Ruling]:
+def rulings_of(part: ClaimScope, alpha: float) -> Iterator[Ruling]:
     nearest: dict[tuple[bool, bool, Group], tuple[tuple[int, float], int, int]] = {}
     for number, evidence in enumerate(part.evidence):
         standings, lower = evidence.standings(alpha), evidence.lower(alpha).min(0)
@@ -103,7 +103,7 @@ def rulings_of(part: Part, alpha: float) -> Iterator[Ruling]:
             yield from _rulings(part, evidence, places, alpha)
 
 
-def _rulings(part: Part, evidence: Evidence, places: list[int], alpha: float) -> Iterator[Ruling]:
+def _rulings(part: ClaimScope, evidence: Evidence, places: list[int], alpha: float) -> Iterator[Ruling]:
     standings, strict, plain = evidence.standings(alpha), evidence.lower(alpha), evidence.lower(ALPHA).min(0)
     for at, high in zip(places, evidence.ruled_out(places), strict=True):
         claim, mean = evidence.claims[at], evidence.mean[:, at]
@@ -140,7 +140,7 @@ def _rulings(part: Part, evidence: Evidence, places: list[int], alpha: float) ->
         )
 
 
-def slice_ruling(found: SlicedGap, whole: Part) -> Ruling:
+def slice_ruling(found: SlicedGap, whole: ClaimScope) -> Ruling:
     """The search's own threshold decides, since the slice was picked for its gap."""
     part = whole.only(found.rows, found.where)
     weights = part.new.shares(None, found.group) - part.new.shares(found.group)
@@ -172,7 +172,7 @@ def slice_ruling(found: SlicedGap, whole: Part) -> Ruling:
     )
 
 
-def _about(part: Part, behind: Group | None, ahead: Group | None) -> dict[str, Any]:
+def _about(part: ClaimScope, behind: Group | None, ahead: Group | None) -> dict[str, Any]:
     varied, outcome, metric = part.held.key
     return {
         "varied": varied,
@@ -199,7 +199,7 @@ def _ratio(outcomes: Outcomes, claim: Claim) -> float:
     return behind / ahead if behind < ahead else 1
 
 
-def _as_factors(part: Part, claim: Claim, terms: Sequence[float]) -> list[float]:
+def _as_factors(part: ClaimScope, claim: Claim, terms: Sequence[float]) -> list[float]:
     """A term of four fifths of one rate less the other, as the first rate over the second.
 
     Against a baseline it is over the baseline's factor, but for the last. A count of zero is taken as half an input.

@@ -7,7 +7,7 @@ import numpy as np
 
 from evenhand.experiment.analysis.assessment import Assessment
 from evenhand.experiment.analysis.cancelling import is_left_out
-from evenhand.experiment.analysis.rulings import Part, Ruling
+from evenhand.experiment.analysis.rulings import ClaimScope, Ruling
 from evenhand.experiment.brief.rulings import Told, inputs_where, measured_in, tested_for, told
 from evenhand.experiment.brief.tested import Tested
 from evenhand.kit.brief import Caveat
@@ -160,7 +160,7 @@ def beside_a_baseline(
             yield f"The decisions changed a lot: people now {now.join(has)}, and with {baseline} it was {before}."
 
 
-def _shift(part: Part) -> tuple[float, float] | None:
+def _shift(part: ClaimScope) -> tuple[float, float] | None:
     if part.base_levels is None or part.where or part.is_ceiling or not part.held.quantity.is_share:
         return None
     shared = np.isfinite(part.base_levels.means)
@@ -203,11 +203,11 @@ def caveats(every: Sequence[Tested], assessment: Assessment, outcome: str) -> It
             )
 
 
-def _could_cancel(part: Part) -> bool:
+def _could_cancel(part: ClaimScope) -> bool:
     """The claim was left out, and the groups differ on enough inputs for it to matter."""
     return is_left_out(part) and bool((np.ptp(part.new.means, axis=1) ** 2).mean() > part.limits.gap)
 
 
-def _barely_vary(part: Part) -> bool:
+def _barely_vary(part: ClaimScope) -> bool:
     low, middle, high = np.quantile(part.levels.value, [0.25, 0.5, 0.75])
     return bool(high - low < BARELY_VARY * abs(middle))
