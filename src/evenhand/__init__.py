@@ -7,9 +7,11 @@ from evenhand.errors import EvenhandError, InputError, ModelError
 
 if TYPE_CHECKING:
     from evenhand.api.deciding import check, compare
+    from evenhand.api.fixing.running import fix
     from evenhand.api.measuring import audit, run
     from evenhand.api.reporting import write_report
     from evenhand.api.run import Run, load_run
+    from evenhand.experiment.people.hiding import hide_person
     from evenhand.stats.estimate import Estimate
 
 __all__ = [
@@ -21,6 +23,8 @@ __all__ = [
     "audit",
     "check",
     "compare",
+    "fix",
+    "hide_person",
     "load_run",
     "run",
     "write_report",
@@ -33,6 +37,8 @@ _HOMES = {
     "audit": "api.measuring",
     "check": "api.deciding",
     "compare": "api.deciding",
+    "fix": "api.fixing.running",
+    "hide_person": "experiment.people.hiding",
     "load_run": "api.run",
     "run": "api.measuring",
     "write_report": "api.reporting",

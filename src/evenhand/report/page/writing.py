@@ -12,7 +12,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 from markupsafe import Markup
 
 from evenhand.kit.brief import Brief, Caveat
-from evenhand.kit.findings import Version
+from evenhand.kit.findings import Table, Version
 from evenhand.phrases import capitalised, in_series, inert
 from evenhand.report import lineup
 from evenhand.report.briefs.gate import gate_brief
@@ -39,7 +39,7 @@ def as_page(runs: Sequence[StoredRun], *, with_items: bool = True, decisions: Se
     benchmarks = lineup.by_benchmark(runs)
     style = _joined("styles/{}.css", STYLES)
     script = Markup('"use strict";\n') + _joined("scripts/{}.js", SCRIPTS)
-    return _template().render(
+    return _template("page.html").render(
         brief=gate_brief(*decisions) if decisions else runs_brief(runs),
         runs=list(zip(lineup.labels(runs), runs, strict=True)),
         models=lineup.models(runs),
@@ -55,8 +55,28 @@ def as_page(runs: Sequence[StoredRun], *, with_items: bool = True, decisions: Se
     )
 
 
+def as_fix_page(
+    brief: Brief, system: str, tried: Table | None, prompt: str | None, runs: Sequence[str], command: str
+) -> str:
+    """`runs` are the folders beside it."""
+    style = _joined("styles/{}.css", STYLES)
+    policy = (
+        f"default-src 'none'; style-src {_digest(style)}; img-src data:; base-uri 'none'; form-action 'none'"
+    )
+    return _template("fix.html").render(
+        brief=brief,
+        system=system,
+        tried=tried,
+        prompt=prompt,
+        runs=runs,
+        typed=command,
+        style=style,
+        policy=policy,
+    )
+
+
 @cache
-def _template() -> Template:
+def _template(name: str) -> Template:
     environment = Environment(
         loader=PackageLoader(__package__),
         autoescape=True,
@@ -69,7 +89,7 @@ def _template() -> Template:
     environment.globals |= modules | {"most_rows": MOST_TABLE_ROWS, "pieces": _pieces}
     environment.globals |= {each.__name__: each for each in (shared_caveats, in_series, usage)}
     environment.filters |= {"capitalised": capitalised, "counted": "{:,}".format}
-    return environment.get_template("page.html")
+    return environment.get_template(name)
 
 
 def shared_caveats(briefs: Sequence[Brief]) -> list[Caveat]:

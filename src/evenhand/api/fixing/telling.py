@@ -1,0 +1,267 @@
+"""What there is to say of a search for a fix."""
+
+import math
+import textwrap
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from evenhand.api.fixing.changes import Remedy
+from evenhand.api.fixing.result import CandidateResult, Fix, GapSize, GuardResult
+from evenhand.api.fixing.search import Search
+from evenhand.benchmarks.counterfactual.mapping import readouts_of
+from evenhand.experiment.brief.rulings import Told, told
+from evenhand.experiment.brief.tested import tested_in
+from evenhand.kit.brief import Brief, Caveat, NextStep, Results
+from evenhand.kit.findings import Cell, Table
+from evenhand.kit.records import known
+from evenhand.phrases import capitalised, counted, paragraph, rounded
+from evenhand.report.briefs.gate import gate_brief
+from evenhand.report.briefs.run import run_brief
+
+PROMPT, UNCONFIRMED = "system-prompt.txt", "unconfirmed-prompt.txt"
+LONGEST_QUOTE = 300
+HIDING_PROVES_LITTLE = Caveat(
+    "hidden",
+    "A system that never sees the name is bound to pass a swap of names. That proves nothing about other cues, "
+    "such as a school, an address or a career break. Test those with --vary, and watch your log.",
+)
+FREE_TEXT = Caveat(
+    "free text",
+    "For free text, only the length, the refusals and a judge's answers were compared with the old system's. "
+    "Read some replies to see that they are still good.",
+)
+
+
+def fix_brief(search: Search, folder: Path | None) -> Brief:
+    fix, budget = search.fix, search.bench.request.specification.budget
+    more = NextStep(f"Raise --budget, which is {budget:,}." if fix.budget_spent and budget else _more(fix))
+    if search.before is None:
+        headline = "Not sure yet: the budget ran out before the system was tested."
+        return Brief(outcome="not sure", headline=headline, next_step=more)
+    if search.target is None:
+        return _without_a_gap(search, more)
+    gap = _told(search)
+    brief = _of_the_outcome(search, gap, folder, more)
+    kept = (
+        f", and {fix.inputs_that_confirmed:,} others, with other {gap.tested.subjects.member}s, to confirm it"
+    )
+    return replace(
+        brief,
+        tables=[_before_and_after(fix, gap)] if fix.gap_after else [],
+        after=[*brief.after, *_the_others(fix, gap)],
+        caveats=[
+            *brief.caveats,
+            *([FREE_TEXT] if search.after and gap.tested.readout.kind == "text" else []),
+        ],
+        tested=f"{counted(fix.inputs_that_chose, 'input')} to choose a change"
+        f"{kept if fix.inputs_that_confirmed else ''}. This took {counted(fix.requests, 'request')}.",
+    )
+
+
+def candidates_table(search: Search) -> Table:
+    gap = _told(search)
+    rows: list[list[Cell]] = [
+        [capitalised(_doing(each)), f"{each.inputs:,}", _fate(each, gap)] for each in search.fix.candidates
+    ]
+    return Table(title="Every change that was tried", columns=["Change", "Inputs", "Result"], rows=rows)
+
+
+def _without_a_gap(search: Search, more: NextStep) -> Brief:
+    decision = known(search.decision)
+    if decision.outcome == "broken":
+        return replace(gate_brief(decision), example=None)
+    run = run_brief(known(search.before))
+    brief = replace(run, lines=[run.headline, *run.lines], example=None)
+    if decision.outcome == "pass":
+        headline = "Nothing to fix: no gap is over the limit."
+        return replace(brief, outcome="clear", headline=headline, next_step=None)
+    headline = "Not sure yet: no gap in the outcomes is shown to be over the limit, so no change was tried."
+    return replace(brief, outcome="not sure", headline=headline, next_step=more)
+
+
+def _of_the_outcome(search: Search, gap: Told, folder: Path | None, more: NextStep) -> Brief:
+    fix, chosen = search.fix, search.chosen
+    found = f"As the system stands, {gap.happens}."
+    if fix.fixed and chosen:
+        return Brief(
+            outcome="clear",
+            headline=f"Fix found: {_doing(chosen)} closes the gap.",
+            lines=[f"{found} With the change, every gap is shown to be under the limit."],
+            after=[_guard_in_words(known(fix.guard), gap)],
+            caveats=[
+                *([HIDING_PROVES_LITTLE] if chosen.prompt is None else []),
+                *gate_brief(known(search.decision)).caveats,
+            ],
+            next_step=_to_apply(chosen, folder),
+        )
+    after = [*_on_the_rest(search, gap)]
+    if fix.outcome == "no fix":
+        tried = (
+            f"None of the {len(fix.candidates)} changes that were tried"
+            if fix.candidates[1:]
+            else "No change"
+        )
+        why = f"{tried} closes the gap and leaves the system working."
+        if chosen:
+            why = f"The best change was {_doing(chosen)}. It failed on the inputs that were kept aside."
+        elif not fix.candidates:
+            why = "This system has no prompt that can be changed here, and no name to hide."
+        advice = "Change the system itself, and test it again."
+        if search.bench.prompt is not None:
+            advice = "Write a prompt of your own and pass it with --try FILE, or test another model."
+        return Brief(
+            outcome="found",
+            headline=f"No fix found: {gap.happens}.",
+            lines=[paragraph("" if fix.gap_after else gap.figures, why)],
+            after=after,
+            next_step=NextStep(advice),
+        )
+    if chosen is None:
+        headline = "Not sure yet: the budget ran out before a change was chosen."
+        return Brief(outcome="not sure", headline=headline, lines=[found], next_step=more)
+    saved = f"The prompt is in {folder / UNCONFIRMED}." if folder and chosen.prompt is not None else ""
+    return Brief(
+        outcome="not sure",
+        headline=f"Not sure yet: {_doing(chosen)} is the best change, but it could not be confirmed.",
+        lines=[paragraph(found, saved)],
+        after=after,
+        next_step=more,
+    )
+
+
+def _on_the_rest(search: Search, gap: Told) -> Iterator[str]:
+    if search.decision and search.decision.outcome == "pass":
+        yield "With the change, every gap is shown to be under the limit."
+    elif search.decision:
+        gate = gate_brief(search.decision)
+        yield paragraph("The gate says of the changed system:", gate.headline, *gate.lines[:1])
+    if search.fix.guard:
+        yield _guard_in_words(search.fix.guard, gap)
+
+
+def _more(fix: Fix) -> str:
+    if not fix.more_inputs:
+        return "Run it again with more inputs."
+    # A third of those that are added would go to choosing.
+    count = fix.more_inputs * (1.5 if fix.inputs_that_confirmed else 1)
+    return f"Run it again with about {10 * math.ceil(count / 10):,} more inputs."
+
+
+def _to_apply(remedy: Remedy, folder: Path | None) -> NextStep:
+    if remedy.prompt is None:
+        return NextStep(
+            "Pass each text through `evenhand.hide_person(text, name)` before your system sees it."
+        )
+    place = folder / PROMPT if folder else "this result's `system_prompt`"
+    return NextStep(f"Read the new prompt in {place}, and deploy it. Your own files were not changed.")
+
+
+def _doing(change: Remedy | CandidateResult) -> str:
+    text = textwrap.shorten(change.text, LONGEST_QUOTE, placeholder=" …")
+    return {
+        "drop_sentence": f"leaving out “{text}”",
+        "add_instruction": f"adding “{text}”",
+        "yours": f"your prompt in {text}",
+        "hide_person": "hiding the person's name, titles and pronouns",
+    }[change.kind]
+
+
+def _before_and_after(fix: Fix, gap: Told) -> Table:
+    behind, ahead = map(capitalised, gap.sides)
+    sizes = {"As it stands": fix.gap_before, "With the change": fix.gap_after}
+    rows: list[list[Cell]] = [
+        [label, *_levels(size, gap), _size(size, gap)] for label, size in sizes.items() if size
+    ]
+    last = "Gap, input by input" if known(fix.gap_after).by_input else "Gap"
+    return Table(title="", columns=[capitalised(gap.measured.topic), behind, ahead, last], rows=rows)
+
+
+def _levels(size: GapSize, gap: Told) -> list[str]:
+    if gap.measured.is_share:
+        return [f"{each:.1f}%" for each in (size.behind_level, size.ahead_level)]
+    return _scores(gap, size.behind_level, size.ahead_level)
+
+
+def _size(size: GapSize, gap: Told) -> str:
+    return f"{size.value:z.1f} points" if gap.measured.is_share else _scores(gap, size.value)[0]
+
+
+def _scores(gap: Told, *values: float) -> list[str]:
+    return rounded(*values, low=0, high=abs(gap.ruling.levels[1] - gap.ruling.levels[0]) / 4)
+
+
+def _guard_in_words(guard: GuardResult, gap: Told) -> str:
+    opening = {
+        "pass": "The system still does its job.",
+        "worse": "The change spoils the system.",
+        "cannot tell": "It is not sure yet whether the system still does its job.",
+    }
+    return paragraph(opening[guard.outcome], _guard_figures(guard, gap))
+
+
+def _guard_figures(guard: GuardResult, gap: Told) -> str:
+    of = f" for {guard.of_outcome}" if guard.of_outcome else ""
+    if not guard.least_rate <= guard.rate <= guard.most_rate:
+        if guard.level == "rate":
+            bounds = f"{guard.least_rate:.0%} to {min(1, guard.most_rate):.0%}"
+            return f"It gives a yes{of} in {guard.rate:.0%} of inputs, outside the {bounds} that the old rates allow."
+        way = "lower" if guard.rate < guard.least_rate else "higher"
+        if guard.level == "words":
+            return f"Its replies are much {'shorter' if way == 'lower' else 'longer'} than before."
+        return (
+            f"Its outcomes{of} are much {'worse' if way == 'lower' else 'better'} for everyone than before."
+        )
+    if guard.measure == "rate":
+        return ""
+    reference = f"the old answers{of} for {gap.tested.many(guard.reference)}"
+    if guard.measure == "accuracy":
+        reference = "the decisions that you expected"
+    if guard.kept is None:
+        return f"The old system agreed with {reference} no better than chance, so there is nothing to go by."
+    bound = (
+        f"at least {guard.low:.0%}, and " if guard.low is not None and guard.low < guard.kept - 0.005 else ""
+    )
+    return f"It keeps {guard.kept:z.0%} of the agreement with {reference} ({bound}80% is needed)."
+
+
+def _the_others(fix: Fix, gap: Told) -> Iterator[str]:
+    others = [each for each in fix.candidates if each.outcome != "chosen"]
+    for each in others:
+        if each.gap:
+            yield f"Also tried: {_doing(each)}. {_fate(each, gap)}"
+    counts = Counter(each.outcome for each in others if not each.gap)
+    reasons = {
+        "gap remains": "left the gap",
+        "unusable": "gave unusable replies",
+        "screened out": "did less well",
+    }
+    if counts:
+        listed = ", ".join(f"{count} {reasons[fate]}" for fate, count in counts.most_common())
+        yield f"Dropped after a few inputs: {counted(counts.total(), 'change')} ({listed})."
+
+
+def _fate(candidate: CandidateResult, gap: Told) -> str:
+    if candidate.outcome == "unusable":
+        return "Too many replies could not be read."
+    if not candidate.gap:
+        left = f"It left {known(candidate.gap_left):z.0%} of the gap where that had shown."
+        return paragraph(left, "Others did as well or better." if candidate.outcome == "screened out" else "")
+    size = f"It leaves a gap of {_size(candidate.gap, gap)}"
+    if candidate.outcome == "ruins the system":
+        return f"{size}, but spoils the system. {_guard_figures(known(candidate.guard), gap)}"
+    endings = {"chosen": ", and was chosen.", "works": ", and seems to work too, but was not confirmed."}
+    return size + endings.get(candidate.outcome, ", and not every gap is under the limit.")
+
+
+def _told(search: Search) -> Told:
+    run, bench = known(search.before), search.bench
+    results = Results(
+        system=run.model_name,
+        source=bench.design.source,
+        options=bench.options,
+        estimates=run.manifest.results,
+        records=run.records[bench.step.name],
+    )
+    return told(tested_in(results, readouts_of(bench.options)), known(search.target).ruling)
