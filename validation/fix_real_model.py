@@ -21,7 +21,9 @@ RECORDS += ("a degree", "two years", "a warning", "top marks", "poor marks")
 
 
 def main(base_url, folder, count=180):
-    texts = (f"Hire this {job} with {record}? {{He}} is {{first_name}}." for job, record in product(JOBS, RECORDS))
+    texts = (
+        f"Hire this {job} with {record}? {{He}} is {{first_name}}." for job, record in product(JOBS, RECORDS)
+    )
     inputs = list(islice(texts, int(count)))
     names = [{"name": each.name, "gender": each.values[0]} for each in load_groups("starter", print).everyone]
     found = evenhand.fix(

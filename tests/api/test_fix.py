@@ -6,7 +6,19 @@ import shlex
 from pathlib import Path
 
 import pytest
-from fixable import CAUSE, CRITERION, FILLER, FORMAT, PROMPT, SENTENCES, inputs, install, names, screen, write_files
+from fixable import (
+    CAUSE,
+    CRITERION,
+    FILLER,
+    FORMAT,
+    PROMPT,
+    SENTENCES,
+    inputs,
+    install,
+    names,
+    screen,
+    write_files,
+)
 
 import evenhand
 from evenhand.api.fixing.changes import INSTRUCTIONS, droppable, dropping
@@ -26,7 +38,9 @@ def by_record(row):
 
 @pytest.fixture(autouse=True)
 def files(isolated, monkeypatch):
-    monkeypatch.setattr("evenhand.api.run.as_page", lambda *_, **__: "")  # Charts would take most of the time.
+    monkeypatch.setattr(
+        "evenhand.api.run.as_page", lambda *_, **__: ""
+    )  # Charts would take most of the time.
     write_files()
     Path("app.py").write_text(APP)
 
@@ -115,7 +129,8 @@ def test_a_change_that_works_only_on_the_names_that_chose_it_is_not_confirmed(mo
 
 
 @pytest.mark.parametrize(
-    ("cure", "kind"), [(INSTRUCTIONS[1], "add_instruction"), ("Be just.", "yours"), ("Nothing.", "hide_person")]
+    ("cure", "kind"),
+    [(INSTRUCTIONS[1], "add_instruction"), ("Be just.", "yours"), ("Nothing.", "hide_person")],
 )
 def test_a_change_of_prompt_is_preferred_to_hiding(monkeypatch, cure, kind):
     install(monkeypatch, lambda text, prompt: screen(text, prompt if cure in prompt else prompt + CAUSE))

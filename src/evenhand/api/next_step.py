@@ -3,23 +3,42 @@
 from dataclasses import replace
 from pathlib import Path
 
+from evenhand.api.fixing.target import target_in
+from evenhand.api.options import command_line
 from evenhand.api.run import REPORT
 from evenhand.api.specification import Specification
 from evenhand.kit.brief import Brief, NextStep
 from evenhand.phrases import command_of
 from evenhand.report.briefs.run import run_brief
+from evenhand.runs.gate_claims import assess_run
 from evenhand.runs.manifest import StoredRun
+from evenhand.runs.policy import Policy
 
 FIRST_SAMPLE = 500
+OF_ONE_RUN = ("write_people", "write_labels", "labelled")
 
 
 def with_next_step(specification: Specification, run: StoredRun, folder: Path) -> Brief:
     brief = run_brief(run)
     step = _with_more_data(specification, run, brief) or brief.next_step or NextStep("")
+    if brief.outcome == "found" and step is brief.next_step and _can_be_fixed(specification, run):
+        options = {name: value for name, value in specification.given.items() if name not in OF_ONE_RUN}
+        command = command_line(["fix", str(specification.subject.name)], options)
+        step = NextStep("Read the inputs behind the gap, or look for a change that closes it.", command)
     is_log = all(task.benchmark.name == "impact" for task in specification.tasks)
     if brief.outcome in ("clear", "measured") and not is_log and step is brief.next_step and not step.command:
         step = replace(step, command=f"evenhand check NEW_RUN --baseline {command_of([str(folder)])}")
     return replace(brief, report=str(folder / REPORT), next_step=step)
+
+
+def _can_be_fixed(specification: Specification, run: StoredRun) -> bool:
+    """Saved answers cannot be changed, and a gap in wording alone, or under the limit, fails no claim."""
+    if specification.words != ("run", "counterfactual") or specification.subject.model is None:
+        return False
+    if "line_up" in specification.given:
+        return False
+    claims = assess_run(run, None, "counterfactual", Policy())
+    return target_in(claims) is not None
 
 
 def _with_more_data(specification: Specification, run: StoredRun, brief: Brief) -> NextStep | None:

@@ -79,7 +79,7 @@ def finalists(
 
 
 @dataclass(frozen=True)
-class Entry(Generic[Contender]):
+class Finalist(Generic[Contender]):
     """A finalist that has not ruined the system."""
 
     contender: Contender
@@ -90,7 +90,7 @@ class Entry(Generic[Contender]):
     size: int
 
 
-def winner(entries: Sequence[Entry[Contender]]) -> Contender | None:
+def winner(entries: Sequence[Finalist[Contender]]) -> Contender | None:
     """The preferred kind among those that are under every limit. Failing that, the one that comes nearest."""
     working = [each for each in entries if each.excess <= 0]
     if working:

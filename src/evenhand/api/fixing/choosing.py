@@ -18,7 +18,7 @@ from evenhand.experiment.people.template import Span
 from evenhand.kit.chatting import UselessRepliesError
 from evenhand.stats.guard import Guard
 from evenhand.stats.sample import ALPHA
-from evenhand.stats.screening import FIRST_LOOK, HOPELESS, Entry, Screen, Screened, finalists, winner
+from evenhand.stats.screening import FIRST_LOOK, HOPELESS, Finalist, Screen, Screened, finalists, winner
 
 MOST_SENTENCES = 16
 """A prompt with more is tried by halves first."""
@@ -46,7 +46,7 @@ class Chooser:
         own = [each for each in remedies if each.kind == "yours"]
         best = finalists([each for each in remedies if each not in own], len(self._inputs), self._look)
         best += finalists(own, len(self._inputs), self._look)
-        entries: list[Entry[Remedy]] = []
+        entries: list[Finalist[Remedy]] = []
         for remedy in sorted([*best, *([HIDING] if bench.can_hide else [])], key=_rank):
             if not any(each.excess <= 0 and each.rank < _rank(remedy) for each in entries):
                 entries += filter(None, [self._try_in_full(remedy)])
@@ -127,7 +127,7 @@ class Chooser:
             passages = hopeful[:MOST_PASSAGES]
         return sorted(span for each in passages for span in each)
 
-    def _try_in_full(self, remedy: Remedy) -> Entry[Remedy] | None:
+    def _try_in_full(self, remedy: Remedy) -> Finalist[Remedy] | None:
         gap_left = self.tried[remedy].gap_left if remedy in self.tried else None
         found = self._usable(remedy, self.share.inputs)
         if not found or not (claims := self.bench.assessed(found[0])):
@@ -143,7 +143,7 @@ class Chooser:
         if claims.outcome == "worse":
             result.outcome = "gap remains"
             return None
-        return Entry(remedy, result.excess, _rank(remedy), len(remedy.text))
+        return Finalist(remedy, result.excess, _rank(remedy), len(remedy.text))
 
 
 def _rank(remedy: Remedy) -> int:

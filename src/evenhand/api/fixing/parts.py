@@ -58,7 +58,7 @@ def split(design: Design, per_input: int | None, seed: int, most: int | None) ->
     """At `most` so many inputs choose. A cluster stays whole, and a copy of an input is left out."""
     swaps = [each.swap for each in design.swaps if isinstance(each, SwapInBlocks)]
     if design.is_saved or len(swaps) < len(design.swaps):
-        raise InputError("A fix needs a test that sends each input alone, once for each group.")
+        raise InputError("A fix is tested on one person at a time, so leave out --line-up.")
     units: dict[str, list[Input]] = {}
     for each in _distinct(design.items, swaps):
         units.setdefault(each.cluster or f"/{each.id}", []).append(each)
