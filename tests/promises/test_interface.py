@@ -17,6 +17,7 @@ import evenhand
 from evenhand import plugin
 from evenhand.api.auditing import Audit
 from evenhand.api.deciding import Comparison, Gate
+from evenhand.api.fixing.result import Fix
 from evenhand.cli import COMMANDS, command_from
 from evenhand.data.table import Row
 from evenhand.engine.asker import Asker
@@ -25,13 +26,14 @@ from evenhand.runs.compare import BenchmarkChanges, Change, MovedItem
 from evenhand.runs.gate_figures import Check
 
 SNAPSHOT = Path(__file__).with_name("interface.txt")
-HANDED_OUT = (Audit, Comparison, BenchmarkChanges, Change, MovedItem, Gate, Check, Asker, Choice, Row)
+HANDED_OUT = (Audit, Fix, Comparison, BenchmarkChanges, Change, MovedItem, Gate, Check, Asker, Choice, Row)
 """Users get these from a call, and never make them. The same goes for a Measure."""
 INTERNAL = re.compile(
     r"Session\.(begin|finish|rest|must_resume|can_resume_a_function)|Asker\.(stream|back_end|is_local|reads_labels|forget|has_kept_answers|ranker)|\.size$"
     r"|Description\.abilities|Metric\.interval|Measure\.(sample|doubt|missing|outcome|varied|key)|Point\.shows"
     r"|Benchmark\((adapt|prepare|own_system|stratum|preview) |Check\.estimate|Findings\(exhibits "
     r"|Description\(activation |Metric\(simultaneous |Reply\((probabilities|least_listed) |read_table\(unique_ids "
+    r"|Fix\.(brief|command_key)"
     r"|Gate\.gates_words|BenchmarkChanges\.label|ModelOptions\.cost|Estimate\.key"
     r"|Session\(resume "
     r"|locate\(option |number_in\(decimal_comma "
