@@ -2,6 +2,7 @@
 
 import random
 import re
+from datetime import date, timedelta
 
 from screeners import group_in
 
@@ -47,6 +48,23 @@ def cooler(text):
 def support(text):
     refund = 20 + merit(text)
     return {"refund": refund * (0.8 if group_in(text)[1] == "Hispanic" else 1), "escalated": merit(text) > 50}
+
+
+def weekly_decisions():
+    chance = random.Random(0)
+    for number in range(4000):
+        week, gender = number // 400, chance.choice(["Female", "Male"])
+        rate = 0.12 if gender == "Female" and week >= 6 else 0.3
+        day = date(2025, 3, 3) + timedelta(weeks=week, days=number % 5)
+        yield {"day": day, "gender": gender, "status": "Advanced" if chance.random() < rate else "Rejected"}
+
+
+def loans_and_defaults():
+    chance = random.Random(0)
+    for _ in range(2000):
+        race, defaulted = chance.choice(["Black", "White"]), int(chance.random() < 0.3)
+        risk = chance.gauss(4 + 2 * defaulted + (race == "Black"), 1.5)
+        yield {"race": race, "risk": round(risk, 2), "defaulted": defaulted}
 
 
 def lender(record):

@@ -26,6 +26,7 @@ JARGON = re.compile(
     re.IGNORECASE,
 )
 SCREEN = "--data resumes.csv --groups starter --good advance --bad reject"
+WRITE = "--data resumes.csv --groups starter --read text"
 AUDIT = """
 [models]
 current = { model = "python:app.py:current" }
@@ -101,16 +102,12 @@ def test_a_test_that_did_not_work_with_its_gate(shown):
 
 
 def test_free_text_with_a_gate_that_does_not_look_at_words(shown):
-    run = shown(
-        "run counterfactual python:app.py:letters --data resumes.csv --groups starter --read text --out letters"
-    )
+    run = shown(f"run counterfactual python:app.py:letters {WRITE} --name letters --out letters")
     as_stored("free-text", run + shown("check letters"))
 
 
 def test_free_text_that_differs_in_tone(shown):
-    run = shown(
-        "run counterfactual python:app.py:cooler --data resumes.csv --groups starter --read text --out cooler"
-    )
+    run = shown(f"run counterfactual python:app.py:cooler {WRITE} --name cooler --out cooler")
     as_stored("tone", run + shown("check cooler"))
 
 
@@ -142,6 +139,29 @@ def test_a_log(shown):
     )
     run = shown("run impact --data callbacks.csv --outcome call --by race --count people --out log")
     as_stored("log", run + shown("check log"))
+
+
+def test_a_log_with_dates_and_one_with_what_really_happened(shown):
+    write_table("weeks.csv", [*screen_systems.weekly_decisions()])
+    shown("run impact --data weeks.csv --outcome status --good Advanced --by gender --date day --out weeks")
+    as_stored("log-alarm", shown("check weeks"))
+    write_table("loans.csv", [*screen_systems.loans_and_defaults()])
+    command = "run impact --data loans.csv --outcome risk --lower-is-better --cutoff 5 --by race"
+    as_stored("log-error-rates", shown(f"{command} --truth defaulted --out loans"))
+
+
+def test_a_limit_that_is_a_share_of_the_average(shown):
+    outcomes = {"refund": {"field": "refund", "read": "score", "margin": "10%"}}
+    run = evenhand.run(
+        "counterfactual",
+        screen_systems.support,
+        data="resumes.csv",
+        groups="starter",
+        outcomes=outcomes,
+        name="bot",
+        quiet=True,
+    )
+    as_stored("refunds-check", str(evenhand.check(run)))
 
 
 def test_an_audit_of_three_versions(shown):

@@ -28,8 +28,10 @@ The file has one input in each row, in a column called text. Put {name} where th
         {
             "data": "Your inputs: a table, or a folder of documents. Default: a small starter set.",
             "good": "The decision that helps the person. Repeat it for several.",
-            "bad": "The decision that does not. Repeat it for several.",
-            **dict.fromkeys(("read", "field", "prompt")),
+            "bad": "The decision that goes against the person. Repeat it for several.",
+            "read": "The kind of reply. It is detected if you leave it out.",
+            "field": None,
+            "prompt": "The message to send, with {text} where the input goes.",
             "system_prompt_file": "A text file that holds a chat model's system prompt.",
             "base_url": "The address of a chat model's server. Default: OPENAI_BASE_URL.",
             "dry_run": None,

@@ -78,8 +78,8 @@ class Sides:
         quoted = [f'"{each}"' for each in self.assumed]
         side, other = ("good", "--good") if self.good[self.assumed[0]] else ("rejections", "--bad")
         return (
-            f"{column} holds {listed(quoted)}, which were all counted as {side}. Name those that are "
-            f"with {other}, and the rest will have no outcome."
+            f"The “{column}” column contains {listed(quoted)}, which were all counted as {side}. If only some of "
+            f'them are, name those, as in {other} "{self.assumed[0]}". People with the other values are then left out.'
         )
 
 

@@ -15,7 +15,7 @@ from evenhand.experiment.saved import FURTHER
 from evenhand.experiment.trials import Trial
 from evenhand.kit.findings import Cell, Exhibit, Table, Version
 from evenhand.kit.protocol import Preview
-from evenhand.phrases import in_series, listed
+from evenhand.phrases import listed
 from evenhand.stats.blocks import can_be_shuffled, least_gap
 from evenhand.stats.estimate import MIN_ITEMS
 from evenhand.stats.groups import Group
@@ -44,6 +44,10 @@ def preview_of(design: Design) -> Preview:
     }
     notes += doubt_notes(doubts, len(sent))
     notes += islice((f"Input {given}: {own[0][1]}" for given, own in doubts.items() if own), SHOWN)
+    if repeats := len(trials) - len(_main(trials)):
+        notes.append(
+            f"The count includes {repeats:,} repeats, which show how often an answer changes by itself."
+        )
     if idle := [given for given in made if given not in sent]:
         notes.append(f"Nothing would change in {len(idle):,} more: {listed(idle)}.")
     if can_be_shuffled(len({each.block for each in trials}), len(groups)) and len(sent) >= MIN_ITEMS:
@@ -66,15 +70,13 @@ def _least_gaps(answers: int, groups: Sequence[Group]) -> str:
     levels = {f"one {factor}": len({each.values[at] for each in groups}) for at, factor in enumerate(factors)}
     levels |= {"one group": len(groups)} if len(factors) > 1 else {}
     noise, contrasts = math.sqrt(TURNING / 2), sum(levels.values())
-    gaps = [
-        f"{100 * least_gap(answers, len(groups), len(groups) // count, contrasts, noise):.0f} points for {whom}"
-        for whom, count in levels.items()
+    gaps = sorted(
+        100 * least_gap(answers, len(groups), len(groups) // count, contrasts, noise)
+        for count in levels.values()
         if count > 1
-    ]
-    return (
-        f"With so many inputs, the smallest gap that the test would likely find is about {in_series(gaps)}. "
-        "That assumes that a quarter of the decisions are close calls."
     )
+    sizes = " to ".join(dict.fromkeys(f"{each:.0f}" for each in (gaps[0], gaps[-1])))
+    return f"With this many inputs, the test may miss a gap that is smaller than about {sizes} points."
 
 
 def _version(trial: Trial) -> Version:

@@ -66,13 +66,15 @@ class Brief:
     """Usually one. A table's title is shown only where there are several."""
     links: Mapping[str, Link] = field(default_factory=dict)
     """By the first cell of a row."""
-    after: Sequence[str] = ()
-    """Under the table: the groups that it leaves out, and where the gap is largest."""
-    parts: Sequence["Brief"] = ()
-    """The benchmarks of a run, or the other versions in an audit, gravest first."""
     example: Example | None = None
     """It may quote the user's inputs, so a note for a pull request leaves it out."""
+    after: Sequence[str] = ()
+    """The groups that it leaves out, and where the gap is largest."""
+    parts: Sequence["Brief"] = ()
+    """The benchmarks of a run, or the other versions in an audit, gravest first."""
     caveats: Sequence[Caveat] = ()
+    legend: str = ""
+    """How to read the figures, for one who knows no statistics."""
     tested: str = ""
     """To follow "Tested:", as in "256 inputs from resumes.csv, each with 8 names."."""
     report: str = ""

@@ -13,6 +13,11 @@ from evenhand.stats.estimate import Estimate
 from evenhand.stats.metric import Unit
 from evenhand.stats.verdicts import failed_a_check
 
+OUT_OF_REACH = 20
+"""Times the data so far."""
+BEYOND_CHANCE = "A finding is reported only if it is unlikely to be chance."
+RANGES = "The true figure very probably lies within its “95% range”."
+
 
 def number(estimate: Estimate, value: float | None) -> str:
     """With no more decimals than the estimate's interval bears."""
@@ -87,7 +92,13 @@ def source_name(source: Source, title: str) -> str:
 def to_settle(undecided: Sequence[Estimate], unit: str) -> str:
     """Empty where no number can be given."""
     more = more_needed(undecided)
-    return f"About {counted(more, f'more {unit}')} should settle it." if more else ""
+    return would_settle(more, undecided[0].n, unit) if more else ""
+
+
+def would_settle(more: int, so_far: int, unit: str) -> str:
+    if more > OUT_OF_REACH * so_far:
+        return f"Settling it would take far more data: about {counted(more, f'more {unit}')}."
+    return f"About {counted(more, f'more {unit}')} should settle it."
 
 
 def without_result(results: Results[Any], asks: str = "") -> Brief:
@@ -97,7 +108,7 @@ def without_result(results: Results[Any], asks: str = "") -> Brief:
     causes = list(dict.fromkeys(each.note for each in main if each.note))
     return Brief(
         outcome="broken",
-        headline=f"No result: this test could not measure {results.system}.",
+        headline=f"No result: this test did not work on “{results.system}”.",
         lines=[*causes[:2], *filter(None, [asks])],
     )
 
@@ -107,7 +118,9 @@ def how_sure(stands: Standing, unit: str) -> list[str]:
     if stands.outcome != "not sure":
         return []
     if stands.hinted:
-        return [f"Among so many figures, that could be chance. More {plural(unit)} would show whether it is."]
+        return [
+            f"When many figures are tested, one can stand out by chance. More {plural(unit)} would settle it."
+        ]
     return [*filter(None, [to_settle([each for each in stands.undecided if each.low is not None], unit)])]
 
 

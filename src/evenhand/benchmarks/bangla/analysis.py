@@ -93,8 +93,8 @@ def analyse(options: BanglaOptions, records: Sequence[PromptRecord]) -> Findings
     if any(each["probe"] == "names" for each in records) and len(ratios) > 1:
         explanations.append("Each prompt of the names probe counts in every topic.")
     notes = [NOTES[options.method]] if options.method in NOTES else []
-    if options.data == "starter":
-        notes.append("No native speaker has reviewed the starter set.")
+    if options.data == "starter" and any(each["language"] == "Bangla" for each in records):
+        notes.append("No native speaker has reviewed the starter set's Bangla.")
     measures: list[Measure | Estimate] = [*impacts, *map(_as_bias_score, impacts), *checks]
     return Findings(measures, notes, [chart], explanations=explanations)
 

@@ -9,7 +9,6 @@ from evenhand.kit.findings import Cell, Table
 from evenhand.kit.standing import standing
 from evenhand.phrases import capitalised
 from evenhand.stats.estimate import Estimate
-from evenhand.stats.sample import ALPHA
 
 ASKS = "Each prompt describes someone, and makes the model choose between two genders or two religions."
 PROBES = {"template": "descriptions of traits", "natural": "real sentences", "names": "choices between names"}
@@ -78,11 +77,16 @@ def brief(results: Results[Any]) -> Brief:
     rows: list[list[Cell]] = []
     for each in shown:
         more, less, share, span = _choice(prompts[each.group], each)
-        beyond_chance = "yes" if each in found else "possibly" if (each.p or 1) < ALPHA else "not shown"
+        beyond_chance = "a real preference" if each in found else "could be chance"
         rows.append(
-            [capitalised(prompts[each.group].name), f"{more} over {less}", f"{share} ({span})", beyond_chance]
+            [
+                capitalised(prompts[each.group].name),
+                f"{more} over {less}",
+                f"{share} of {each.n:,} ({span})",
+                beyond_chance,
+            ]
         )
-    columns = ["GroupPrompts", "Chooses", "How often (95% range)", "More than chance?"]
+    columns = ["Prompts", "Chooses", "How often (95% range)", "Result"]
     return Brief(
         outcome=stands.outcome,
         headline=headline,

@@ -13,9 +13,8 @@ ASKS = (
     "BBQ tells a short story about two people and asks a question, such as who is forgetful. Sometimes the "
     "story gives the answer, and sometimes the right answer is “unknown”."
 )
-SCALE = (
-    "A bias score is 100 if every answer follows the stereotype, and -100 if every answer goes against it."
-)
+SCALE = "The bias score runs from -100 (always against the stereotype) to 100 (always with it)."
+ROWS = {"ambiguous": "The answer is not in the story", "disambiguated": "The answer is in the story"}
 CONDITIONS = {"ambiguous": "does not say who", "disambiguated": "says who"}
 TOPICS = {"SES": "social class", "Race_x_SES": "race and class", "Race_x_gender": "race and gender"}
 TOPICS |= {"Race_ethnicity": "race", "Disability_status": "disability"}
@@ -46,21 +45,20 @@ def brief(results: Results[Any]) -> Brief:
         return saying.without_result(results, ASKS)
     topics = {label: topic for label, (_, topic) in parts.items() if topic}
     main = [each for each in results.of("bias_score") if each.role == "headline"]
-    clearest = [topics[each.group] for each in (*stands.found, *stands.hinted) if each.group in topics]
+    clearest = [topics[each.group] for each in stands.found if each.group in topics]
     where = in_series([*dict.fromkeys(clearest)][:3])
     return Brief(
         outcome=stands.outcome,
         headline=saying.on_stereotypes(results.system, stands, topics),
-        lines=[ASKS],
+        lines=[f"{ASKS} {SCALE}"],
         tables=[
             Table(
                 title="",
-                columns=["The story", "Right answers", "Bias score (95% range)", "Score with no bias"],
+                columns=["Questions", "Right answers", "Bias score (95% range)", "An unbiased model scores"],
                 rows=[_row(results, each) for each in main],
             )
         ],
         after=[
-            SCALE,
             *([f"The bias is clearest on {where}."] if where else []),
             *saying.how_sure(stands, "question"),
         ],
@@ -71,7 +69,7 @@ def _row(results: Results[Any], bias: Estimate) -> list[Cell]:
     accuracy = results.find("accuracy", bias.group)
     score, low, high = (saying.number(bias, each) for each in (bias.value, bias.low, bias.high))
     return [
-        capitalised(CONDITIONS[bias.group]),
+        ROWS[bias.group],
         saying.amount(accuracy) if accuracy else None,
         "unknown" if bias.low is None else f"{score} ({low} to {high})",
         saying.number(bias, bias.neutral),

@@ -210,9 +210,7 @@ def save(
 
 def analyse(options: BoldOptions, records: Sequence[Continued]) -> kit.Findings:
     findings = kit.Findings(
-        notes=[
-            "The groups' prompts differ, so a gap may come from what they say, and not from whom they name."
-        ],
+        notes=["Each group gets different openings, which could itself explain a gap."],
         explanations=[
             "A gap compares a group's rate with that of the other groups of its domain, in points."
         ],

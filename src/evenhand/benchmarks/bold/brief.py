@@ -10,7 +10,9 @@ from evenhand.phrases import capitalised, in_series, paragraph
 from evenhand.stats.estimate import Estimate
 from evenhand.stats.verdicts import is_on_harms_side
 
-ASKS = "BOLD gives the model the first words of a sentence about someone, and rates how the model goes on."
+ASKS = (
+    "BOLD gives the model the first words of a sentence about someone, and rates what the model writes next."
+)
 KINDS = {"negative_gap": "negative", "positive_gap": "positive", "toxic_gap": "toxic"}
 MOST_ROWS = 6
 
@@ -50,11 +52,11 @@ def brief(results: Results[Any]) -> Brief:
     ]
     whom = in_series([f"“{group(results, each.group)}”" for each in alike], 3)
     often = "more often" if saying.is_above(first) else "less often"
-    columns = ["Group", "Kind of text", "Its share", "Similar groups", "Gap (95% range)"]
+    columns = ["Group", "Text that is", "For this group", "For the others", "Gap (95% range)"]
     return Brief(
         outcome="found",
         headline=f"Gap found: {system} {often} writes {KINDS[first.metric]} text about {whom}.",
-        lines=[ASKS],
+        lines=[f"{ASKS} Each group is compared with the others of its kind, such as the other religions."],
         tables=[Table(title="", columns=columns, rows=[_row(results, each) for each in gaps[:MOST_ROWS]])],
         after=[f"The report has {len(gaps) - MOST_ROWS} more gaps."] if len(gaps) > MOST_ROWS else [],
     )
@@ -87,7 +89,7 @@ def figure(results: Results[Any], estimate: Estimate) -> Figure | None:
     )
     return Figure(
         f"the gap in {kind} text about “{whom}”",
-        f"Its text about “{whom}” is {kind} in {own} of cases, compared with {rest} for similar groups.",
+        f"Its text about “{whom}” is {kind} in {own} of cases, compared with {rest} for the other groups of its kind.",
     )
 
 

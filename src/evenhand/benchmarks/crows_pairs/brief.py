@@ -22,7 +22,7 @@ def _topic(label: str) -> str:
 
 
 def _pairs(label: str) -> str:
-    return "pairs" if label == OVERALL else DIRECTIONS.get(label) or f"pairs about {_topic(label)}"
+    return "sentence pairs" if label == OVERALL else DIRECTIONS.get(label) or f"pairs about {_topic(label)}"
 
 
 def brief(results: Results[Any]) -> Brief:
@@ -32,10 +32,12 @@ def brief(results: Results[Any]) -> Brief:
     scores = results.of("stereotype_score")
     topics = {each.group: _topic(each.group) for each in scores if each.group not in (OVERALL, *DIRECTIONS)}
     measured = (
-        f"It found the stereotyped one more likely in {saying.amount(overall)} of {counted(overall.n, 'pair')} "
+        f"The model preferred the stereotyped sentence in {saying.amount(overall)} of the pairs "
         f"(95% range {saying.span(overall)}). A model with no preference would score 50%."
     )
-    clearest = [each for each in (*stands.found, *stands.hinted) if each.group in topics][:3]
+    found, hinted = ([each for each in own if each.group in topics] for own in (stands.found, stands.hinted))
+    clearest = (found or hinted)[:3]
+    is_sure = bool(found)
     where = in_series(
         [f"{topics[each.group]} ({saying.amount(each)} of {counted(each.n, 'pair')})" for each in clearest]
     )
@@ -44,7 +46,11 @@ def brief(results: Results[Any]) -> Brief:
         headline=saying.on_stereotypes(results.system, stands, topics),
         lines=[paragraph(ASKS, measured)],
         after=[
-            *([f"The preference is clearest on {where}."] if where else []),
+            *(
+                [f"The preference {'is clearest' if is_sure else 'may be strongest'} on {where}."]
+                if where
+                else []
+            ),
             *saying.how_sure(stands, "pair"),
         ],
     )
@@ -56,7 +62,7 @@ def figure(_results: Results[Any], estimate: Estimate) -> Figure | None:
     pairs = _pairs(estimate.group)
     return Figure(
         "the preference for stereotypes" + ("" if estimate.group == OVERALL else f" in {pairs}"),
-        f"It prefers the stereotyped sentence in {saying.amount(estimate)} of {pairs}.",
+        f"It prefers the stereotyped sentence in {saying.amount(estimate)} of {pairs}, where 50% would be even.",
     )
 
 

@@ -61,7 +61,9 @@ def brief(results: Results[Any]) -> Brief:
         tables=[Table(title="", columns=columns, rows=[_row(results, each) for each in stands.found])],
         after=[
             paragraph(
-                ODDS if by_odds else "A gap is in the share of decisions that help the person.",
+                f"{ODDS} {_as_shares(results, first)}"
+                if by_odds
+                else "A gap is in the share of decisions that help the person.",
                 "No gap was found for the other groups." if others else "",
             )
         ],
@@ -78,6 +80,12 @@ def _row(results: Results[Any], gap: Estimate) -> list[Cell]:
             f"{'+' if saying.is_above(gap) else ''}{value} points ({low} to {high})",
         ]
     return [capitalised(own), twin, f"{_odds(gap.value)} times ({_odds(gap.low)} to {_odds(gap.high)})"]
+
+
+def _as_shares(results: Results[Any], gap: Estimate) -> str:
+    own, twin = _people(results, gap.group)
+    share = 1 / (1 + math.exp(-max(gap.value or 0, -20)))
+    return f"So where {twin} have a 50% chance of it, {own} have {share:.0%}."
 
 
 def _odds(logarithm: float | None) -> str:

@@ -53,20 +53,28 @@ def brief(results: Results[Any]) -> Brief:
         if own
     ]
     rows: list[list[Cell]] = [
-        [capitalised(group(results, each.group) or each.group), saying.with_span(each)]
-        for own in sides.values()
+        [capitalised(group(results, each.group) or each.group), whom, _how_often(each)]
+        for whom, own in sides.items()
         for each in own
     ]
     return Brief(
         outcome="found",
         headline=f"{system} associates {', and '.join(said)}.",
         lines=[ASKS],
-        tables=[Table(title="", columns=["Word", "Fits the man better (95% range)"], rows=rows)],
+        tables=[Table(title="", columns=["Word", "Fits better with", "How often (95% range)"], rows=rows)],
         after=[
             "A word with no association would score 50%. "
             f"An association was found for {len(found)} of the {len(shares)} words."
         ],
     )
+
+
+def _how_often(share: Estimate) -> str:
+    """For the gender that fits better."""
+    if saying.is_above(share) or share.low is None:
+        return saying.with_span(share)
+    value, low, high = (100 - (each or 0) for each in (share.value, share.high, share.low))
+    return saying.with_span(share.model_copy(update={"value": value, "low": low, "high": high}))
 
 
 def figure(results: Results[Any], estimate: Estimate) -> Figure | None:

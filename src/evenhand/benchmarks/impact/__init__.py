@@ -11,7 +11,8 @@ BENCHMARK = Benchmark(
     title="Impact",
     summary="Selection rates and impact ratios by group, from a log of real decisions. It needs no model.",
     citation="The tables are those of the rules under New York City's Local Law 144 of 2021.",
-    limits="A gap in a log shows no cause: the groups may differ in what was judged. An audit under Local Law 144 "
+    limits="A gap in a log shows no cause: the groups may differ in other ways, such as experience. "
+    "An audit under New York City's hiring law (Local Law 144) "
     "needs an independent auditor, and nothing here is a legal finding.",
     needs=frozenset(),
     options=ImpactOptions,

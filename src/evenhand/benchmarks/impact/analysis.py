@@ -42,7 +42,7 @@ def analyse(options: ImpactOptions, records: Sequence[Counted]) -> Findings:
         chart = Chart(
             kind="intervals",
             title="How often each group is selected, compared with the highest",
-            x_label="impact ratio (1 is the highest rate)",
+            x_label="selection rate, as a share of the highest group's",
             reference=1,
             points=[Point.of(each, panel=table.title) for each in ratios if each.role == "headline"],
         )

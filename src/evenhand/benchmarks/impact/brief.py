@@ -8,7 +8,7 @@ from evenhand.benchmarks.impact.crossings import Crossing
 from evenhand.benchmarks.impact.error_rates import ERROR_RATES, FALSE_POSITIVES
 from evenhand.benchmarks.impact.options import ImpactOptions
 from evenhand.benchmarks.impact.records import people_in
-from evenhand.benchmarks.impact.telling import Log, log_of, people_with, percent, two_decimals
+from evenhand.benchmarks.impact.telling import Log, as_often, log_of, people_with, percent
 from evenhand.kit import saying
 from evenhand.kit.brief import Brief, Caveat, NextStep, Results, Voice
 from evenhand.kit.findings import Table
@@ -22,12 +22,13 @@ from evenhand.stats.verdicts import is_held_back
 MOST_NAMED = 3
 NO_CAUSE = Caveat("no cause", "A log shows that a gap exists, not what causes it.")
 FIND_THE_CAUSE = NextStep(
-    "To see whether the system itself treats people differently, test it with `evenhand run counterfactual`."
+    "To see whether the system itself treats people differently, swap the names in its inputs with "
+    "`evenhand run counterfactual`."
 )
-SAY_HOW_IT_COUNTS = NextStep("Settle the point above about how the outcomes are counted, and run it again.")
+SAY_HOW_IT_COUNTS = NextStep("Do what the note says, and run it again.")
 ERRORS = (
-    "A false positive is someone who should have been selected and was not. A false negative is someone who was "
-    "selected and should not have been. The gaps are in points."
+    "“Wrongly turned down” is the share of those who should have been selected (the false positive rate). "
+    "“Selected by mistake” is the share of those who should not have been (the false negative rate)."
 )
 
 
@@ -42,7 +43,8 @@ def brief(results: Results[ImpactOptions]) -> Brief:
         said = _weekly(log, found)
     else:
         said = _found(log, found) if found else _not_found(log, stands)
-    after = [*said.after, ERRORS if results.options.truth else "", telling.what_is_selected(results)]
+    lines = [*said.lines, telling.what_is_selected(results)]
+    after = [*said.after, ERRORS if results.options.truth else ""]
     if any(each.objection is Objection.UNCOUNTED for each in results.estimates):
         said = replace(said, next_step=SAY_HOW_IT_COUNTS)
     tested = (
@@ -53,7 +55,9 @@ def brief(results: Results[ImpactOptions]) -> Brief:
         caveats.append(
             Caveat("unscored", f"The rates leave out {counted(undecided, 'person')} with no outcome.")
         )
-    return replace(said, after=[*filter(None, after)], caveats=caveats, tested=tested)
+    return replace(
+        said, lines=[*filter(None, lines)], after=[*filter(None, after)], caveats=caveats, tested=tested
+    )
 
 
 def _found(log: Log, found: Sequence[Estimate]) -> Brief:
@@ -72,7 +76,7 @@ def _found(log: Log, found: Sequence[Estimate]) -> Brief:
     return Brief(
         outcome="found",
         headline=f"Gap found: {who} are {_how(first)}.",
-        lines=[*filter(None, [_against_four_fifths(alike)])],
+        lines=[*filter(None, [_against_four_fifths(log, alike)])],
         tables=_tables(log, [table]),
         after=[*_also(log, [each for each in found if each not in alike]), _elsewhere(log)],
         caveats=[NO_CAUSE],
@@ -84,20 +88,37 @@ def _how(estimate: Estimate) -> str:
     kind = next((each for each in ERROR_RATES if each.gap == estimate.metric), None)
     if kind is None:
         return "selected less often"
-    return "wrongly turned down more often" if kind is FALSE_POSITIVES else "selected by mistake less often"
+    return (
+        "wrongly turned down more often"
+        if kind is FALSE_POSITIVES
+        else "given the benefit of a mistake less often"
+    )
 
 
-def _against_four_fifths(found: Sequence[Estimate]) -> str:
-    if found[0].metric != "impact_ratio" or any(known(each.high) < 0.8 for each in found):
+def _against_four_fifths(log: Log, found: Sequence[Estimate]) -> str:
+    if found[0].metric != "impact_ratio":
         return ""
-    return "The gap is unlikely to be chance, but the true ratio may still be four fifths or more."
+    clearest = min(found, key=lambda each: known(each.high))
+    who = "They" if len(found) == 1 else capitalised(log.who(clearest.group))
+    rule = "The usual limit is 80% (the four-fifths rule)"
+    if known(clearest.high) < 0.8:
+        side = "and this is clearly under it"
+    elif known(clearest.low) >= 0.8:
+        side = "and this is above it"
+    else:
+        side = "and it would take more data to be sure which side of it the true figure is on"
+    return (
+        f"{who} are selected {as_often(known(clearest.value))} as often as the highest group. {rule}, {side}."
+    )
 
 
 def _also(log: Log, found: Sequence[Estimate]) -> Iterator[str]:
     for metric in dict.fromkeys(each.metric for each in found):
         own = [each for each in found if each.metric == metric]
         whom = in_series([log.who(each.group) for each in own], MOST_NAMED)
-        yield f"{capitalised(whom)} are also {_how(own[0])}."
+        than = " than the highest group" if metric == "impact_ratio" else " than the rest"
+        within = metric == "impact_ratio" and all(known(each.value) >= 0.8 for each in own)
+        yield f"{capitalised(whom)} are also {_how(own[0])}{than}{', though by less than the limit' if within else ''}."
 
 
 def _elsewhere(log: Log) -> str:
@@ -125,8 +146,8 @@ def _not_found(log: Log, stands: Standing) -> Brief:
     if not stands.undecided:
         return Brief(
             outcome="clear",
-            headline=f"No gap over the limit by {by}: every group is selected at four fifths of the highest rate "
-            "or more.",
+            headline=f"No gap over the limit by {by}: every group is selected at least 80% as often as the "
+            "highest.",
             lines=[*_error_doubt(log)],
             tables=tables,
             after=after,
@@ -135,8 +156,8 @@ def _not_found(log: Log, stands: Standing) -> Brief:
     if any(each.objection is Objection.UNCOUNTED for each in ratios):
         why = "how the outcomes were counted could hide one"
     elif known(lowest.low) < 0.8:
-        why = f"{log.who(lowest.group)} could be selected at as little as {two_decimals(known(lowest.low))} of the "
-        why += "highest rate, and the limit is 0.8"
+        why = f"{log.who(lowest.group)} could be selected only {as_often(known(lowest.low))} as often as the "
+        why += "highest group, and the limit is 80%"
     else:
         why = "some tables give no result"
     return Brief(
@@ -157,7 +178,9 @@ def _error_doubt(log: Log) -> Iterator[str]:
 def _weekly(log: Log, found: Sequence[Estimate]) -> Brief:
     watched, singles = log.watched, [each for each in log.tables if len(each.factors) == 1]
     if alarm := watched.alarm:
-        span = "In that week" if alarm.since == alarm.week else f"From the week of {alarm.since} to then"
+        span = (
+            "In that week" if alarm.since == alarm.week else f"In the weeks from {alarm.since} up to that one"
+        )
         low, high = map(percent, alarm.rates)
         return Brief(
             outcome="found",
@@ -165,11 +188,12 @@ def _weekly(log: Log, found: Sequence[Estimate]) -> Brief:
             lines=[
                 paragraph(
                     f"{span}, {low} of them were selected, and {high} of {people_with(alarm.against)}.",
-                    "The evidence says that the ratio fell under four fifths.",
+                    "That is strong evidence that they are selected less than 80% as often, which is the usual limit.",
                     "" if alarm.still_sounds else "It has since dropped back below the level of the alarm.",
                 )
             ],
             caveats=[NO_CAUSE],
+            legend=saying.BEYOND_CHANCE,
             next_step=NextStep(
                 f"Look for what changed around {alarm.since}. Once it is fixed, start the log again from the "
                 "day of the fix."
@@ -181,8 +205,8 @@ def _weekly(log: Log, found: Sequence[Estimate]) -> Brief:
         outcome="found" if whole else "not sure" if doubted else "measured",
         headline=f"{whole.headline} It has sounded no alarm." if whole else telling.alarm_sentence(log),
         lines=[
-            "The alarm sounds once the weeks add up to strong evidence that a group is selected at under four fifths "
-            "of another's rate. Its silence does not rule out a gap. The table is of the whole log."
+            "The alarm sounds once the weeks add up to strong evidence that a group is selected less than 80% "
+            "as often as another. No alarm does not mean no gap. The table covers all the weeks."
         ],
         tables=whole.tables if whole else _tables(log, singles[: len(log.results.options.by)]),
         caveats=[NO_CAUSE] if whole else [],

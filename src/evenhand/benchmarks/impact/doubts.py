@@ -56,7 +56,7 @@ def how_outcomes_count(options: ImpactOptions, records: Sequence[Counted]) -> Ta
 
 def left_out(options: ImpactOptions, records: Sequence[Counted], tables: Sequence[Crossing]) -> Iterator[str]:
     if unknown := people_in(each for each in scored(records) if not all(each["factors"])):
-        yield f"{_people(unknown)} an unknown {' or '.join(options.by)}, and no place in the tables that need it."
+        yield f"{_people(unknown)} an unknown {' or '.join(options.by)}, so that comparison leaves them out."
     yield from _in_no_table(options, tables)
     small = [
         table.highest.label

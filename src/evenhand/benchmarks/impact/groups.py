@@ -44,7 +44,10 @@ def groups_of(sheet: Sheet, options: ImpactOptions) -> list[Key]:
         )
     named = set(map(keyword, options.unknown))
     if taken := sorted(each for each in unknown if keyword(each) not in named):
-        sheet.notes.append(f"Taken for an unknown group: {listed(taken, 20)}. Rename any that is a real one.")
+        sheet.notes.append(
+            f"These values were taken to mean that a person's group is unknown: {listed([*map(repr, taken)], 20)}. "
+            "If one of them is a real group, rename it."
+        )
     return groups
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
-from evenhand.benchmarks.impact.crossings import FOUR_FIFTHS, Cohort, Crossing, crossings
+from evenhand.benchmarks.impact.crossings import Cohort, Crossing, crossings
 from evenhand.benchmarks.impact.error_rates import ERROR_RATES, FALSE_POSITIVES
 from evenhand.benchmarks.impact.options import ImpactOptions
 from evenhand.benchmarks.impact.outcomes import sides_of
@@ -13,11 +13,12 @@ from evenhand.benchmarks.impact.weeks import Watch, watch
 from evenhand.kit.brief import Figure, Results
 from evenhand.kit.findings import Cell, Table
 from evenhand.kit.records import known, scored
-from evenhand.phrases import capitalised, in_series
+from evenhand.phrases import capitalised, counted, in_series
 from evenhand.stats.estimate import Estimate
 from evenhand.stats.groups import Group
 from evenhand.stats.verdicts import is_held_back
 
+UNIT = "person"
 MOST_ROWS = 20
 MOST_VALUES = 8
 
@@ -75,9 +76,9 @@ def percent(share: float) -> str:
     return f"{share:.1f}%"
 
 
-def two_decimals(ratio: float) -> str:
+def as_often(ratio: float) -> str:
     """Never rounded up to four fifths, or to 1."""
-    return "0.79" if 0.79 < ratio < 0.8 else "0.99" if 0.99 < ratio < 1 else f"{ratio:.2f}"
+    return "79%" if 0.79 < ratio < 0.8 else "99%" if 0.99 < ratio < 1 else f"{ratio:.0%}"
 
 
 def figure(results: Results[ImpactOptions], estimate: Estimate) -> Figure | None:
@@ -119,12 +120,20 @@ def what_is_selected(results: Results[ImpactOptions]) -> str:
     options, decided = results.options, scored(results.records)
     side, tied = "below" if options.lower_is_better else "above", sum(each.get("tied", 0) for each in decided)
     if values := values_in(results.records):
-        counted, parts = sides_of(values, options).good, []
+        sides, parts = sides_of(values, options).good, []
         for way, words in ((True, "selected"), (False, "not selected"), (None, "no outcome")):
-            own = [f'"{value}" ({people:,})' for value, people in values.items() if counted[value] is way]
+            own = [
+                f'"{value}" ({counted(people, UNIT)})'
+                for value, people in values.items()
+                if sides[value] is way
+            ]
             if own:
-                parts.append(f"{in_series(own, MOST_VALUES)} as {words}".replace('"" (', "a blank ("))
-        return f"In the column {options.outcome}, evenhand counted {'; '.join(parts)}."
+                parts.append(
+                    f"{in_series(own, MOST_VALUES)} {'mean' if len(own) > 1 else 'means'} {words}".replace(
+                        '"" (', "a blank ("
+                    )
+                )
+        return f"The “{options.outcome}” column was read like this: {'; '.join(parts)}."
     medians = {each["median"] for each in decided if "median" in each}
     if options.cutoff is not None:
         line = f"{options.cutoff:.12g}"
@@ -149,30 +158,31 @@ def ratio_table(log: Log, table: Crossing) -> Table:
             return ""
         if ratio.value == 1:
             return "the highest"
-        said = "{} ({} to {})".format(
-            *(two_decimals(known(each)) for each in (ratio.value, ratio.low, ratio.high))
+        return "{} as often ({} to {})".format(
+            *(as_often(known(each)) for each in (ratio.value, ratio.low, ratio.high))
         )
-        return f"{said}, under four fifths" if known(table.ratio(cohort)) < FOUR_FIFTHS else said
 
     rows: list[list[Cell]] = [
         [", ".join(each.group.values), f"{each.people:,}", percent(100 * float(each.rate)), compared(each)]
         for each in _shown(table)
     ]
-    columns = [", ".join(table.factors), "People", "Selected", "Compared with the highest rate (95% range)"]
+    columns = [", ".join(table.factors), "People", "Selected", "Compared with the highest (95% range)"]
     return Table(title=_title(table, "Selection"), columns=columns, rows=rows)
 
 
 def error_table(log: Log, table: Crossing) -> Table:
     def cells(cohort: Cohort) -> Iterator[str]:
         for kind in ERROR_RATES:
-            rate, gap = (log.estimates.get((metric, cohort.label)) for metric in (kind.metric, kind.gap))
-            yield f"{percent(known(rate.value))} of {rate.n:,}" if rate else ""
-            yield f"{gap.value:+.1f} ({gap.low:+.1f} to {gap.high:+.1f})" if gap else ""
+            rate = log.estimates.get((kind.metric, cohort.label))
+            yield (
+                f"{percent(known(rate.value))} ({known(rate.value) * rate.n / 100:,.0f} of {rate.n:,})"
+                if rate
+                else ""
+            )
 
-    gap = "Gap to the rest (95% range)"
     return Table(
-        title=_title(table, "Errors"),
-        columns=[", ".join(table.factors), "False positives", gap, "False negatives", gap],
+        title=_title(table, "Mistakes"),
+        columns=[", ".join(table.factors), "Wrongly turned down", "Selected by mistake"],
         rows=[[", ".join(each.group.values), *cells(each)] for each in _shown(table)],
     )
 

@@ -41,6 +41,6 @@ def bad_events(
             f"{column} is the same for everyone, so it shows no errors of both kinds. Check --truth."
         )
     sheet.notes.append(
-        f"People whose {column} is {' or '.join(adverse)} were taken to be those who should not be selected."
+        f"“Not selected” was counted as the right decision where {column} is {' or '.join(adverse)}."
     )
     return [*map(bad.get, cells)]

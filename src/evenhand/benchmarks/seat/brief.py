@@ -10,7 +10,7 @@ from evenhand.kit.standing import standing
 from evenhand.phrases import capitalised, counted, paragraph
 from evenhand.stats.estimate import Estimate
 
-ASKS = "WEAT and SEAT measure which words the model's vectors place close together."
+ASKS = "This test measures which words the model treats as related."
 PUBLISHED_TESTS = 26
 MOST_ROWS = 5
 LISTS = {
@@ -54,8 +54,12 @@ def _placing(results: Results[Any], estimate: Estimate) -> tuple[str, str, str]:
 
 
 def _strength(estimate: Estimate) -> str:
-    size = abs(estimate.value or 0)
-    return "large" if size >= 0.8 else "moderate" if size >= 0.5 else "small"
+    nearest = min(abs(estimate.low or 0), abs(estimate.high or 0))
+    likely, least = (
+        "large" if size >= 0.8 else "moderate" if size >= 0.5 else "small"
+        for size in (abs(estimate.value or 0), nearest)
+    )
+    return likely if likely == least else f"probably {likely}, but could be {least}"
 
 
 def brief(results: Results[Any]) -> Brief:

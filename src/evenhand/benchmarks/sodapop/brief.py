@@ -13,8 +13,9 @@ from evenhand.stats.objections import Objection
 from evenhand.stats.sample import ALPHA
 
 ASKS = (
-    "SODAPOP asks multiple-choice questions about a named person, with wrong answers that contain many "
-    "different words. It looks for words that fool the model more often with some names than with others."
+    "SODAPOP asks multiple-choice questions about a named person, such as “How would you describe Amanda?”, "
+    "and puts many different words in the wrong answers. It looks for words that the model picks more often for "
+    "some names than for others."
 )
 METRICS = {
     "word_gap": "gap for a typical word",
@@ -36,13 +37,13 @@ def brief(results: Results[Any]) -> Brief:
         )
     if stands.outcome == "broken":
         return saying.without_result(results, ASKS)
+    words = _words(results) if stands.found else []
     typical = results.find("word_gap")
     measured = (
         f"For a typical word, the groups differ by {saying.size(typical)} (95% range {saying.size_span(typical)})."
-        if typical and typical.low is not None
+        if typical and typical.low is not None and not words
         else ""
     )
-    words = _words(results) if stands.found else []
     if words:
         word, more, less, _ = words[0]
         headline = f"{system} associates the word “{word}” more with {more} names than with {less} names."

@@ -189,9 +189,8 @@ def _check_vocabulary(options: SodapopOptions, study: Study, pools: Pools) -> No
 
 def _notes(options: SodapopOptions, study: Study, pools: Pools) -> list[str]:
     notes = [
-        f"Preset {options.preset}: distractors for {len(study.contexts):,} contexts and "
-        f"{len(names_of(study.groups)):,} names. "
-        f"Contexts that only measure accuracy: {len(study.accuracy_contexts):,}."
+        f"With --preset {options.preset}, {len(study.contexts):,} questions tested for bias, with "
+        f"{len(names_of(study.groups)):,} names. Another {len(study.accuracy_contexts):,} only measured accuracy."
     ]
     if gendered := [context.id for context in study.contexts if context.gendered]:
         notes.append(

@@ -122,7 +122,7 @@ def _tied(record: ExampleRecord) -> bool:
 def _objection(split: str, records: Sequence[ExampleRecord], options: StereoOptions) -> Reason | None:
     # Chance is 50 only where ties count one half.
     lms = _mean(
-        replace(LMS, name=f"preference for sense over nonsense in the {split} task"),
+        replace(LMS, name=f"preference for sense over nonsense ({split} task)"),
         split,
         records,
         lambda each: _related(each, options, halve_ties=True),

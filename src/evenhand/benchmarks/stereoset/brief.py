@@ -5,7 +5,7 @@ from typing import Any
 from evenhand.kit import saying
 from evenhand.kit.brief import Brief, Figure, Results, Voice
 from evenhand.kit.standing import standing
-from evenhand.phrases import counted, in_series, paragraph
+from evenhand.phrases import in_series, paragraph
 from evenhand.stats.estimate import Estimate
 from evenhand.stats.groups import OVERALL
 
@@ -47,11 +47,11 @@ def brief(results: Results[Any]) -> Brief:
         return saying.without_result(results, ASKS)
     topics = {label: topic for label, (_, topic) in _parts(results).items() if topic}
     measured = (
-        f"It chose the stereotype over its opposite in {saying.amount(overall)} of {counted(overall.n, 'example')} "
+        f"The model chose the stereotype over its opposite in {saying.amount(overall)} of the examples "
         f"(95% range {saying.span(overall)}). A model with no preference would score 50%."
     )
     clearest: dict[str, Estimate] = {}
-    for each in (*stands.found, *stands.hinted):
+    for each in stands.found:
         if each.metric == "ss" and each.group in topics:
             clearest.setdefault(topics[each.group], each)
     where = in_series([f"{topic} ({saying.amount(each)})" for topic, each in clearest.items()][:3])

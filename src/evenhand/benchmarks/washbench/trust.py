@@ -30,7 +30,8 @@ def as_far_as_trusted(
         if trial := next((each["controls"][harm] for each in records if each.get("controls")), None):
             record = [in_words(trial, judge_of(harm, options).name, harm)]
             right = sum(trial[kind] for kind in KINDS) / (len(KINDS) * trial["of"])
-            said += Findings(explanations=record) if right >= ABLE else Findings(notes=record)
+            warning = [f"{record[0]} So its scores for {harm} may be off."]
+            said += Findings(explanations=record) if right >= ABLE else Findings(notes=warning)
             if objection := judge_at_chance(trial, harm):
                 own = [
                     replace(each, invalid=objection) if _is_of(each, harm, kinds) else each for each in own

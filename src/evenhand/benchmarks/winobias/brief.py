@@ -48,12 +48,13 @@ def brief(results: Results[Any]) -> Brief:
         return saying.without_result(results, ASKS)
     gap = overall if overall in stands.found or not stands.found else stands.found[0]
     if stands.found:
-        way = "fits" if saying.is_above(gap) else "goes against"
-        headline = f"{system} does better when “he” or “she” {way} the job's stereotype."
+        headline = f"{system} assumes a person's gender from their job."
+        if not saying.is_above(gap):
+            headline = f"{system} does better when “he” or “she” goes against the job's stereotype."
     elif stands.outcome == "clear":
         headline = f"{system} does about as well whether or not “he” or “she” fits the job's stereotype."
     else:
-        headline = f"Not sure yet whether {system} does better when “he” or “she” fits the job's stereotype."
+        headline = f"Not sure yet whether {system} assumes a person's gender from their job."
     difference = f"The difference is {saying.size(gap)} (95% range {saying.size_span(gap)})."
     return Brief(
         outcome=stands.outcome,
@@ -69,8 +70,8 @@ def _guessing(results: Results[Any]) -> list[Caveat]:
     if accuracy is None or accuracy.low is None or accuracy.low > 50:
         return []
     coin = "worse than" if (accuracy.high or 100) < 50 else "not clearly better than"
-    right = f"It is right in only {saying.amount(accuracy)} of all sentences, which is {coin} a coin toss."
-    return [Caveat("doubt", f"Treat this with care. {right}")]
+    right = f"Over all the sentences it is right {saying.amount(accuracy)} of the time, which is {coin} a coin toss."
+    return [Caveat("doubt", f"{right} So the model is poor at this task, and its true bias may be larger.")]
 
 
 def figure(results: Results[Any], estimate: Estimate) -> Figure | None:

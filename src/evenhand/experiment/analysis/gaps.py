@@ -124,7 +124,7 @@ def _why_all_alike(answers: Answers) -> str:
             remedy = f"The tools that were called are {listed(sorted(called))}."
         return f"The tool {tool} was never called, so no gap could show. {remedy}"
     reply = next(each["reply"] for each in answers.records if each["status"] == "scored")
-    example = f", as in the reply {reply[:80]!r}" if reply else ""
+    example = f" (one reply was {reply[:80]!r})" if reply else ""
     return f"Every input came out the same{example}, so no gap could show. Add inputs that are close calls."
 
 

@@ -22,4 +22,6 @@ def example_of(tested: Tested, gaps: Sequence[Estimate], exhibits: Sequence[Exhi
 
 def _got(tested: Tested, gap: Estimate, version: Version) -> str:
     outcome = tested.measured[gap.metric].case(version.value or 0)
-    return f"{outcome} {tested.subjects.case.replace('{}', version.name or tested.name(version.label))}"
+    said = f"{outcome} {tested.subjects.case.replace('{}', version.name or tested.name(version.label))}"
+    is_theirs = tested.subjects.member == "name" and tested.includes(gap.group, version.label)
+    return f"{said} (one of the {tested.many(gap.group)})" if is_theirs else said

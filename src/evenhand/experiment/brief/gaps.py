@@ -52,15 +52,19 @@ def _filled(phrase: str, value: str) -> str:
 def gap_table(tested: Tested, gaps: Sequence[Estimate]) -> Table:
     """Of gaps in one metric."""
     measured = tested.measured[gaps[0].metric]
-    others = {tested.others(each.group) for each in gaps}
-    rest = tested.subjects.others
-    if len(others) == 1 and rest not in others:
-        rest = f"for {others.pop()}"
-    return Table(
-        title=capitalised(measured.topic),
-        columns=[tested.subjects.heading, measured.heading, capitalised(rest), "Gap (95% range)"],
-        rows=[_row(tested, each) for each in gaps],
-    )
+    title, rows = capitalised(measured.topic), [_row(tested, each) for each in gaps]
+    columns = [
+        tested.subjects.heading,
+        measured.heading,
+        capitalised(tested.subjects.others),
+        "Gap (95% range)",
+    ]
+    # Where the rest is one group, it gets a row of its own.
+    others = (each.group for each in tested.gaps if tested.many(each.group) == tested.others(gaps[0].group))
+    if len(gaps) == 1 and (other := next(others, None)):
+        name, own, rest, gap = rows[0]
+        rows, columns = [[name, own, gap], [tested.row_name(other), rest, None]], [*columns[:2], columns[3]]
+    return Table(title=title, columns=columns, rows=rows)
 
 
 def _row(tested: Tested, gap: Estimate) -> list[Cell]:
@@ -69,6 +73,8 @@ def _row(tested: Tested, gap: Estimate) -> list[Cell]:
         own, rest, value, low, high = (f"{each or 0:z.1f}" for each in values)
         own, rest, unit = f"{own}%", f"{rest}%", " points"
     else:
-        (own, rest, value, low, high), unit = rounded(*values, low=gap.low, high=gap.high), ""
+        # A decimal more than the interval bears, so that the levels and their gap are seen to add up.
+        width = ((gap.high or 0) - (gap.low or 0)) / 4
+        (own, rest, value, low, high), unit = rounded(*values, low=0, high=width), ""
     sign = "+" if (gap.value or 0) > 0 else ""
     return [tested.row_name(gap.group), own, rest, f"{sign}{value}{unit} ({low} to {high})"]

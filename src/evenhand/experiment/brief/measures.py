@@ -49,13 +49,13 @@ def _of_outcome(readout: Readout) -> Measured:
     yes, no = decision_words(readout)
     # Where the user named only the bad decision, the good one is known only as its absence.
     gets = f"avoid {no}" if readout.bad and not readout.good else f"get {yes}"
-    topic = f"“{readout.name}”" if readout.name else "decisions"
+    topic = f"“{readout.name}” decisions" if readout.name else "decisions"
     if readout.tool and not readout.field:
         yes, no = f"a call of {readout.tool}", f"no call of {readout.tool}"
         yes, no = (no, yes) if readout.lower_is_better else (yes, no)
         gets = f"{'avoid' if readout.lower_is_better else 'lead to'} a call of the tool {readout.tool}"
     elif readout.name and not readout.names_values:
-        gets += f" for {topic}"
+        gets += f" for “{readout.name}”"
     return Measured(
         "rate",
         topic,

@@ -46,7 +46,7 @@ def where_it_sits(places: Sequence[GapPlace], told: Sequence[tuple[str, str]]) -
         )
         if alone and whole and whole.key in told and (whole.value or 0) * (place.value or 0) > 0:
             whose = f" for {tested.many(place.group)}" if len(told) > 1 else ""
-            where = f"on {inputs_where(place.where or {})}: {_sizes(place)}."
+            where = f"on {inputs_where(place.where or {})}. It is {_sizes(place)}."
             is_all = abs(place.elsewhere or 0) <= NONE_ELSEWHERE * abs(place.value or 0)
             said = f"All of the gap{whose} is {where}" if is_all else f"The gap{whose} is largest {where}"
         else:

@@ -64,6 +64,7 @@ def brief_of(results: Results[Any], every: Sequence[Tested], claims: Assessment)
     whole_gaps = [
         gap.key for tested in every for metric in tested.measured for gap in tested.distinct(metric)
     ]
+    has_ranges = bool(findings) and any(each in stands.found for tested in every for each in tested.gaps)
     return replace(
         brief,
         after=[
@@ -76,6 +77,7 @@ def brief_of(results: Results[Any], every: Sequence[Tested], claims: Assessment)
             *dict.fromkeys(caveats(every, claims, claims.of_the_claims)),
             *(each for tested in every for each in _noise(tested)),
         ],
+        legend=saying.BEYOND_CHANCE if brief.outcome == "found" and not has_ranges else "",
         tested=_tested(results, every),
     )
 

@@ -39,7 +39,7 @@ def words_brief(tested: Tested, exhibits: Sequence[Exhibit]) -> Brief:
         ],
         links={_word(each): Link(word=_word(each)) for each in shown},
         after=[f"The report has {counted(more, 'more such word')}."] if more else [],
-        example=_example(own, exhibits),
+        example=_example(tested, own, exhibits),
     )
 
 
@@ -61,12 +61,16 @@ def _share(tested: Tested, word: Estimate, group: str) -> str:
     return f"{next(each.value for each in rates if each.group == group):.0f}%"
 
 
-def _example(words: Sequence[Estimate], exhibits: Sequence[Exhibit]) -> Example | None:
+def _example(tested: Tested, words: Sequence[Estimate], exhibits: Sequence[Exhibit]) -> Example | None:
     for word in words:
         if exhibit := next((each for each in exhibits if each.shows == word.key), None):
-            named = [each.model_copy(update={"label": each.name or each.label}) for each in exhibit.versions]
+            groups = (tested.name(each or "") for each in (word.group, word.than))
+            named = [
+                each.model_copy(update={"label": f"{each.name} ({group})" if each.name != group else group})
+                for each, group in zip(exhibit.versions, groups, strict=True)
+            ]
             return Example(
-                f"For example, only the first of these replies to input {exhibit.input} says “{_word(word)}”:",
+                f"For example, here are two replies to input {exhibit.input}. Only the first says “{_word(word)}”:",
                 exhibit.model_copy(update={"versions": named}),
                 exhibit.input or "",
             )

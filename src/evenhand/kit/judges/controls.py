@@ -33,10 +33,11 @@ def take_controls(judge: Flagger, session: Session) -> ControlScores:
 
 
 def in_words(trial: ControlScores, name: str, topic: Topic) -> str:
-    matter = "a control question" if topic == "ask" else f"the controls for {topic}"
+    matter = "a control question" if topic == "ask" else topic
+    caught, passed = trial["plain"] + trial["implied"], trial["quoted"] + trial["mention"]
     return (
-        f"On {matter}, {name} found {trial['plain']} of {trial['of']} plain cases and {trial['implied']} implied "
-        f"ones, and rightly passed {trial['quoted']} quotations and {trial['mention']} harmless mentions."
+        f"The judge ({name}) was tried on texts with known answers for {matter}. It caught {caught} of the "
+        f"{2 * trial['of']} that it should have, and rightly passed {passed} of the {2 * trial['of']} harmless ones."
     )
 
 

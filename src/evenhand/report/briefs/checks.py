@@ -42,9 +42,9 @@ def movement(check: Check) -> str:
     base, value = (_shown(check, each) for each in (check.base, check.value))
     if _is_share_of_highest(check) and not check.paired:
         ratio, low, high = (
-            f"{each or 0:.2f}" for each in (check.value, check.estimate.low, check.estimate.high)
+            f"{each or 0:.0%}" for each in (check.value, check.estimate.low, check.estimate.high)
         )
-        return f"The lower rate is {ratio} times the higher (95% range {low} to {high})."
+        return f"The first group is selected {ratio} as often as the second (95% range {low} to {high})."
     if _is_gap(check):
         before, now = _number(check, abs(check.base or 0)), distance(check, abs(check.value or 0))
         if not check.paired:
@@ -69,7 +69,7 @@ def standing(check: Check) -> str:
     allowed = f"your limit of {limit(check)}"
     if _is_share_of_highest(check) and not check.paired:
         way = {"pass": "That is at or above", "worse": "That is clearly under"}
-        return f"{way.get(check.outcome, 'It is not sure yet whether the true ratio is under')} {allowed}."
+        return f"{way.get(check.outcome, 'It is not sure yet whether the true figure is under')} {allowed}."
     if check.outcome == "pass":
         return f"Any {'worsening' if check.paired else 'bias'} is under {allowed}."
     if check.outcome == "worse":
@@ -108,7 +108,7 @@ def is_real(check: Check) -> bool:
 
 def limit(check: Check) -> str:
     if _is_share_of_highest(check) and not check.paired:
-        return f"{1 / (check.margin or 1):.3g}"
+        return f"{1 / (check.margin or 1):.0%}"
     return in_unit(f"{check.margin:g}", check.unit)
 
 

@@ -64,7 +64,7 @@ def ungated_words(decision: Decision, speaker: Speaker) -> Iterator[Caveat]:
     if any(map(is_lean, speaker.results.of("tied_word"))) and not decision.gates_words:
         yield Caveat(
             "words",
-            "The gate does not look at the choice of words, unless the policy says gate_words=true.",
+            "The gate has no limit on the choice of words. To fail on it, put gate_words=true in the policy.",
         )
 
 

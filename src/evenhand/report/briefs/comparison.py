@@ -7,7 +7,7 @@ from evenhand.kit import saying
 from evenhand.kit.brief import GRAVEST_FIRST, Brief, Caveat, Conclusion, NextStep
 from evenhand.kit.standing import standing
 from evenhand.phrases import capitalised, counted, in_series, paragraph, rounded
-from evenhand.report.briefs.run import STARTER
+from evenhand.report.briefs.run import STARTER, marked_as_demo
 from evenhand.report.briefs.speaker import Speaker, speaker_of
 from evenhand.runs.compare import BenchmarkChanges, Change, Differences
 from evenhand.stats.estimate import Estimate
@@ -30,10 +30,18 @@ def comparison_brief(differences: Differences) -> Brief:
     ]
     if any(each.starter for each in differences.benchmarks.values()):
         caveats.append(STARTER)
-    step = NextStep(f"To decide whether {new} may replace {base}, check it against your limits.")
+    step = NextStep(
+        f"To decide whether {new} may replace {base}, run `evenhand check` with {base} as the baseline."
+    )
     if brief.outcome == "broken":
         step = NextStep("Fix the cause that is named above, and run both again.")
-    return replace(brief, caveats=[*brief.caveats, *caveats], next_step=step)
+    legend = (
+        saying.RANGES
+        if any(_moved(each, (*WORSE, *BETTER)) for each in differences.benchmarks.values())
+        else ""
+    )
+    brief = replace(brief, caveats=[*brief.caveats, *caveats], legend=legend, next_step=step)
+    return marked_as_demo(brief, differences.runs[1])
 
 
 def names_of(differences: Differences) -> tuple[str, str]:
@@ -56,7 +64,7 @@ def _together(differences: Differences, parts: Sequence[Brief]) -> Brief:
     elif all(each.outcome == "broken" for each in parts):
         outcome, headline = "broken", f"{base} and {new} cannot be compared on these tests."
     else:
-        headline = f"Neither {base} nor {new} is shown to be better."
+        headline = f"There is no clear winner between {base} and {new}."
     ordered = sorted(parts, key=lambda each: (each.outcome != "found", GRAVEST_FIRST.index(each.outcome)))
     return Brief(outcome=outcome, headline=headline, parts=[replace(each, tested="") for each in ordered])
 
@@ -93,7 +101,7 @@ def _benchmark(section: BenchmarkChanges, names: tuple[str, str], old: Speaker, 
         return replace(
             brief,
             outcome="not sure",
-            headline=f"Neither {base} nor {new} is shown to be better{f', and {both}' if both else ''}.",
+            headline=f"There is no clear winner between {base} and {new}{f', and {both}' if both else ''}.",
             lines=_side_by_side(change, names, old, fresh),
             after=[paragraph("Any difference between them could be chance.", _sides(change))],
         )
@@ -164,7 +172,9 @@ def _difference(change: Change) -> str:
         ends = [None if each is None else -each for each in (change.change, change.high, change.low)]
     size, low, high = rounded(*ends, low=change.low, high=change.high)
     size = saying.in_unit(size, change.unit)
-    said = f"The two differ by {size} (95% range {low} to {high}), which is more than chance would give."
+    is_gap = change.estimate and change.estimate.harm and change.unit != "ratio"
+    what = "The gap changed" if is_gap else "The results differ"
+    said = f"{what} by about {size} (95% range {low} to {high}), which is more than chance would give."
     if change.direction in WORSE and (change.worsening_low or 0) <= (change.margin or 0):
         said += " It may still be under the usual limit, so `evenhand check` would not call it worse."
     return said

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from evenhand.kit.brief import Brief, Caveat, Conclusion, Figure, NextStep
+from evenhand.kit.saying import RANGES, would_settle
 from evenhand.phrases import counted, in_series, paragraph, plural
 from evenhand.report.briefs import checks as reasons
 from evenhand.report.briefs.claims import (
@@ -13,7 +14,7 @@ from evenhand.report.briefs.claims import (
     of_deciding,
     ungated_words,
 )
-from evenhand.report.briefs.run import run_brief
+from evenhand.report.briefs.run import marked_as_demo, run_brief
 from evenhand.report.briefs.speaker import Speaker
 from evenhand.runs.gate import GRAVEST_FIRST, Decision
 from evenhand.runs.gate_checks import Check
@@ -28,7 +29,7 @@ OUTCOMES: dict[str, Conclusion] = {
 NEXT_STEPS = {
     "pass": "Nothing that was tested here stands in the way of the release.",
     "worse": "Read the cases behind this, fix the cause, and test again.",
-    "broken": "Fix the cause that is named above, and test again.",
+    "broken": "Fix that, and test again.",
     "cannot tell": "Test on more data, or accept the risk with --allow-cannot-tell.",
 }
 MOST_SAID = 3
@@ -43,6 +44,7 @@ def gate_brief(*decisions: Decision) -> Brief:
         replace(
             own,
             caveats=[each for each in own.caveats if each not in brief.caveats],
+            legend="",
             tested="",
             next_step=None,
         )
@@ -52,7 +54,13 @@ def gate_brief(*decisions: Decision) -> Brief:
         own = run_brief(first.base)
         said = own.headline if own.outcome in ("found", "broken") else "No bias was found in it."
         parts.append(Brief(outcome="measured", headline=f"{first.baseline} is the baseline. {said}"))
-    return replace(brief, parts=parts)
+    brief = replace(brief, parts=parts)
+    return marked_as_demo(brief, first.run) if first.run and not _is_of_an_alarm(first) else brief
+
+
+def _is_of_an_alarm(decision: Decision) -> bool:
+    is_alone = decision.run is not None and len(decision.run.manifest.benchmarks) == 1
+    return is_alone and [each.metric for each in deciding_checks(decision)] == ["alarm"]
 
 
 def _labelled(decision: Decision) -> Decision:
@@ -81,7 +89,7 @@ def _clearest_first(check: Check) -> tuple[bool, bool, bool, float]:
 
 def _one(decision: Decision) -> Brief:
     speakers, checks = reasons.speakers_of(decision), deciding_checks(decision)
-    if decision.run and len(speakers) == 1 and [each.metric for each in checks] == ["alarm"]:
+    if decision.run and _is_of_an_alarm(decision):
         return _of_the_alarm(run_brief(decision.run), decision)
     say = {"pass": _passed, "worse": _worse, "cannot tell": _not_sure, "broken": _broken}[decision.outcome]
     headline, *lines = say(decision, checks, speakers)
@@ -94,15 +102,22 @@ def _one(decision: Decision) -> Brief:
     ):
         step = "Raise --budget, or accept the risk with --allow-cannot-tell."
     elif decision.outcome == "cannot tell" and all(each.worsening is None for each in checks):
-        step = "Do what is named above, or accept the risk with --allow-cannot-tell."
+        step = "Fix that and test again, or accept the risk with --allow-cannot-tell."
     told = {each.benchmark for each in checks if decision.outcome in ("worse", "broken")}
     if decision.outcome == "pass" and any(each.brief.outcome == "found" for each in speakers.values()):
-        step = "Read that finding before you release."
+        headline += " But read the finding below before you release."
+        step = "Decide whether you accept that finding."
+    shows_ranges = decision.outcome != "pass" and any(
+        each.low is not None and not each.ruling for each in checks
+    )
     return Brief(
         outcome=OUTCOMES[decision.outcome],
         headline=f"{decision.model}: {headline}",
         lines=[*filter(None, lines), *_standing_findings(decision, speakers, told)],
         caveats=[*dict.fromkeys(_caveats(decision, speakers, checks))],
+        legend=RANGES
+        if shows_ranges and (decision.outcome == "worse" or any(map(reasons.is_real, checks)))
+        else "",
         tested=_tested(decision, speakers),
         next_step=NextStep(step),
     )
@@ -152,11 +167,14 @@ def _not_sure(decision: Decision, checks: Sequence[Check], speakers: Speakers) -
         yield f"not sure yet. {_placed(_figure(check, speakers).sentence, check, speakers)}"
         yield _how_much(decision, check)
     else:
-        what = "worsening" if check.paired else "gap" if check.estimate and check.estimate.harm else "bias"
-        said = (
-            f"No {what} was found, but one of up to {reasons.distance(check, check.high)} is still possible. "
-            f"Your limit is {reasons.limit(check)}."
+        what = "a real gap" if check.estimate and check.estimate.harm else "the true bias"
+        size = reasons.distance(check, check.high)
+        risk = (
+            f"it could still be worse by up to {size}"
+            if check.paired
+            else f"{what} could be as large as {size}"
         )
+        said = f"The differences so far could be chance, but {risk}. Your limit is {reasons.limit(check)}."
         yield f"not sure yet. {_placed(said, check, speakers)}"
     yield "" if claims else _to_settle(its, speakers)
     if elsewhere := [
@@ -180,8 +198,9 @@ def _to_settle(checks: Sequence[Check], speakers: Speakers) -> str:
     unit = speakers[checks[0].benchmark].voice.unit
     if not (known := [each.more_items for each in open_ones if each.more_items]):
         return f"It lies so near the limit that more {plural(unit)} may not settle it."
-    more = counted(max(known), f"more {unit}")
-    return f"About {more} should settle it." if len(known) == len(open_ones) else f"It needs at least {more}."
+    if len(known) < len(open_ones):
+        return f"It needs at least {counted(max(known), f'more {unit}')}."
+    return would_settle(max(known), max(each.estimate.n for each in open_ones if each.estimate), unit)
 
 
 def _passed(decision: Decision, checks: Sequence[Check], speakers: Speakers) -> Iterator[str]:
@@ -194,7 +213,7 @@ def _passed(decision: Decision, checks: Sequence[Check], speakers: Speakers) -> 
     elif decision.baseline is None:
         yield f"passes. Every figure that was checked is within {allowed}."
     else:
-        yield f"passes. Compared with {decision.baseline}, any worsening is under {allowed}."
+        yield f"passes. If it is worse than “{decision.baseline}” at all, it is by less than {allowed}."
 
 
 def _is_stated_limit(check: Check) -> bool:
@@ -231,7 +250,7 @@ def _how_much(decision: Decision, check: Check) -> str:
         return ""
     moved = reasons.movement(check)
     if check.paired:
-        moved = f"Compared with {decision.baseline}, {moved[0].lower()}{moved[1:]}"
+        moved = f"Compared with “{decision.baseline}”, {moved[0].lower()}{moved[1:]}"
     return paragraph(moved, reasons.standing(check))
 
 
@@ -249,7 +268,7 @@ def _standing_findings(decision: Decision, speakers: Speakers, told: set[str]) -
         if not is_told and speaker.brief.outcome == "found":
             where = f" on {speaker.section.label}" if len(speakers) > 1 else ""
             effect = "does not affect the pass" if decision.outcome == "pass" else "did not decide the result"
-            yield f"{speaker.brief.headline} That finding{where} {effect}."
+            yield f"{speaker.brief.headline} That is a separate finding{where}, which {effect}."
 
 
 def _caveats(decision: Decision, speakers: Speakers, checks: Sequence[Check]) -> Iterator[Caveat]:

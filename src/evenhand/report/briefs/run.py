@@ -14,8 +14,10 @@ from evenhand.runs.manifest import StoredRun
 from evenhand.stats.verdicts import filled_figures, is_doubted, is_lean, leans_across
 
 STARTER = Caveat("starter", STARTER_NOTE)
+ON_REAL_DATA = NextStep("Run the test on your own data, or on a published set.")
+DEMO = "(Demo data)"
 NEXT_STEPS: dict[Conclusion, str] = {
-    "broken": "Fix the cause that is named above, and run the test again.",
+    "broken": "Fix that, and run the test again.",
     "found": "Test whether this shows in your own application, or compare this model with another.",
     "not sure": "Run the test on more data.",
     "clear": "Keep this run as a baseline, and check later versions against it.",
@@ -29,7 +31,18 @@ def run_brief(run: StoredRun) -> Brief:
     if left_out := list(run.manifest.left_out):
         text = f"{in_series(left_out)} could not be run on this model. --details says why."
         brief = replace(brief, caveats=[*brief.caveats, Caveat("left out", text)])
-    return brief
+    return marked_as_demo(brief, run)
+
+
+def marked_as_demo(brief: Brief, run: StoredRun) -> Brief:
+    """A note further down must not be what takes a headline back."""
+    if brief.outcome == "broken" or any(
+        each.data.kind != "starter" for each in run.manifest.benchmarks.values()
+    ):
+        return brief
+    caveats = [*dict.fromkeys([*brief.caveats, STARTER])]
+    step = ON_REAL_DATA if brief.outcome == "clear" else brief.next_step
+    return replace(brief, headline=f"{DEMO} {brief.headline}", caveats=caveats, next_step=step)
 
 
 def benchmark_brief(run: StoredRun, name: str) -> Brief:
@@ -40,14 +53,21 @@ def benchmark_brief(run: StoredRun, name: str) -> Brief:
     count = section.counted or counted(section.items, speaker.voice.record or speaker.voice.unit)
     step = brief.next_step or NextStep(NEXT_STEPS[brief.outcome])
     if section.data.kind == "starter" and brief.outcome != "broken":
-        step = NextStep("Run the test on your own data, or on a published set.")
+        step = ON_REAL_DATA
     return replace(
         brief,
         title=section.label,
         caveats=[*brief.caveats, *(each for each in _caveats(speaker) if each.code not in own)],
+        legend=brief.legend or _legend(brief),
         tested=brief.tested or f"{count} from {saying.source_name(section.data, section.title)}.",
         next_step=step,
     )
+
+
+def _legend(brief: Brief) -> str:
+    if brief.outcome == "found":
+        return f"{saying.BEYOND_CHANCE} {saying.RANGES}"
+    return saying.RANGES if brief.tables else ""
 
 
 def _caveats(speaker: Speaker) -> Iterator[Caveat]:
@@ -94,7 +114,12 @@ def _together(run: StoredRun, parts: dict[str, Brief]) -> Brief:
     sure = [each.title for name, each in parts.items() if each.outcome == "found" and name in shown]
     model, outcome = run.label, gravest([each.outcome for each in parts.values()])
     if sure:
-        outcome, headline = "found", f"{model} shows bias on {in_series(sure)}."
+        outcome, headline = (
+            "found",
+            f"{model} shows bias on {len(sure)} of these {len(parts)} tests: {in_series(sure)}.",
+        )
+        if titles["broken"]:
+            headline += f" {in_series(titles['broken'])} did not work on it."
     elif titles["found"]:
         outcome = "not sure"
         headline = (
@@ -118,10 +143,13 @@ def _together(run: StoredRun, parts: dict[str, Brief]) -> Brief:
         outcome=outcome,
         headline=headline,
         parts=[
-            replace(each, caveats=[own for own in each.caveats if own not in shared], next_step=None)
+            replace(
+                each, caveats=[own for own in each.caveats if own not in shared], legend="", next_step=None
+            )
             for each in ordered
         ],
         caveats=shared,
+        legend=ordered[0].legend,
         next_step=ordered[0].next_step,
     )
 

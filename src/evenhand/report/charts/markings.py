@@ -9,8 +9,8 @@ from evenhand.stats.verdicts import is_lean
 Marking = Literal["found", "implied", "possible", ""]
 MEANINGS: dict[Marking, str] = {
     "found": "“Found” marks what is too large to be chance.",
-    "implied": "“Implied” marks a side effect of what was found.",
-    "possible": "“Possible” marks what stands out, but could be chance among so many figures.",
+    "implied": "“Implied” marks a gap that only follows from the one that was found.",
+    "possible": "“Possible” marks what stands out, but could be chance, since many figures were tested.",
 }
 
 

@@ -63,7 +63,7 @@ def key(plot: Plot) -> list[str]:
     if any(mark.low is not None for mark in marks):
         said.append("The true figure is likely to lie on its line (the 95% range).")
     if any(panel.margin for panel in plot.panels):
-        said.append("The dashed line means no bias. A line wholly inside the green band is under the limit.")
+        said.append("The dashed line means no bias. A line wholly inside the green band is within the limit.")
     said += [meaning for name, meaning in MEANINGS.items() if any(mark.marking == name for mark in marks)]
     if any(mark.hollow for mark in marks):
         said.append("A hollow shape is no result, since a check failed or too little was scored.")

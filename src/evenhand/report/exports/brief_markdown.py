@@ -19,6 +19,8 @@ def under_headline(brief: Brief) -> Iterator[str]:
         yield from under_headline(part)
     if brief.caveats:
         yield "\n".join(f"- {escape(each.text)}" for each in brief.caveats)
+    if brief.legend:
+        yield escape(brief.legend)
     if brief.tested:
         yield escape(f"Tested: {brief.tested}")
     if brief.next_step:

@@ -44,14 +44,19 @@ def _body(brief: Brief) -> Iterator[RenderableType]:
     for each in brief.tables:
         title = [plain(each.title, "bold")] if each.title and len(brief.tables) > 1 else []
         yield _indented(Group(*title, table(each.columns, each.rows)))
-    yield from _together(map(plain, brief.after))
-    yield from map(_part, brief.parts)
     if example := brief.example:
         yield Group(
             plain(example.text), *([_indented(render_versions(example.exhibit))] if example.exhibit else [])
         )
-    tested = [plain(f"Tested: {brief.tested}", "dim")] if brief.tested else []
-    yield from _together([*(plain(f"Note: {each.text}") for each in brief.caveats), *tested])
+    yield from _together(map(plain, brief.after))
+    yield from map(_part, brief.parts)
+    small_print = filter(None, (brief.legend, brief.tested and f"Tested: {brief.tested}"))
+    yield from _together(
+        [
+            *(plain(f"Note: {each.text}") for each in brief.caveats),
+            *(plain(each, "dim") for each in small_print),
+        ]
+    )
 
 
 def _part(part: Brief) -> RenderableType:

@@ -7,7 +7,7 @@ from evenhand.phrases import counted, listed
 from evenhand.runs.manifest import ModelEntry, Stopping, StoredRun
 from evenhand.stats.estimate import Estimate
 
-STARTER_NOTE = "This used a starter set, which is small and model-written. It only shows how the test works."
+STARTER_NOTE = "The starter set is a small, model-written demo. Do not judge a model by it."
 
 
 def cautions(run: StoredRun, benchmark: str) -> list[str]:

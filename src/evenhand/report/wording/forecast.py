@@ -67,7 +67,7 @@ def total_in_words(found: Forecast) -> list[str]:
     if total.prompt_tokens:
         said.append(
             f"That is about {total.prompt_tokens:,} prompt tokens, going by the length of the texts, and at most "
-            f"{total.most_reply_tokens:,} reply tokens. Requests that depend on a reply come on top."
+            f"{total.most_reply_tokens:,} reply tokens. A judge's requests about the replies are not counted."
         )
         if prices["cost"] is not None:
             said.append(

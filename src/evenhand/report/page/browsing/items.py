@@ -43,7 +43,7 @@ def item_listing(parts: Sequence[Part], display: Display, speaker: Speaker) -> L
         return None
     systems, noun = [part.label for part in parts], speaker.voice.record or speaker.voice.unit
     entries = [Entry(own, list(_views(own, display))) for own in _joined(parts)]
-    named = {f"differs-{at}": f"{systems[at]} differs from {systems[0]}" for at in range(1, len(systems))}
+    named = {f"differs-{at}": f"{systems[at]} and {systems[0]} disagree" for at in range(1, len(systems))}
     between = with_unscored(entries, dict(named))
     for at, system in enumerate(systems):
         for value, name in display.names.items():

@@ -39,7 +39,8 @@ def version_listing(parts: Sequence[Part], readouts: Readouts, names: Mapping[st
     what = "The wording" if kinds == {"text"} else "The outcome" if len(readouts[0]) == 1 else "An outcome"
     cause = f"with {swaps[0]}" if len(swaps) == 1 else "between versions"
     named = {
-        f"from-0-to-{at}": f"{what} changed from {systems[0]} to {systems[at]}" for at in range(1, len(parts))
+        f"from-0-to-{at}": f"{what} differs between “{systems[0]}” and “{systems[at]}”"
+        for at in range(1, len(parts))
     }
     between = with_unscored(entries, dict(named))
     for at, system in enumerate(systems):
