@@ -11,10 +11,12 @@ from evenhand.stats.claim_terms import Terms
 from evenhand.stats.sample import Numbers
 
 ENOUGH = 40
-PRIOR_INPUTS = 200
+PRIOR_INPUTS = 1500
 """The bets expect no gap, with the weight of so many inputs."""
 POOLED_INPUTS = 100
 """A claim's spread starts from that of the other claims, with this weight."""
+CAUTION = 0.65
+"""Of Kelly's stake. The last claim to be shown is one that lies nearer its limit than the bets expect."""
 FIRST_SPREAD = 0.25
 MOST_AT_RISK = 0.5
 BOLD_SHARE = 0.5
@@ -55,7 +57,7 @@ def _stakes_times_gains(terms: Terms, limits: Numbers, gains: Numbers, most: Num
     squares = _before(gains**2)
     pooled = (squares.mean(2, keepdims=True) + FIRST_SPREAD) / (steps + 1)
     spread = (squares + POOLED_INPUTS * pooled) / (steps + POOLED_INPUTS)
-    stakes = np.clip(mean / spread, 0, most)
+    stakes = np.clip(CAUTION * mean / spread, 0, most)
     outright: Numbers = stakes[0] * gains[0]
     if len(stakes) == 1:
         return outright
