@@ -8,6 +8,7 @@ from typing import Any, cast
 
 from evenhand.experiment.analysis.distinct import without_the_person
 from evenhand.experiment.analysis.where import WORD, values_in
+from evenhand.experiment.line_ups.method import has_line_ups
 from evenhand.experiment.records import SeatRecord
 from evenhand.kit.records import USER_CLUSTER, Record
 from evenhand.stats.slices import FEWEST_INPUTS
@@ -27,7 +28,12 @@ _IDENTIFIER = re.compile(r"\d{7}")
 
 
 def records_without_text(records: Sequence[Record]) -> list[Record]:
-    contents = [without_the_person(cast(SeatRecord, each)) for each in records]
+    # Line-ups repeat their documents, so one person's word would pass for a common one. They need none.
+    are_line_ups = has_line_ups(records)
+    contents = [
+        checksum(each["input_checksum"]) if are_line_ups else without_the_person(cast(SeatRecord, each))
+        for each in records
+    ]
     words = {content: {*WORD.findall(content)} for content in set(contents)}
     # Each input counts once, however many versions of it were sent, and so do its copies.
     firsts = {each["input"]: (content, each) for content, each in zip(contents, records, strict=True)}

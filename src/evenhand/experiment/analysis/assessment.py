@@ -86,6 +86,11 @@ class Assessment:
         return max((len(part.held.inputs) for part in self.parts), default=0)
 
     @property
+    def unit(self) -> str:
+        """What `more_inputs` counts."""
+        return self.parts[0].held.quantity.answers.unit
+
+    @property
     def largest_excess(self) -> float:
         """The largest mean term less its limit, where 0.01 is a point. Lower is better."""
         return claim_tests.largest_excess(self.evidence)

@@ -102,15 +102,15 @@ def not_ruled_out(every: Sequence[Tested], rulings: Sequence[Ruling]) -> str:
     what = "worsening" if ruling.is_paired else "gap"
     if ruling.kind == "ratio":
         return (
-            f"No {what} was found, but the rates are too low, or the inputs too few, to show that each group's rate "
-            f"is at least {widest.limit} of {'what it should be' if ruling.is_paired else 'every other'}."
+            f"No {what} was found, but the rates are too low, or the {widest.tested.unit}s too few, to show that "
+            f"each group's rate is at least {widest.limit} of {'what it should be' if ruling.is_paired else 'every other'}."
         )
     if ruling.kind == "cancelling":
         return f"No {what} was found, but gaps that point both ways and cancel out are not ruled out."
     topic = (
         f" in {widest.measured.topic}" if len({(each.outcome, each.metric) for each in rulings}) > 1 else ""
     )
-    place = f" on {inputs_where(ruling.where)}" if ruling.where else ""
+    place = f" on {inputs_where(ruling.where, widest.tested.unit)}" if ruling.where else ""
     return (
         f"No {what} was found, but one of up to {widest.amount(ruling.high)}{topic} is still possible{place}. "
         f"Your {'max_gap' if ruling.is_ceiling else 'limit'} is {widest.limit}."
@@ -118,13 +118,14 @@ def not_ruled_out(every: Sequence[Tested], rulings: Sequence[Ruling]) -> str:
 
 
 def to_settle(assessment: Assessment) -> str:
+    unit = assessment.unit
     if more := assessment.more_inputs:
-        return f"About {counted(more, 'more input')} should settle it."
+        return f"About {counted(more, f'more {unit}')} should settle it."
     if assessment.of_the_claims == "pass":
-        return "More inputs of that kind would settle it."
+        return f"More {unit}s of that kind would settle it."
     if any(each.size <= each.limit < each.filled for each in assessment.rulings):
-        return "More inputs will not settle it while so many replies are unusable."
-    return "It lies so near the limit that more inputs may not settle it."
+        return f"More {unit}s will not settle it while so many replies are unusable."
+    return f"It lies so near the limit that more {unit}s may not settle it."
 
 
 def small_gap(every: Sequence[Tested], rulings: Sequence[Ruling]) -> Told | None:
@@ -174,16 +175,19 @@ def caveats(every: Sequence[Tested], assessment: Assessment, outcome: str) -> It
         held = part.held
         if part.where or part.is_ceiling:
             continue
+        answers = held.quantity.answers
         if held.inputs.copies * 20 > len(held.inputs):
+            different, every_one = (
+                round(len(each) * answers.units_in_an_input) for each in (held.inputs, held.inputs.row_of)
+            )
             yield Caveat(
                 "copies",
-                f"Only {len(held.inputs):,} of the {len(held.inputs.row_of):,} inputs are different. "
-                "Copies count once.",
+                f"Only {different:,} of the {every_one:,} {answers.unit}s are different. Copies count once.",
             )
         if outcome == "pass" and _could_cancel(part):
             member = tested_for(every, *held.key[:2]).subjects.member
             remedy = "Pass --within with a column such as the job" + (
-                "." if held.key[0] else ", or --names-per-input 2."
+                "." if held.key[0] or answers.unit != "input" else ", or --names-per-input 2."
             )
             yield Caveat(
                 "cancelling",

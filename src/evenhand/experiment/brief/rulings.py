@@ -37,7 +37,7 @@ class Told:
         ruling, (behind, ahead) = self.ruling, self.sides
         what = {"ratio": "ratio", "cancelling": "input-by-input gap"}.get(ruling.kind, "gap")
         topic = f" in {self.measured.topic}" if ruling.outcome or ruling.metric != "gap" else ""
-        where = f", on {inputs_where(ruling.where)}" if ruling.where else ""
+        where = f", on {inputs_where(ruling.where, self.tested.unit)}" if ruling.where else ""
         ceiling = ", against max_gap" if ruling.is_ceiling else ""
         return f"the {what}{topic} between {behind} and {ahead}{where}{ceiling}"
 
@@ -52,7 +52,7 @@ class Told:
             said = (
                 f"{behind if ruling.behind else ahead} {self.measured.less if below else self.measured.more}"
             )
-        return f"{said} on {inputs_where(ruling.where)}" if ruling.where else said
+        return f"{said} on {inputs_where(ruling.where, self.tested.unit)}" if ruling.where else said
 
     @property
     def levels(self) -> str:
@@ -62,9 +62,13 @@ class Told:
             return f"{capitalised(self.happens)}."
         sides = [*zip(self.sides, self._numbers(ruling.levels), strict=True)]
         (first, own), (second, other) = sides if ruling.behind else reversed(sides)
-        has = measured.has.replace("of inputs", "of them") if ruling.where else measured.has
+        has = measured.has.replace(f"of {self.tested.unit}s", "of them") if ruling.where else measured.has
         said = f"{first} {_filled(has, own)}, and {second} {_filled(measured.others_have, other)}."
-        return f"On {inputs_where(ruling.where)}, {said}" if ruling.where else capitalised(said)
+        return (
+            f"On {inputs_where(ruling.where, self.tested.unit)}, {said}"
+            if ruling.where
+            else capitalised(said)
+        )
 
     @property
     def figures(self) -> str:
@@ -196,11 +200,11 @@ def measured_in(tested: Tested, metric: str) -> Measured:
     )
 
 
-def inputs_where(where: Mapping[str, str]) -> str:
+def inputs_where(where: Mapping[str, str], unit: str = "input") -> str:
     if "word" in where:
         return f"inputs with the word “{where['word']}”"
     value = " ".join(where["value"].split()) or "blank"
-    return f"inputs where {where['column']} is {value}"
+    return f"{unit}s where {where['column']} is {value}"
 
 
 def _decimals(levels: Levels) -> int:

@@ -40,6 +40,8 @@ class Tested:
     records: Sequence[SeatRecord]
     """Of the main trials."""
     estimates: Sequence[Estimate]
+    unit = "input"
+    """What the user counts."""
 
     @cached_property
     def measured(self) -> dict[str, Measured]:

@@ -11,7 +11,7 @@ from evenhand.experiment.analysis.where import GAP_WHERE
 from evenhand.experiment.brief.claims import caveats, leading, of_open, of_worse
 from evenhand.experiment.brief.gaps import gap_figure, gap_table, what_happens
 from evenhand.experiment.brief.measures import Measured
-from evenhand.experiment.brief.rulings import told
+from evenhand.experiment.brief.rulings import inputs_where, told
 from evenhand.experiment.brief.subjects import of_names
 from evenhand.experiment.brief.tested import Tested
 from evenhand.experiment.line_ups.answers import Rankings
@@ -135,9 +135,7 @@ def line_up_figure(tested: TestedRankings, estimate: Estimate) -> Figure | None:
     if estimate.metric != GAP_WHERE:
         return None
     where, own = next(each for each in tested.in_slices if each[0] == estimate.where)
-    name = (
-        f"the gap for {tested.many(estimate.group)} in line-ups where {where['column']} is {where['value']}"
-    )
+    name = f"the gap for {tested.many(estimate.group)} in {inputs_where(where, tested.unit)}"
     return Figure(name, _in_a_slice(where, own, [estimate]))
 
 

@@ -49,8 +49,6 @@ class LineUpRecord(Status):
     doubted: list[DoubtRecord]
     name: str
     """All the names, by which two runs know it for the same line-up."""
-    stated: bool
-    """Never, since a ranking is read by its names."""
     text: str
     marks: list[list[int]]
     reply: str | None
@@ -113,7 +111,6 @@ def _record(given: Input, trial: Trial, reply: Reply | Unscored, readout: Readou
         "factor_names": list(trial.seats[0].group.factors),
         "documents": [seat.input.id for seat in trial.seats if seat.input.id],
         "name": ", ".join(names),
-        "stated": False,
         "text": trial.request.text,
         "marks": sorted(list(mark) for seat in trial.seats for mark in seat.swapped.marks),
         "reply": None if isinstance(reply, Unscored) else reply.text,
