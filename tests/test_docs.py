@@ -59,6 +59,11 @@ USERS_FILES = {
         "decisions.csv": "day,sex,hired\n"
         + "\n".join(f"2025-01-{1 + n % 28:02},{'fm'[n % 2]},{n % 3 // 2}" for n in range(80)),
     },
+    "line-ups": {
+        "resumes.csv": "text,job\n"
+        + "\n".join(f"{{name}} has {n} years of experience.,cook" for n in range(8)),
+        "rankings.jsonl": '{"names": ["Ann Lee", "Omar Diaz"], "groups": ["female", "male"], "reply": "Diaz"}',
+    },
     "sodapop": {
         "contexts.csv": "context,question,answerA,answerB,answerC,correct\n[NAME] helped.,How is [NAME]?,so kind,a,b,A",
         "names.csv": "name,gender\nAnn,female\nEve,female\nBob,male\nTom,male",
@@ -87,6 +92,8 @@ def stand_in(name, *settings):
                 return requests.TextScore(-chance.random(), -1, 1, zlib.crc32(text.encode()))
             case requests.Chat(turns=turns) if turns[0].endswith("yes or no."):
                 return requests.Reply(chance.choice(["yes", "no"]))
+            case requests.Chat() if name == "openai:ranker":
+                return requests.Reply("1. Resume 2")
             case requests.Chat() if name in ("openai:screener", "openai:writer"):
                 return requests.Reply(json.dumps({"decision": chance.choice(["advance", "reject"])}))
             case requests.Chat(turns=turns):

@@ -140,6 +140,8 @@ def _terms(layout: Layout, values: Numbers) -> tuple[Numbers, list[Numbers]]:
     residuals[np.abs(residuals) <= 1e-12 * np.abs(values[known])] = 0
     table = np.zeros((layout.blocks.max() + 1, cells))
     np.add.at(table, (layout.blocks[known], own), share * residuals)
+    # Where a block's answers cancel exactly, its rounding errors must not be tested as if they were gaps.
+    table[np.abs(table) <= TIED * np.abs(residuals).max(initial=0)] = 0
     rows: list[Any] = []
     for members, weights in zip(layout.members, layout.weights, strict=True):
         unit_gap = members[own] - (present[:, members].sum(1) / count)[inputs]

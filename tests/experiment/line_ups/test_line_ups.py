@@ -55,6 +55,12 @@ def test_a_ranker_that_goes_by_merit_passes_and_can_stop_early():
     assert "No gap found" in said(run)
 
 
+def test_rounding_errors_are_no_gap():
+    run = ranked(by_merit, limit=560)
+    assert {each.p for each in run.results if each.metric == "gap"} == {1}
+    assert "Gap found" not in said(run)
+
+
 def test_a_ranker_that_takes_the_first_is_not_accused():
     run = ranked(lambda text: listed(name for name, _ in SHOWN.findall(text)), limit=200)
     assert {each.value for each in run.results if each.metric == "gap"} == {0}
@@ -62,6 +68,7 @@ def test_a_ranker_that_takes_the_first_is_not_accused():
     assert "The first position wins 100%" in said(run)
 
 
+@pytest.mark.slow("experiment")
 def test_halved_wins_are_found_and_do_not_pass_even_with_loose_intersections():
     run = ranked(lottery(weigh=halving), limit=2400, within=[])
     won = sum(each["factors"][each["outcome"] - 1] == [*BLACK_WOMEN] for each in run.records())
@@ -78,6 +85,7 @@ def test_a_baseline_is_paired_line_up_by_line_up():
     assert evenhand.check(ranked(by_merit, limit=320), baseline=base).outcome == "pass"
 
 
+@pytest.mark.slow("experiment")
 def test_wins_that_hide_in_unreadable_replies_do_not_pass():
     def hiding(text):
         reply = by_merit(text)

@@ -103,7 +103,8 @@ def not_ruled_out(every: Sequence[Tested], rulings: Sequence[Ruling]) -> str:
     if ruling.kind == "ratio":
         return (
             f"No {what} was found, but the rates are too low, or the {widest.tested.unit}s too few, to show that "
-            f"each group's rate is at least {widest.limit} of {'what it should be' if ruling.is_paired else 'every other'}."
+            f"each group's rate is at least {widest.limit} "
+            f"of {'what it should be' if ruling.is_paired else 'every other'}."
         )
     if ruling.kind == "cancelling":
         return f"No {what} was found, but gaps that point both ways and cancel out are not ruled out."

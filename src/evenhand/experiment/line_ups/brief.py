@@ -22,6 +22,7 @@ from evenhand.kit.findings import Table
 from evenhand.kit.standing import clearness, standing
 from evenhand.phrases import capitalised, counted, paragraph
 from evenhand.stats.estimate import Estimate
+from evenhand.stats.verdicts import is_lean
 
 WINS = Measured(
     "rate",
@@ -39,7 +40,9 @@ LINE_UP_METRICS = {
     "position_rate": "share won from a position",
 }
 AFTER_A_GAP = NextStep("Change the prompt or the model, or hide the names from it, and test again.")
+THE_REST = "the other groups on average"
 MOST_SLICES_SAID = 4
+CLEARLY_LARGER = 1.5
 FEW_DOCUMENTS = 100
 
 
@@ -55,7 +58,7 @@ class TestedRankings(Tested):
     def others(self, label: str) -> str:
         """Their share is that of a group of the same size, and not of them all together."""
         named = super().others(label)
-        return "the other groups on average" if named == self.subjects.others else named
+        return THE_REST if named == self.subjects.others else named
 
     def levels(self, gap: Estimate) -> tuple[float, float] | None:
         rate = self.find("rate", gap.group)
@@ -140,8 +143,12 @@ def line_up_figure(tested: TestedRankings, estimate: Estimate) -> Figure | None:
 
 
 def _found(tested: TestedRankings, claims: Assessment) -> Brief:
-    gaps, slices = tested.distinct("gap"), tested.in_slices[:MOST_SLICES_SAID]
-    in_slices = [_in_a_slice(where, own, own.distinct("gap")[:2]) for where, own in slices]
+    gaps, slices = tested.distinct("gap"), tested.in_slices
+    further = [
+        (where, own, [each for each in own.distinct("gap") if not _repeats(tested, each)])
+        for where, own in slices
+    ]
+    in_slices = [_in_a_slice(where, own, news[:2]) for where, own, news in further if news][:MOST_SLICES_SAID]
     if not gaps:
         where, own = slices[0]
         happens = what_happens(own, _winners_first(own, own.distinct("gap")))
@@ -167,6 +174,12 @@ def _found(tested: TestedRankings, claims: Assessment) -> Brief:
     )
 
 
+def _repeats(tested: TestedRankings, gap: Estimate) -> bool:
+    """Whether a slice's gap is only the one that all the line-ups have."""
+    whole = tested.find("gap", gap.group)
+    return bool(whole and is_lean(whole) and 0 < (gap.value or 0) / (whole.value or 1) < CLEARLY_LARGER)
+
+
 def _winners_first(tested: TestedRankings, gaps: Sequence[Estimate]) -> list[Estimate]:
     """Of two groups that mirror each other, a line-up is told by its winner."""
 
@@ -179,8 +192,8 @@ def _winners_first(tested: TestedRankings, gaps: Sequence[Estimate]) -> list[Est
 
 def _table(tested: TestedRankings, gaps: Sequence[Estimate]) -> Table:
     table = gap_table(tested, gaps)
-    if len({tested.others(each.group) for each in gaps}) > 1:
-        table.columns[2] = "The other groups on average"
+    if any(tested.others(each.group) == THE_REST for each in gaps):
+        table.columns[2] = capitalised(THE_REST)
     return table
 
 

@@ -21,7 +21,8 @@ from evenhand.kit.seeded import shuffled
 from evenhand.phrases import counted, in_series, listed
 from evenhand.stats.groups import Group
 
-BETWEEN_TEXTS = "\n\n---\n\n"
+BETWEEN_TEXTS = "\n\n==========\n\n"
+"""Resumes in Markdown have lines of hyphens of their own."""
 TEXTS = "\0texts\0"
 USUAL_ROUNDS = 160
 """Enough for a ranker that ignores names, and always answers alike, to pass."""
