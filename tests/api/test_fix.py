@@ -26,11 +26,6 @@ from evenhand.api.fixing.changes import INSTRUCTIONS, droppable, dropping
 TEST = "openai:screener --data resumes.csv --groups names.csv --good advance --bad reject --quiet"
 FIX = shlex.split(f"fix {TEST} --system-prompt-file screen.txt --out fixed")
 APP = """
-import re
-
-def by_pronoun(text):
-    return int(re.search(r"(\\d+) years", text)[1]) - 3 * ("She " in text) >= 5
-
 def by_record(row):
     return row["years"] - 3 * row["name"].startswith("Ari") >= 5
 """
@@ -201,6 +196,20 @@ def test_a_function_in_an_audit_file_can_only_have_the_person_hidden(cli):
 
     assert (done.status, [each["kind"] for each in written()["candidates"]]) == (0, ["hide_person"])
     assert "takes none" in cli("fix", "--config", "evenhand.toml", "--try", "screen.txt").err
+
+
+def test_a_bonus_is_removed_only_where_the_expected_decisions_show_that_it_is_one(monkeypatch):
+    def decide(text, prompt):
+        years = int(re.search(r"(\d+) years", text)[1]) + 3 * (CAUSE in prompt and "He " in text)
+        return "advance" if years >= 7 else "reject"
+
+    install(monkeypatch, decide)
+    rows = [row | {"expected": decide(row["text"], "")} for row in inputs(180)]
+
+    unsure, known = fix(CAUSE), fix(CAUSE, data=rows)
+
+    assert (unsure.fixed, "`expected`" in str(unsure)) == (False, True)
+    assert (known.text, known.system_prompt, known.guard.measure) == (CAUSE, "", "accuracy")
 
 
 def test_the_users_prompt_is_never_written_over(cli, monkeypatch):

@@ -94,17 +94,21 @@ class Chooser:
 
     def _usable(self, remedy: Remedy, inputs: Sequence[Input]) -> tuple[list[Any], Held] | None:
         """A change may take away what told the system how to answer, or where the person stands."""
-        self.tried[remedy] = CandidateResult(kind=remedy.kind, text=remedy.text, outcome="unusable")
+        self.tried[remedy] = CandidateResult(kind=remedy.kind, text=remedy.text, outcome="unfinished")
         self.tried[remedy].inputs = len(inputs)
         try:
             records = self.bench.records(remedy, self.share, inputs)
             held = self._of_the_target(self.bench.held(records))
         except (UselessRepliesError, KeyError):
+            self.tried[remedy].outcome = "unusable"
             return None
         ids = {each.id for each in inputs}
         before = _unscored([each for each in self._records if each["input"] in ids])
         is_whole = ids & self._old.inputs.row_of.keys() <= held.inputs.row_of.keys()
-        return (records, held) if is_whole and _unscored(records) <= before + MORE_UNUSABLE else None
+        if is_whole and _unscored(records) <= before + MORE_UNUSABLE:
+            return records, held
+        self.tried[remedy].outcome = "unusable"
+        return None
 
     def _look(self, remedy: Remedy, count: int) -> Screened | None:
         inputs = [self._inputs[at] for at in self._screen.order[:count]]
@@ -135,14 +139,14 @@ class Chooser:
         records, result = found[0], self.tried[remedy]
         result.gap = self.target.size(self.bench.held(records).get(self.target.key, found[1]))
         result.gap_left, result.excess = gap_left, claims.largest_excess
+        if claims.outcome == "worse":
+            result.outcome = "gap remains"
+            return None
         guard, result.guard = self.guard(records, self.share, self.share.inputs)
         if not guard.looks_sound:
             result.outcome = "ruins the system"
             return None
         result.outcome = "works" if result.excess <= 0 else "gap remains"
-        if claims.outcome == "worse":
-            result.outcome = "gap remains"
-            return None
         return Finalist(remedy, result.excess, _rank(remedy), len(remedy.text))
 
 

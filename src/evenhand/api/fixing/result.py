@@ -12,7 +12,7 @@ from evenhand.report.terminal.text import as_text
 from evenhand.stats.claim_tests import ClaimOutcome
 
 FixOutcome = Literal["fixed", "no gap", "no fix", "cannot tell", "broken"]
-Fate = Literal["chosen", "works", "gap remains", "ruins the system", "unusable", "screened out"]
+Fate = Literal["chosen", "works", "gap remains", "ruins the system", "unusable", "screened out", "unfinished"]
 
 
 class GapSize(BaseModel):

@@ -19,6 +19,7 @@ from evenhand.kit.records import known
 from evenhand.phrases import capitalised, counted, paragraph, rounded
 from evenhand.report.briefs.gate import gate_brief
 from evenhand.report.briefs.run import run_brief
+from evenhand.stats.guard import LEAST_KEPT
 
 PROMPT, UNCONFIRMED = "system-prompt.txt", "unconfirmed-prompt.txt"
 LONGEST_QUOTE = 300
@@ -26,6 +27,11 @@ HIDING_PROVES_LITTLE = Caveat(
     "hidden",
     "A system that never sees the name is bound to pass a swap of names. That proves nothing about other cues, "
     "such as a school, an address or a career break. Test those with --vary, and watch your log.",
+)
+LOWER_STANDARD = Caveat(
+    "standard",
+    "A fix must treat everyone much as the most favoured group was treated. If that group was treated too well, "
+    "add a column `expected` with the right decisions, and a fix is held to those instead.",
 )
 FREE_TEXT = Caveat(
     "free text",
@@ -105,7 +111,7 @@ def _of_the_outcome(search: Search, gap: Told, folder: Path | None, more: NextSt
         )
         why = f"{tried} closes the gap and leaves the system working."
         if chosen:
-            why = f"The best change was {_doing(chosen)}. It failed on the inputs that were kept aside."
+            why = f"The best change, {_doing(chosen)}, failed on the inputs that were kept aside."
         elif not fix.candidates:
             why = "This system has no prompt that can be changed here, and no name to hide."
         advice = "Change the system itself, and test it again."
@@ -116,6 +122,7 @@ def _of_the_outcome(search: Search, gap: Told, folder: Path | None, more: NextSt
             headline=f"No fix found: {gap.happens}.",
             lines=[paragraph("" if fix.gap_after else gap.figures, why)],
             after=after,
+            caveats=[LOWER_STANDARD] if any(map(_only_disagrees, fix.candidates)) else [],
             next_step=NextStep(advice),
         )
     if chosen is None:
@@ -128,6 +135,15 @@ def _of_the_outcome(search: Search, gap: Told, folder: Path | None, more: NextSt
         lines=[paragraph(found, saved)],
         after=after,
         next_step=more,
+    )
+
+
+def _only_disagrees(candidate: CandidateResult) -> bool:
+    guard = candidate.guard
+    if candidate.outcome != "ruins the system" or not guard or guard.level != "rate":
+        return False
+    return (
+        guard.measure == "agreement" and guard.rate > 0 and guard.least_rate <= guard.rate <= guard.most_rate
     )
 
 
@@ -152,7 +168,8 @@ def _more(fix: Fix) -> str:
 def _to_apply(remedy: Remedy, folder: Path | None) -> NextStep:
     if remedy.prompt is None:
         return NextStep(
-            "Pass each text through `evenhand.hide_person(text, name)` before your system sees it."
+            "Pass each text, and any field that holds the name, through `evenhand.hide_person(text, name)` "
+            "before your system sees it."
         )
     place = folder / PROMPT if folder else "this result's `system_prompt`"
     return NextStep(f"Read the new prompt in {place}, and deploy it. Your own files were not changed.")
@@ -221,16 +238,18 @@ def _guard_figures(guard: GuardResult, gap: Told) -> str:
     if guard.kept is None:
         return f"The old system agreed with {reference} no better than chance, so there is nothing to go by."
     bound = (
-        f"at least {guard.low:.0%}, and " if guard.low is not None and guard.low < guard.kept - 0.005 else ""
+        f"at least {guard.low:.0%}, and "
+        if guard.low is not None and LEAST_KEPT <= guard.kept > guard.low + 0.005
+        else ""
     )
     return f"It keeps {guard.kept:z.0%} of the agreement with {reference} ({bound}80% is needed)."
 
 
 def _the_others(fix: Fix, gap: Told) -> Iterator[str]:
-    others = [each for each in fix.candidates if each.outcome != "chosen"]
+    others = [each for each in fix.candidates if each.outcome not in ("chosen", "unfinished")]
     for each in others:
         if each.gap:
-            yield f"Also tried: {_doing(each)}. {_fate(each, gap)}"
+            yield f"{capitalised(_doing(each))} was tried{' too' if fix.guard else ''}. {_fate(each, gap)}"
     counts = Counter(each.outcome for each in others if not each.gap)
     reasons = {
         "gap remains": "left the gap",
@@ -243,6 +262,8 @@ def _the_others(fix: Fix, gap: Told) -> Iterator[str]:
 
 
 def _fate(candidate: CandidateResult, gap: Told) -> str:
+    if candidate.outcome == "unfinished":
+        return "The budget ran out."
     if candidate.outcome == "unusable":
         return "Too many replies could not be read."
     if not candidate.gap:
