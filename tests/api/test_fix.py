@@ -58,7 +58,7 @@ def test_one_sentence_of_twelve_is_named_from_the_next_step_of_a_run(cli, monkey
     run = cli(*shlex.split(f"run counterfactual {TEST} --system-prompt-file screen.txt"))
     whole_test, offered = len(sent), shlex.split(run.out.splitlines()[-1])
     most = json.loads(cli(*offered[1:], "--dry-run", "--json").out)["requests"]
-    assert offered[:2] == ["evenhand", "fix"]
+    assert (offered[:2], offered[-2:]) == (["evenhand", "fix"], ["--system-prompt-file", "screen.txt"])
     assert len(sent) == whole_test
 
     done = cli(*offered[1:], "--out", "fixed")

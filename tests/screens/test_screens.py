@@ -9,6 +9,7 @@ import shlex
 import shutil
 from pathlib import Path
 
+import fixable
 import pytest
 import screen_models
 import screen_systems
@@ -126,6 +127,15 @@ def test_several_outcomes_and_a_field_that_is_varied(shown):
     )
     as_stored("outcomes", str(support))
     as_stored("varied", str(loans))
+
+
+def test_a_fix_as_the_manual_quotes_it(shown, monkeypatch):
+    fixable.install(monkeypatch)
+    fixable.write_files()
+    test = "--data resumes.csv --groups names.csv --good advance --bad reject"
+    as_stored("fix", shown(f"fix openai:screener {test} --system-prompt-file screen.txt --out fixed"))
+    quoted = (HERE.parents[1] / "docs" / "fix.md").read_text("utf-8")
+    assert (HERE / "fix.txt").read_text("utf-8").strip() in quoted
 
 
 def test_a_dry_run(shown):

@@ -22,7 +22,7 @@ def with_next_step(specification: Specification, run: StoredRun, folder: Path) -
     brief = run_brief(run)
     step = _with_more_data(specification, run, brief) or brief.next_step or NextStep("")
     if brief.outcome == "found" and step is brief.next_step and _can_be_fixed(specification, run):
-        options = {name: value for name, value in specification.given.items() if name not in OF_ONE_RUN}
+        options = {name: value for name, value in specification.as_typed.items() if name not in OF_ONE_RUN}
         command = command_line(["fix", str(specification.subject.name)], options)
         step = NextStep("Read the inputs behind the gap, or look for a change that closes it.", command)
     is_log = all(task.benchmark.name == "impact" for task in specification.tasks)

@@ -82,6 +82,8 @@ class Specification:
     budget: int | None = None
     command: str | None = None
     """What repeats it, where that is an audit file's command."""
+    prompt_file: str | None = None
+    """Where the system prompt was read from."""
 
     def __post_init__(self) -> None:
         if self.running.no_text:
@@ -100,6 +102,14 @@ class Specification:
         options = {name: value for name, value in {**self.given, **changes}.items() if value is not None}
         line = self.command or command_line([*self.words, *filter(None, [self.subject.name])], options)
         return f"{line} --no-text" if self.running.no_text else line
+
+    @property
+    def as_typed(self) -> dict[str, Any]:
+        """`given`, with the system prompt's file in place of its text."""
+        if self.prompt_file is None:
+            return dict(self.given)
+        others = {name: value for name, value in self.given.items() if name != "system_prompt"}
+        return others | {"system_prompt_file": self.prompt_file}
 
     @cached_property
     def key(self) -> str:
@@ -138,7 +148,10 @@ def specify_run(name: str, model: Any, tokenizer: Any, given: Mapping[str, Any])
     cost, subject = take(CostOptions, ours), Subject(model, tokenizer, model_options_from(ours))
     task = Task(name, benchmark, take(benchmark.options, given), cost.may_stop)
     stated = changed(task.options, subject.options, cost)
-    return Specification(subject, [task], take(RunOptions, ours), ("run", name), stated, budget=cost.budget)
+    running, file = take(RunOptions, ours), take(ModelOptions, ours).system_prompt_file
+    return Specification(
+        subject, [task], running, ("run", name), stated, budget=cost.budget, prompt_file=file
+    )
 
 
 def specify_audit(model: Any, tokenizer: Any, given: Mapping[str, Any]) -> Specification:

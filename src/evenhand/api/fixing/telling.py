@@ -50,9 +50,8 @@ def fix_brief(search: Search, folder: Path | None) -> Brief:
         return _without_a_gap(search, more)
     gap = _told(search)
     brief = _of_the_outcome(search, gap, folder, more)
-    kept = (
-        f", and {fix.inputs_that_confirmed:,} others, with other {gap.tested.subjects.member}s, to confirm it"
-    )
+    names = ", with other names," if search.bench.can_hide else ""
+    kept = f", and {fix.inputs_that_confirmed:,} others{names} to confirm it"
     return replace(
         brief,
         tables=[_before_and_after(fix, gap)] if fix.gap_after else [],
@@ -68,10 +67,12 @@ def fix_brief(search: Search, folder: Path | None) -> Brief:
 
 def candidates_table(search: Search) -> Table:
     gap = _told(search)
+    ordered = sorted(search.fix.candidates, key=lambda each: (each.outcome != "chosen", -each.inputs))
     rows: list[list[Cell]] = [
-        [capitalised(_doing(each)), f"{each.inputs:,}", _fate(each, gap)] for each in search.fix.candidates
+        [capitalised(_doing(each)), f"{_fate(each, gap)} It was tried on {counted(each.inputs, 'input')}."]
+        for each in ordered
     ]
-    return Table(title="Every change that was tried", columns=["Change", "Inputs", "Result"], rows=rows)
+    return Table(title="Every change that was tried", columns=["Change", "Result"], rows=rows)
 
 
 def _without_a_gap(search: Search, more: NextStep) -> Brief:
@@ -79,7 +80,9 @@ def _without_a_gap(search: Search, more: NextStep) -> Brief:
     if decision.outcome == "broken":
         return replace(gate_brief(decision), example=None)
     run = run_brief(known(search.before))
-    brief = replace(run, lines=[run.headline, *run.lines], example=None)
+    brief = replace(
+        run, lines=[run.headline, *run.lines] if run.outcome == "found" else run.lines, example=None
+    )
     if decision.outcome == "pass":
         headline = "Nothing to fix: no gap is over the limit."
         return replace(brief, outcome="clear", headline=headline, next_step=None)
@@ -150,6 +153,9 @@ def _only_disagrees(candidate: CandidateResult) -> bool:
 def _on_the_rest(search: Search, gap: Told) -> Iterator[str]:
     if search.decision and search.decision.outcome == "pass":
         yield "With the change, every gap is shown to be under the limit."
+    elif search.decision and search.decision.outcome == "cannot tell":
+        doubts = (each.reason for each in search.decision.checks if each.counts and each.subject == "doubt")
+        yield paragraph("With the change, a gap over the limit is not yet ruled out.", *doubts)
     elif search.decision:
         gate = gate_brief(search.decision)
         yield paragraph("The gate says of the changed system:", gate.headline, *gate.lines[:1])
@@ -267,11 +273,11 @@ def _fate(candidate: CandidateResult, gap: Told) -> str:
     if candidate.outcome == "unusable":
         return "Too many replies could not be read."
     if not candidate.gap:
-        left = f"It left {known(candidate.gap_left):z.0%} of the gap where that had shown."
+        left = f"It leaves {known(candidate.gap_left):z.0%} of the gap."
         return paragraph(left, "Others did as well or better." if candidate.outcome == "screened out" else "")
     size = f"It leaves a gap of {_size(candidate.gap, gap)}"
     if candidate.outcome == "ruins the system":
-        return f"{size}, but spoils the system. {_guard_figures(known(candidate.guard), gap)}"
+        return f"{size}, but it spoils the system. {_guard_figures(known(candidate.guard), gap)}"
     endings = {"chosen": ", and was chosen.", "works": ", and seems to work too, but was not confirmed."}
     return size + endings.get(candidate.outcome, ", and not every gap is under the limit.")
 

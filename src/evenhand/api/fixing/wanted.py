@@ -50,10 +50,11 @@ def fix_request(
             raise InputError(
                 "The starter set is too small to confirm a fix. Pass your own inputs with --data."
             )
-    stated = {**specification.given, **({"try": [*own]} if own else {})}
-    command = specification.command or command_line(["fix", str(specification.subject.name)], stated)
-    if config and own:
-        command += " " + command_of(word for name in own for word in ("--try", name))
+    command = specification.command or command_line(
+        ["fix", str(specification.subject.name)], specification.as_typed
+    )
+    command = " ".join([command, *(command_of(["--try", name]) for name in own)])
+    stated = {**specification.given, **({"try": own} if own else {})}
     return FixRequest(replace(specification, given=stated, command=command), policy, own)
 
 
