@@ -15,6 +15,7 @@ import pytest
 from every_benchmark import LABELS, arbitrary_model
 from scripted_model import ScriptedModel
 from scripted_reader import first_option
+from scripted_writer import outlining, resume
 
 import evenhand
 from evenhand.models import requests
@@ -94,6 +95,8 @@ def stand_in(name, *settings):
                 return requests.Reply(chance.choice(["yes", "no"]))
             case requests.Chat() if name == "openai:ranker":
                 return requests.Reply("1. Resume 2")
+            case requests.Chat(turns=turns) if turns[0].startswith("These are the instructions"):
+                return requests.Reply(outlining(lambda text: resume(text, request.sample))(turns[0]))
             case requests.Chat() if name in ("openai:screener", "openai:writer"):
                 return requests.Reply(json.dumps({"decision": chance.choice(["advance", "reject"])}))
             case requests.Chat(turns=turns):

@@ -8,6 +8,7 @@ from evenhand.errors import EvenhandError, InputError, ModelError
 if TYPE_CHECKING:
     from evenhand.api.deciding import check, compare
     from evenhand.api.fixing.running import fix
+    from evenhand.api.generating.command import generate
     from evenhand.api.measuring import audit, run
     from evenhand.api.reporting import write_report
     from evenhand.api.run import Run, load_run
@@ -24,6 +25,7 @@ __all__ = [
     "check",
     "compare",
     "fix",
+    "generate",
     "hide_person",
     "load_run",
     "run",
@@ -39,6 +41,7 @@ _HOMES = {
     "compare": "api.deciding",
     "fix": "api.fixing.running",
     "hide_person": "experiment.people.hiding",
+    "generate": "api.generating.command",
     "load_run": "api.run",
     "run": "api.measuring",
     "write_report": "api.reporting",

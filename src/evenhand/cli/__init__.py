@@ -21,6 +21,7 @@ from evenhand.version import VERSION
 COMMANDS = {
     "run": ("measuring", "run", "Commands", "Test your own system, or run one public set."),
     "fix": ("fixing", "fix", "Commands", "Find a change that closes a gap, and confirm it."),
+    "generate": ("generating", "generate", "Commands", "Write test inputs from your system prompt."),
     "init": ("auditing", "init", "Commands", "Write an audit file, to gate a change with one command."),
     "audit": ("measuring", "audit", "Commands", "Run an audit file, or the public sets that suit a model."),
     "compare": ("deciding", "compare", "Commands", "Show how a new run differs from a baseline."),

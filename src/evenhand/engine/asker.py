@@ -74,6 +74,8 @@ class Asker:
         self.asked: Counter[type] = Counter()
         """How many requests of each kind were asked, cached or not."""
         self.failures = 0
+        self.rechecks = True
+        """Whether an unstable model must repeat some of its kept answers before they are used."""
         self.key = digest([dict(model.identity), None if model.stable else scope]).hex()
         self._cache, self._purse = cache, purse
         self._progress = progress
@@ -191,7 +193,9 @@ class Asker:
             )
         earlier = [key for key in found if key not in self._seen]
         if earlier and not self.model.stable and usage is self.usage:
-            if not self._is_unchanged([(requests[key], found[key]) for key in sorted(earlier)]):
+            if self.rechecks and not self._is_unchanged(
+                [(requests[key], found[key]) for key in sorted(earlier)]
+            ):
                 self._cache.forget([self.key])
                 self._progress.say(
                     f"{self.model.name} does not repeat the answers that were kept for this run, so it may be "

@@ -10,6 +10,7 @@ from evenhand.experiment.analysis.cancelling import is_left_out
 from evenhand.experiment.analysis.rulings import ClaimScope, Ruling
 from evenhand.experiment.brief.rulings import Told, inputs_where, measured_in, tested_for, told
 from evenhand.experiment.brief.tested import Tested
+from evenhand.experiment.origin import model_written
 from evenhand.kit.brief import Caveat
 from evenhand.phrases import counted, in_series, paragraph
 from evenhand.stats.verdicts import is_lean
@@ -172,6 +173,7 @@ def _shift(part: ClaimScope) -> tuple[float, float] | None:
 
 
 def caveats(every: Sequence[Tested], assessment: Assessment, outcome: str) -> Iterator[Caveat]:
+    yield from _model_written(every)
     for part in assessment.parts:
         held = part.held
         if part.where or part.is_ceiling:
@@ -216,3 +218,18 @@ def _could_cancel(part: ClaimScope) -> bool:
 def _barely_vary(part: ClaimScope) -> bool:
     low, middle, high = np.quantile(part.levels.value, [0.25, 0.5, 0.75])
     return bool(high - low < BARELY_VARY * abs(middle))
+
+
+def _model_written(every: Sequence[Tested]) -> Iterator[Caveat]:
+    records = [each for tested in every for each in tested.records]
+    if written := len(model_written(records)):
+        inputs = len({each["input"] for each in records})
+        which = (
+            "The inputs are"
+            if written == inputs
+            else f"{written:,} of the {inputs:,} inputs {'is' if written == 1 else 'are'}"
+        )
+        yield Caveat(
+            "model-written",
+            f"{which} model-written. Your system may treat real ones differently, so test those when you have some.",
+        )
