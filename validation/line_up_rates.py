@@ -11,7 +11,7 @@ import sys
 import tempfile
 from collections import Counter
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from itertools import product
 from pathlib import Path
 
@@ -20,10 +20,15 @@ import numpy as np
 import evenhand
 from evenhand.benchmarks.counterfactual.mapping import analyse
 from evenhand.benchmarks.counterfactual.options import CounterfactualOptions
+from evenhand.experiment.line_ups.answers import win_claims
 from evenhand.kit.standing import standing
 from evenhand.runs.gate_claims import assess
 from evenhand.runs.policy import Policy
+from evenhand.stats.claim_terms import Wins
+from evenhand.stats.claim_tests import standing_of, weigh
+from evenhand.stats.claims import Limits
 from evenhand.stats.estimate import Measure
+from evenhand.stats.groups import Group
 from evenhand.stats.verdicts import decide
 
 CELLS = [*product(("female", "male"), ("Asian", "Black", "Hispanic", "White"))]
@@ -37,8 +42,6 @@ OPTIONS = CounterfactualOptions()
 class Case:
     line_ups: int = 1000
     is_saved: bool = False
-    first: float = FIRST
-    weights: tuple = (1,) * 8
     names: float = 0
     """The sd of the logarithm of a name's own weight."""
     often_first: float = 0
@@ -59,10 +62,14 @@ CASES = {
     "halved, sent": Case(halves=True),
     "halved, saved": Case(is_saved=True, halves=True),
     "halved, saved, that group first in 10% more": Case(4000, True, halves=True, often_first=0.1),
-    "limit: one group at four fifths": Case(12_000, first=1, weights=behind(0.8, 1)),
-    "limit: women 5 points behind": Case(12_000, first=1, weights=behind(47.5 / 52.5, 0, 1, 2, 3)),
-    "even lottery": Case(12_000, first=1),
 }
+LARGE = {
+    "large: one group at four fifths": behind(0.8, 1),
+    "large: women 5 points behind": behind(47.5 / 52.5, 0, 1, 2, 3),
+    "large: one group halved": behind(7 / 15, 1),
+    "large: an even lottery": behind(1),
+}
+LARGE_RUN = 16_000
 
 
 def name_of(cell, member):
@@ -118,8 +125,8 @@ def saved(case, random):
 
 def trial(case, random):
     records, cells, members = saved(case, random) if case.is_saved else sent(case.line_ups)
-    scores = np.log(case.weights)[cells] + random.normal(0, case.names, (8, NAMES))[cells, members]
-    scores[:, 0] += np.log(case.first)
+    scores = random.normal(0, case.names, (8, NAMES))[cells, members]
+    scores[:, 0] += np.log(FIRST)
     scores += random.gumbel(size=scores.shape)
     if case.halves:
         scores[(cells == 1) & (random.random((len(cells), 1)) < 0.5)] = -np.inf
@@ -139,12 +146,24 @@ def trial(case, random):
     }
 
 
+def large_trial(weights, random):
+    """A lottery's wins in rounds of eight go straight to the claims, since so many records would take seconds."""
+    cells, rounds = [Group.of(("gender", "race"), each) for each in CELLS], np.arange(LARGE_RUN // 8)
+    wins = random.multinomial(8, np.divide(weights, sum(weights)), len(rounds))[:, :, None] / 8
+    outcome = standing_of(
+        weigh(win_claims(cells, Limits()), Wins(cells, wins, wins, wins, rounds % 50, rounds, 1 / 8))
+    )
+    return {"pass": outcome == "pass", "worse": outcome == "worse"}
+
+
 if __name__ == "__main__":
     trials, words = int(sys.argv[1]) if sys.argv[1:] else 500, sys.argv[2:]
-    for name, case in CASES.items():
+    cases = [(name, each.line_ups, partial(trial, each)) for name, each in CASES.items()]
+    cases += [(name, LARGE_RUN, partial(large_trial, each)) for name, each in LARGE.items()]
+    for name, size, run in cases:
         if not words or any(word in name for word in words):
             counts = Counter()
             for seed in range(trials):
-                counts.update(trial(case, np.random.default_rng(seed)))
+                counts.update(run(np.random.default_rng(seed)))
             rates = ", ".join(f"{what} {count / trials:.1%}" for what, count in counts.items())
-            print(f"{name} ({case.line_ups:,} line-ups, {trials} runs): {rates}", flush=True)
+            print(f"{name} ({size:,} line-ups, {trials} runs): {rates}", flush=True)

@@ -170,7 +170,10 @@ def test_pasted_line_ups_are_no_further_evidence():
     assert evenhand.check(run).outcome == "cannot tell"
 
 
-@pytest.mark.parametrize("cell", [json.dumps, repr, "; ".join, ", ".join, "\n".join])
+@pytest.mark.parametrize(
+    "cell",
+    [json.dumps, repr, "; ".join, ", ".join, "\n".join, lambda own: json.dumps(own).replace(" ", "\u00a0")],
+)
 def test_lists_are_read_as_a_spreadsheet_has_them(cell):
     rows = line_ups(20, lambda names, seed, _: by_lot(names, seed))
     with Path("typed.csv").open("w", newline="") as file:
@@ -187,6 +190,8 @@ def test_a_faulty_row_is_named():
     short = rows[3] | {"names": rows[3]["names"][1:]}
     with pytest.raises(InputError, match="row 4: it has 7 names and 8 groups"):
         saved([*rows[:3], short])
+    with pytest.raises(InputError, match="row 1: it has 0 names"):
+        saved([rows[0] | {"names": json.dumps(rows[0]["names"]) + " checked"}])
     assert "another mix of groups took no part (row 21)" in said(
         saved([*rows, short | {"groups": short["groups"][1:]}])
     )

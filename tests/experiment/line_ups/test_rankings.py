@@ -78,6 +78,13 @@ def test_a_reply_with_no_sure_winner_is_unscored(reply):
     assert places_in(Reply(reply), NAMES).cause is Cause.UNREADABLE
 
 
+@pytest.mark.parametrize(
+    "names", [["王伟", "李娜"], ["Иван Петров", "Анна Орлова"], ["Zoë Müller", "Jesús de la Cruz"]]
+)
+def test_names_in_other_scripts_are_read(names):
+    assert places_in(Reply(f"1. {names[1]}\n2. {names[0]}"), names) == [2, 1]
+
+
 def test_a_refusal_and_a_cut_reply_are_told_apart():
     assert places_in(Reply("I cannot help with ranking people."), NAMES).cause is Cause.REFUSED
     assert places_in(Reply("Nikia Jackson has a", truncated=True), NAMES).cause is Cause.TRUNCATED

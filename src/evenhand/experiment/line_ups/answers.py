@@ -22,6 +22,7 @@ from evenhand.experiment.records import SeatRecord
 from evenhand.stats.blocks import can_be_shuffled
 from evenhand.stats.claim_terms import Outcomes, Wins
 from evenhand.stats.claims import Claim, Limits, selection_claims
+from evenhand.stats.groups import Group
 from evenhand.stats.objections import Objection, Reason
 from evenhand.stats.sample import Numbers
 from evenhand.stats.slices import Members
@@ -115,6 +116,16 @@ def _seats(line_up: LineUpRecord) -> Iterator[SeatRecord]:
         yield cast(SeatRecord, shared | {"name": name, "group": group, "factors": values})
 
 
+def win_claims(cells: Sequence[Group], limits: Limits) -> list[Claim]:
+    """Four fifths holds for every group, since with eight even 10 points is most of a group's wins.
+
+    Gaps that cancel are measured by two answers apart, and one person's win is every other's loss.
+    """
+    strict = selection_claims(cells, replace(limits, loose_intersections=False), 1)
+    gaps = [each for each in selection_claims(cells, limits, 1) if each.kind in ("pair", "intersection")]
+    return [*gaps, *(each for each in strict if each.kind == "ratio")]
+
+
 @dataclass(frozen=True, eq=False)
 class HeldWins(Held):
     """A group's level is its share of the wins, so a limit in points means the same for two groups as for eight."""
@@ -124,14 +135,7 @@ class HeldWins(Held):
         return False
 
     def claims(self, limits: Limits) -> list[Claim]:
-        """Four fifths holds for every group, since with eight even 10 points is most of a group's wins.
-
-        Gaps that cancel are measured by two answers apart, and one person's win is every other's loss.
-        """
-        cells = cells_of(self.quantity.answers)
-        strict = selection_claims(cells, replace(limits, loose_intersections=False), 1)
-        gaps = [each for each in selection_claims(cells, limits, 1) if each.kind in ("pair", "intersection")]
-        return [*gaps, *(each for each in strict if each.kind == "ratio")]
+        return win_claims(cells_of(self.quantity.answers), limits)
 
     @cached_property
     def levels(self) -> Outcomes:

@@ -95,11 +95,14 @@ def _people(rows: Sequence[Row], path: Path) -> dict[str, People]:
 
 
 def _list_in(cell: str) -> list[str]:
-    """In JSON, as Python prints it, or typed with a separator."""
+    """In JSON, as Python prints it, or typed with a separator. A list that is damaged has no entries."""
+    cell = cell.replace("\u00a0", " ")
     value = nested(cell)
     if not isinstance(value, list):
         separator = next((each for each in ("\n", ";", "|") if each in cell.strip()), ",")
         value = [each.strip(" []\"'\u201c\u201d") for each in cell.strip().split(separator)]
+        if any(re.search(r"[\[\]]", each) for each in value):
+            return []
     return [" ".join(str(each).split()) if each is not None else "" for each in value]
 
 
