@@ -233,3 +233,15 @@ def test_a_file_is_replaced_only_when_asked_even_if_it_appears_meanwhile():
     assert Path("inputs.csv").read_text() == "Mine."
     generate(writer(), overwrite=True)
     assert len(rows_of()) == 24
+
+
+def test_a_generator_that_cannot_say_what_the_system_reads_is_not_shown_orders_that_it_would_obey():
+    write, asked = writer(), []
+
+    def weak(text):
+        asked.append(text)
+        return "System Name: Screener" if "What kind" in text else write(text)
+
+    generate(weak, system_prompt=f"# Role\n{PROMPT}", count=1)
+    assert "job: screen resumes for a junior accountant." in asked[-1]
+    assert "advance or reject" not in asked[-1]
