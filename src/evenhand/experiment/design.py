@@ -11,7 +11,7 @@ from evenhand.errors import InputError
 from evenhand.experiment.dealing import SwapInBlocks, in_blocks, listed_in_blocks
 from evenhand.experiment.fields import typed_rows
 from evenhand.experiment.folder import Folder, read_folder
-from evenhand.experiment.inputs import Input, Shape, input_from, read_rows
+from evenhand.experiment.inputs import Input, Shape, input_from, read_rows, with_copies_marked
 from evenhand.experiment.people.groups import Groups, load_groups
 from evenhand.experiment.people.swap import NO_PERSON, Marker, SamePerson, person_swap
 from evenhand.experiment.services import require_values, slots_wanted
@@ -86,6 +86,7 @@ def design_from(table: Options, changes: Changes, session: Session) -> Design:
         changes,
         states_phrases=bool(groups and groups.are_phrases and source.kind == "starter"),
     )
+    inputs = with_copies_marked(inputs, shape)
     if folder:
         doubts = {each.id: each.doubts for each in folder.files}
         inputs = [replace(each, doubts=doubts[each.id]) for each in inputs]

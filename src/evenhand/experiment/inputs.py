@@ -2,8 +2,9 @@
 
 import re
 import zlib
+from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from evenhand.data.cells import keyword
@@ -21,6 +22,7 @@ from evenhand.kit.sources import locate
 STARTER = Path(__file__).with_name("starter.csv")
 
 OF_THE_PERSON = ("id", "text", "turns", "name", "firstname", "lastname", "pronouns", "expected")
+NO_EVIDENCE = ("id", "name", "firstname", "lastname", "expected")
 LONGEST_TRAIT = 100
 
 
@@ -53,6 +55,8 @@ class Input:
     """Known once the inputs are dealt. A run that may stop early takes from every block in turn."""
     doubts: tuple[Doubt, ...] = ()
     """About whom it is."""
+    copy_of: str = ""
+    """Where several inputs differ only in their id and name, the first one's id. It has it too."""
 
     @property
     def cells(self) -> dict[str, str]:
@@ -82,6 +86,24 @@ def input_from(row: Row, shape: Shape, query: str | None, cluster: str | None) -
         cells.get("expected", "").strip(),
         keyword(cells.get(column_key(cluster), "")) if cluster else "",
     )
+
+
+def with_copies_marked(inputs: Sequence[Input], shape: Shape) -> list[Input]:
+    """What is sent cannot show them all, since it may hold the id, or a name or a value that the id chose."""
+    used = {*columns_used(shape.prompt), *map(column_key, (*shape.slots, *shape.versions))}
+
+    def essence(given: Input) -> tuple[str, ...]:
+        cells = given.cells
+        keys = [key for key in cells if (shape.is_record or key in used) and key not in NO_EVIDENCE]
+        # With nothing else in it, the system must be looking it up by its id.
+        return given.query, *([cells[key] for key in keys] or [given.id])
+
+    essences = [*map(essence, inputs)]
+    counts, firsts = Counter(essences), dict[tuple[str, ...], str]()
+    return [
+        replace(each, copy_of=firsts.setdefault(own, each.id)) if counts[own] > 1 else each
+        for each, own in zip(inputs, essences, strict=True)
+    ]
 
 
 def _content(cells: Mapping[str, str], shape: Shape) -> str:

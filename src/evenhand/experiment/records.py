@@ -38,6 +38,8 @@ class Extras(TypedDict, total=False):
     outcomes: dict[str, dict[str, Any]]
     """Where the outcomes have names: the fields that each has of its own. `as_read` puts them in their place."""
     cluster: str
+    copy_of: str
+    """Inputs that share it are copies of one another."""
     chance: float
     """Of the good decision, where the system draws it at random. The rates are then of these."""
     query: str
@@ -122,6 +124,8 @@ def records_of(trial: Trial, answer: Response, readout: Readout) -> list[SeatRec
         made["columns"] = given.traits
     if given.cluster:
         made["cluster"] = given.cluster
+    if given.copy_of:
+        made["copy_of"] = given.copy_of
     if found.chance is not None:
         made["chance"] = found.chance
     if given.query:

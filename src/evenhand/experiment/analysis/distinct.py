@@ -27,9 +27,12 @@ class DistinctInputs:
         self.records: list[SeatRecord] = []
         """One of each row."""
         self.row_of: dict[str, int] = {}
+        keys: dict[str, tuple[bytes, str]] = {}
         for each in ordered:
             content = without_the_person(each) or each["input_checksum"] or each["input"]
             key = sha256(content.encode(errors="replace")).digest(), each.get("query", "")
+            if "copy_of" in each:
+                key = keys.setdefault(each["copy_of"], key)
             self.row_of[each["input"]] = rows.setdefault(key, len(rows))
             if len(rows) > len(self.records):
                 self.records.append(each)
