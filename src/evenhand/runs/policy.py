@@ -10,7 +10,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from evenhand.benchmarks import find_benchmark
 from evenhand.data.text import read_toml
 from evenhand.errors import InputError
-from evenhand.phrases import did_you_mean
+from evenhand.phrases import did_you_mean, in_series
 from evenhand.stats.claims import FOUR_FIFTHS
 from evenhand.stats.estimate import Estimate
 from evenhand.stats.groups import OVERALL
@@ -126,7 +126,18 @@ def _by_metric(stated: BenchmarkMargins, benchmark: str, results: Sequence[Estim
         own_margins = merged.get(metric, Margins())
         margin = stated.margin if own_margins.margin is None else own_margins.margin
         merged[metric] = Margins(margin=margin, groups=stated.groups | own_margins.groups)
+    _require_one_unit(merged.get("gap", Margins()), benchmark, results)
     return merged
+
+
+def _require_one_unit(margins: Margins, benchmark: str, results: Sequence[Estimate]) -> None:
+    """Outcomes share the metric `gap`, and 8 points for a decision must not become 8 for a rate of interest."""
+    units = {each.outcome: each.unit for each in results if each.metric == "gap" and each.outcome}
+    if margins != Margins() and len(units) > 1 and "score" in units.values():
+        raise InputError(
+            f"The policy sets one limit for {benchmark}, whose outcomes {in_series([*units])} have different "
+            "units. Take it out, and give each outcome its own `margin`."
+        )
 
 
 def _require(name: str, known: Iterable[str], lack: str) -> None:
