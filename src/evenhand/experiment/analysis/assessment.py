@@ -12,7 +12,7 @@ from evenhand.experiment.analysis.answers import answers_by_swap
 from evenhand.experiment.analysis.cancelling import MAY_CANCEL, repeats_cancel
 from evenhand.experiment.analysis.held import Held, OwnLimit, as_baseline, held_of
 from evenhand.experiment.analysis.rulings import ClaimScope, Ruling, rulings_of, slice_ruling
-from evenhand.experiment.analysis.where import estimate_of, sliced_gaps, values_in
+from evenhand.experiment.analysis.where import placed_gaps, sliced_gaps, values_in
 from evenhand.experiment.inputs import Input, by_key
 from evenhand.experiment.readouts import Readout
 from evenhand.experiment.records import SeatRecord
@@ -209,7 +209,7 @@ class Assessment:
 
 def slice_findings(run: Observations) -> Findings:
     swaps = run.held()
-    return Findings([estimate_of(each) for swap in swaps for each in sliced_gaps(swap, len(swaps))])
+    return Findings([each for swap in swaps for each in placed_gaps(swap, len(swaps))])
 
 
 def require_columns(inputs: Sequence[Input], within: Sequence[str]) -> None:

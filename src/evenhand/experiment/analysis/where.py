@@ -23,6 +23,7 @@ Where = dict[str, str]
 GAP_WHERE = "gap_where"
 MOST_WORDS = 1000
 MOST_VALUES = 300
+MUCH_THE_SAME = 0.1
 FEW_NUMBERS = 8
 """A column with more distinct numbers is cut at its quartiles."""
 WORD = re.compile(r"[^\W\d_]{2,}(?:['\u2019]t\b)?")
@@ -48,11 +49,25 @@ def sliced_gaps(held: Sequence[Held], swaps: int = 1) -> list[SlicedGap]:
     return [SlicedGap(held[each.table], each.group, *slices[each.slice], each.threshold) for each in found]
 
 
-def estimate_of(found: SlicedGap) -> Estimate:
-    """Its interval allows for the search."""
+def placed_gaps(held: Sequence[Held], swaps: int) -> list[Estimate]:
+    return [*filter(None, map(_estimate_of, sliced_gaps(held, swaps)))]
+
+
+def _estimate_of(found: SlicedGap) -> Estimate | None:
+    """Its interval allows for the search. None where the gap is much the same elsewhere.
+
+    An even gap stands out where scores crowd together and so move far in rank, or where inputs have a value at all.
+    """
     held, levels = found.held, found.held.levels
     gaps = levels.means @ (levels.shares(found.group) - levels.shares(None, found.group))
-    value, error, blocks = _mean_over_blocks(gaps[found.rows], levels.blocks[found.rows])
+    has_value = (held.inputs.table(np.isfinite(held.quantity.values) * 1.0, 1) > 0).any((1, 2))
+    inside, outside = found.rows & has_value, ~found.rows & has_value
+    if not (inside.any() and outside.any()):
+        return None
+    value, error, blocks = _mean_over_blocks(gaps[inside], levels.blocks[inside])
+    elsewhere = float(gaps[outside].mean())
+    if abs(value - elsewhere) <= MUCH_THE_SAME * abs(value):
+        return None
     reach = error * max(found.threshold, critical_value(max(1, blocks - 1)))
     end = 100 if held.quantity.is_share else np.inf
     varied, outcome, metric = held.key
@@ -63,7 +78,7 @@ def estimate_of(found: SlicedGap) -> Estimate:
         low=max(value - reach, -end),
         high=min(value + reach, end),
         unit="percent" if held.quantity.is_share else "score",
-        n=int(found.rows.sum()),
+        n=int(inside.sum()),
         clusters=blocks,
         better="none",
         role="detail",
@@ -73,7 +88,7 @@ def estimate_of(found: SlicedGap) -> Estimate:
         varied=varied,
         where=found.where,
         part_of=metric,
-        elsewhere=float(gaps[~found.rows].mean()),
+        elsewhere=elsewhere,
         inputs=[name for name, row in held.inputs.row_of.items() if found.rows[row]],
     )
 
