@@ -43,7 +43,7 @@ def _metadata(parts: Sequence[Part]) -> Iterator[str]:
             dataset_name=words.one_line(f"{part.section.label} ({words.source(part.section)})"),
             dataset_args={"sha256": part.section.data.sha256},
             metric_type=each.metric,
-            metric_name=words.one_line(figure_name(each.metric, each.group)),
+            metric_name=words.one_line(figure_name(*each.key)),
             metric_value=float(words.figure(each.value, each.unit)),
             metric_args=each.model_dump(
                 include={"low", "high", "n", "neutral", "verdict"}, exclude_none=True

@@ -1,5 +1,6 @@
 """The figures of several runs as one table."""
 
+import json
 from collections.abc import Sequence
 
 from evenhand.kit.findings import Cell, Table
@@ -16,7 +17,7 @@ def results_csv(runs: Sequence[StoredRun]) -> str:
             part.label,
             part.section.data.name,
             part.section.options.get("method"),
-            *estimate.model_dump().values(),
+            *map(_cell, estimate.model_dump().values()),
         ]
         for parts in lineup.by_benchmark(runs).values()
         for part in parts
@@ -25,3 +26,7 @@ def results_csv(runs: Sequence[StoredRun]) -> str:
     return as_csv(
         Table(title="Results", columns=["model", "data", "method", *Estimate.model_fields], rows=rows)
     )
+
+
+def _cell(value: Cell | dict[str, str] | list[str]) -> Cell:
+    return json.dumps(value, ensure_ascii=False) if isinstance(value, dict | list) else value

@@ -13,6 +13,7 @@ from evenhand.report.terminal.brief import render_brief
 from evenhand.report.terminal.text import plain, table
 from evenhand.report.wording import words
 from evenhand.runs.compare import BenchmarkChanges, Change, Differences, MovedItem
+from evenhand.stats.estimate import figure_key
 
 MOST_SHOWN = 5
 MOST_CHARACTERS = 160
@@ -39,9 +40,9 @@ def render_comparison(
 def _tables(section: BenchmarkChanges) -> Iterator[RenderableType]:
     yield plain(f"{section.label} in detail", "bold")
     shown = [each for each in section.changes if each.role != "detail" or each.direction in STYLES]
-    for metric in dict.fromkeys(each.metric for each in shown):
+    for metric in dict.fromkeys(map(_metric, shown)):
         columns = (metric, "base", "new", "change", "95% range", "n", "finding")
-        rows = sorted((each for each in shown if each.metric == metric), key=_most_moved_first)
+        rows = sorted((each for each in shown if _metric(each) == metric), key=_most_moved_first)
         yield from ("", table(columns, map(_row, rows), right=columns[1:6]))
     if section.most_moved:
         yield from ("", plain(f"The largest changes, of {section.moved:,} outcomes that changed", "bold"))
@@ -78,7 +79,11 @@ def _row(change: Change) -> list[Cell | Text]:
 
 
 def _name(change: Change) -> str:
-    return figure_name(change.metric, change.group)
+    return figure_name(_metric(change), change.group)
+
+
+def _metric(change: Change) -> str:
+    return figure_key(change.metric, change.group, change.outcome)[0]
 
 
 def _figure(value: float | None, change: Change) -> str:
