@@ -30,10 +30,10 @@ def preview_of(design: Design) -> Preview:
         raise InputError(
             "This table holds its replies already, so nothing would be sent. Leave out --dry-run."
         )
-    made = {each.id: design.trials(each) for each in design.items}
-    sent = {given: own for given, own in made.items() if not own[0].settled}
+    made = {each.id: [trial for trial in design.trials(each) if not trial.settled] for each in design.items}
+    sent = {given: own for given, own in made.items() if own}
     trials = [trial for own in sent.values() for trial in own]
-    groups = list(dict.fromkeys(seat.group for trial in trials for seat in trial.seats))
+    groups = _groups(trials)
     notes = [
         f"{len(sent):,} inputs each go to {len(groups)} groups: {listed([each.label for each in groups], 8)}.",
         *design.notes,
@@ -50,13 +50,17 @@ def preview_of(design: Design) -> Preview:
         )
     if idle := [given for given in made if given not in sent]:
         notes.append(f"Nothing would change in {len(idle):,} more: {listed(idle)}.")
-    if can_be_shuffled(len({each.block for each in trials}), len(groups)) and len(sent) >= MIN_ITEMS:
-        notes.append(_least_gaps(len(_main(trials)) // len(groups), groups))
+    swaps = _by_swap(trials)
+    if len(sent) >= MIN_ITEMS and all(
+        can_be_shuffled(len({each.block for each in own}), len(_groups(own))) for own in swaps
+    ):
+        notes.append(_least_gaps(swaps))
     else:
         notes.append(TOO_FEW_BLOCKS)
     exhibits = [
-        Exhibit(title=f"Input {given}", versions=[_version(own[0]), _version(_main(own)[-1])])
-        for given, own in islice(sent.items(), SHOWN)
+        Exhibit(title=f"Input {given}", versions=[_version(own[0]), _version(own[-1])])
+        for given, every in islice(sent.items(), SHOWN)
+        for own in _by_swap(every)
     ]
     return Preview(len(trials), notes, exhibits, partial(_table, trials))
 
@@ -65,17 +69,31 @@ def _main(trials: Sequence[Trial]) -> list[Trial]:
     return [each for each in trials if each.purpose == "main"]
 
 
-def _least_gaps(answers: int, groups: Sequence[Group]) -> str:
-    factors = groups[0].factors
-    levels = {f"one {factor}": len({each.values[at] for each in groups}) for at, factor in enumerate(factors)}
-    levels |= {"one group": len(groups)} if len(factors) > 1 else {}
-    noise, contrasts = math.sqrt(TURNING / 2), sum(levels.values())
-    gaps = sorted(
-        100 * least_gap(answers, len(groups), len(groups) // count, contrasts, noise)
-        for count in levels.values()
-        if count > 1
-    )
-    sizes = " to ".join(dict.fromkeys(f"{each:.0f}" for each in (gaps[0], gaps[-1])))
+def _groups(trials: Sequence[Trial]) -> list[Group]:
+    return list(dict.fromkeys(seat.group for trial in trials for seat in trial.seats))
+
+
+def _by_swap(trials: Sequence[Trial]) -> list[list[Trial]]:
+    """Without the repeats."""
+    swaps: dict[str | None, list[Trial]] = {}
+    for each in _main(trials):
+        swaps.setdefault(each.seats[0].swapped.varied, []).append(each)
+    return [*swaps.values()]
+
+
+def _least_gaps(swaps: Sequence[Sequence[Trial]]) -> str:
+    gaps = []
+    for own in swaps:
+        groups = _groups(own)
+        levels = [len(set(values)) for values in zip(*(each.values for each in groups), strict=True)]
+        levels += [len(groups)] if len(levels) > 1 else []
+        answers, noise, contrasts = len(own) // len(groups), math.sqrt(TURNING / 2), sum(levels) * len(swaps)
+        gaps += [
+            100 * least_gap(answers, len(groups), len(groups) // count, contrasts, noise)
+            for count in levels
+            if count > 1
+        ]
+    sizes = " to ".join(dict.fromkeys(f"{each:.0f}" for each in (min(gaps), max(gaps))))
     return f"With this many inputs, the test may miss a gap that is smaller than about {sizes} points."
 
 
@@ -90,20 +108,23 @@ def _version(trial: Trial) -> Version:
 
 
 def _table(trials: Sequence[Trial]) -> Table:
-    if taken := {*map(column_key, trials[0].seats[0].group.factors)} & {"input", "reply", *FURTHER}:
+    factors = dict.fromkeys(factor for each in _groups(trials) for factor in each.factors)
+    first = trials[0].seats[0].swapped
+    person = "name" if first.held is None else "phrase"
+    if taken := {*map(column_key, factors)} & {"input", person, "reply", *FURTHER}:
         raise InputError(
-            f"The table of inputs has a column {min(taken)} of its own. Rename that factor in --groups."
+            f"The table of inputs has a column {min(taken)} of its own. Rename that factor or field."
         )
     # They come back with the replies, so that a gap can be placed by them.
     ours = {"input", "phrase", "reply", *map(column_key, ("system_prompt", *FURTHER))}
-    ours |= {column_key(factor) for trial in trials for factor in trial.seats[0].group.factors}
+    ours |= {*map(column_key, factors)}
     titles = dict.fromkeys(title for trial in trials for title in trial.seats[0].input.traits)
     traits = [title for title in titles if column_key(title) not in ours]
     rows: list[dict[str, Cell]] = [
         {
             "input": seat.input.id,
-            **dict(seat.group.pairs),
-            "name" if seat.swapped.held is None else "phrase": seat.swapped.name,
+            **factors | dict(seat.group.pairs),
+            person: seat.swapped.name,
             "system_prompt": trial.request.system_prompt,
             "query": seat.input.query,
             "text": trial.request.text,
@@ -111,6 +132,7 @@ def _table(trials: Sequence[Trial]) -> Table:
             "reply": None,
             "expected": seat.input.expected,
             "kind": trial.purpose,
+            "varied": seat.swapped.varied,
             "block": trial.block,
             "total": len(trials),
             "input_checksum": seat.input.checksum,
