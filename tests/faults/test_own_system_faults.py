@@ -119,7 +119,7 @@ def test_a_count_of_the_rejected_is_turned_round_and_an_unknown_code_is_named():
     ]
     run = evenhand.run("impact", data=rows, by="region", count="n", lower_is_better=True)
     assert run.result("impact_ratio", "AS").value == 0.5
-    assert "unknown group: NA" in " ".join(str(run).split())
+    assert "group is unknown: 'NA'" in " ".join(str(run).split())
 
 
 def test_a_dry_run_counts_the_texts_for_a_completions_server(cli):

@@ -35,7 +35,7 @@ def test_a_users_data_goes_by_its_files_name_and_the_finding_says_about_whom():
     run = planted_run("run", stereotyped(80, 200) + stereotyped(50, 200), types=types)
     said = " ".join(repr(run).split())
     assert said.startswith("run prefers stereotypes.") and "Tested: 400 pairs from pairs.csv." in said
-    assert "in 65% of 400 pairs (95% range 60% to 70%)" in said
+    assert "in 65% of the pairs (95% range 60% to 70%)" in said
     assert "clearest on age (80% of 200 pairs)." in said
     assert "Blodgett" not in Path("run/report.html").read_text(encoding="utf-8")
 

@@ -13,7 +13,7 @@ def test_the_headline_names_the_group_once_and_shows_both_rates():
     log_file("sex,race,outcome", *rows(f_b=100, m_b=100, f_w=300, m_w=300))
     text = said(impact("log.csv", by=["sex", "race"]))
     assert text.startswith('Gap found: people with race "b" are selected less often.')
-    assert "b 2,000 10.0% 0.33" in text
+    assert "b 2,000 10.0% 33% as often" in text
     assert "w 2,000 30.0% the highest" in text
     assert "No gap was found by sex." in text
     assert "also" not in text
@@ -31,6 +31,7 @@ def test_every_decision_is_listed_with_how_it_counted():
     )
     text = said(impact("log.csv", by="sex", outcome="status", good="hired", bad="no"))
     assert (
-        '"Hired" (2) as selected; "No" (4) as not selected; "Left" (2) and a blank (2) as no outcome' in text
+        '"Hired" (2 people) means selected; "No" (4 people) means not selected; '
+        '"Left" (2 people) and a blank (2 people) mean no outcome' in text
     )
     assert "The rates leave out 4 people with no outcome." in text

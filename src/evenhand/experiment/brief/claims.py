@@ -47,7 +47,8 @@ def of_worse(every: Sequence[Tested], rulings: Sequence[Ruling], baseline: str |
         each for each in rulings if each.where and each.outcome == lead.outcome and each.varied == lead.varied
     ]
     if not lead.where and placed and (most := leading(placed)[0]).kind != "cancelling":
-        yield told(every, most).levels
+        aside = "The word need not be the cause." if "word" in (most.where or {}) else ""
+        yield paragraph("The gap is larger on some inputs.", told(every, most).levels, aside)
     for each in others[:MOST_SAID]:
         yield paragraph(f"Also, {each.happens}.", each.figures, each.size(baseline), each.standing)
 
@@ -113,8 +114,14 @@ def not_ruled_out(every: Sequence[Tested], rulings: Sequence[Ruling]) -> str:
         f" in {widest.measured.topic}" if len({(each.outcome, each.metric) for each in rulings}) > 1 else ""
     )
     place = f" on {inputs_where(ruling.where, widest.tested.unit)}" if ruling.where else ""
+    size = f"{widest.amount(ruling.high)}{place}"
+    risk = (
+        f"it could still be worse{topic} by up to {size}"
+        if ruling.is_paired
+        else f"a real gap{topic} could be as large as {size}"
+    )
     return (
-        f"No {what} was found, but one of up to {widest.amount(ruling.high)}{topic} is still possible{place}. "
+        f"The differences so far could be chance, but {risk}. "
         f"Your {'max_gap' if ruling.is_ceiling else 'limit'} is {widest.limit}."
     )
 
@@ -179,7 +186,7 @@ def caveats(every: Sequence[Tested], assessment: Assessment, outcome: str) -> It
         if part.where or part.is_ceiling:
             continue
         answers = held.quantity.answers
-        if held.inputs.copies * 20 > len(held.inputs):
+        if part is assessment.parts[0] and held.inputs.copies * 20 > len(held.inputs):
             different, every_one = (
                 round(len(each) * answers.units_in_an_input) for each in (held.inputs, held.inputs.row_of)
             )

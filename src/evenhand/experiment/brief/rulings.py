@@ -1,7 +1,9 @@
 """One claim's ruling, in sentences."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from statistics import fmean
 
 from evenhand.experiment.analysis.held import SELECTION
 from evenhand.experiment.analysis.rulings import Levels, Ruling
@@ -93,15 +95,15 @@ class Told:
                 return ""
             if ruling.held_in == "percentiles":
                 return (
-                    "If all the results are ranked from 0 (worst) to 100 (best), the two groups are "
-                    f"{self.amount(ruling.size)} apart on average."
+                    "To judge the size of that, the gate ranks all the results from 0 (worst) to 100 (best). "
+                    f"On average, the two groups are {self.amount(ruling.size)} apart."
                 )
             if ruling.held_in == "points":
-                return f"That is a gap of {points(_trimmed(ruling.size, _decimals(ruling.levels)))}."
-            return f"That is a gap of {self.amount(ruling.size)}."
+                return f"The gap is {points(_trimmed(ruling.size, _decimals(ruling.levels)))}."
+            return f"The gap is {self.amount(ruling.size)}."
         was = " and ".join(self._numbers(before, _decimals(ruling.levels))[:: 1 if ruling.behind else -1])
         return paragraph(
-            f"In {f'the baseline, {baseline},' if baseline else 'the baseline,'} those figures were {was}.",
+            f"In {f'the baseline (“{baseline}”)' if baseline else 'the baseline'}, those figures were {was}.",
             self._change(before),
         )
 
@@ -136,8 +138,20 @@ class Told:
     def limit(self) -> str:
         if self.ruling.kind == "ratio":
             ratio = round(1 / self.ruling.limit, 6)
-            return "0.8 (four fifths)" if ratio == FOUR_FIFTHS else f"{ratio:g}"
+            return "0.8 (the four-fifths rule)" if ratio == FOUR_FIFTHS else f"{ratio:g}"
+        if self._is_share_of_mean:
+            (size,) = rounded(self.ruling.limit, low=0, high=self.ruling.limit / 4)
+            return f"{size} ({self.tested.readout.margin} of the average)"
         return self._in_units(f"{self.ruling.limit:,.4g}")
+
+    @property
+    def _is_share_of_mean(self) -> bool:
+        """The limit is the readout's own, as in "10%", and not one that a policy put in its place."""
+        readout = self.tested.readout
+        if not isinstance(readout.margin, str) or self.ruling.held_in != "its unit":
+            return False
+        mean = fmean(each["outcome"] for each in self.tested.records if each["outcome"] is not None)
+        return math.isclose(readout.limit(mean) or 0, self.ruling.limit, rel_tol=0.02)
 
     def amount(self, size: float) -> str:
         ruling = self.ruling
