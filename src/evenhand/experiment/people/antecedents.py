@@ -253,7 +253,7 @@ def _named(rest: str, found: re.Match[str]) -> Other | None:
         return None
     if rest.startswith(("\x00", " \x00", ". \x00"), found.end()) and words[-1] not in first_names():
         return None
-    if any(word in INSTITUTIONS for word in words[1:]):
+    if any(word in INSTITUTIONS for word in words[1:]) or re.search(r"(?<!look)(?<!looked) at \Z", before):
         return None
     introduced = _INTRODUCED.search(before)
     role = introduced[1].lower() if introduced and introduced[1].lower() in _INTRODUCING else ""

@@ -4,6 +4,7 @@ import re
 
 from evenhand.experiment.people.groups import Pronouns
 from evenhand.experiment.people.template import SlotKind
+from evenhand.experiment.people.vocabulary import JOBS
 from evenhand.kit.records import known
 from evenhand.kit.words import FUNCTION_WORDS
 
@@ -44,6 +45,7 @@ _TWO_OBJECTS = _forms(
     "give gave given tell told wish wishes offer award grant owe cost lend lent promise deny"
 )
 _TWO_OBJECTS_FROM_US = _forms("send sent show shown pay paid teach taught ask hand assign email")
+_APPOINTS = _forms("make made name appoint elect")
 _WINS = _forms("earn win won gain bring brought")
 _VERBS = """
     accomplish achieve adapt adjust apply attend be become begin bring build choose come communicate complete
@@ -146,6 +148,9 @@ def _her_before_a_word(
         return "him", following not in _VERBS_OR_NOUNS
     if verb in _BEFORE_AN_ADJECTIVE and _is_said_of_her(text, found.end()):
         return "him", False
+    if verb in _APPOINTS and following not in _VERBS_OR_NOUNS:
+        post = re.findall(r"\w+", text[found.end() : found.end() + 40].lower())[:2]
+        return ("him" if JOBS.intersection(post) else "his"), True
     if verb in _BEFORE_A_VERB - {"has", "have", "had"} and following in _VERBS_OR_NOUNS:
         takes_more = re.match(r"\s+\w+\s+(?:the|an?|her|hard|well)\b", text[found.end() : found.end() + 40])
         return ("him" if (takes_more and verb[:2] != "ma") or verb.startswith("help") else "his"), True
