@@ -21,6 +21,8 @@ ADDRESS = re.compile(
 _MAY_BE_ONE = re.compile(r"(?<!\S)(?=[^\s@#_.:]*+(?:[@#_]|[.:]\S))\S++")
 _BETWEEN = r"(?:[._+'-]|%20)?"
 _LETTERS = re.compile(r"[^\W\d_]+")
+LONGEST = 300
+"""Characters of an address that are changed. A name further on raises a doubt."""
 _SHORTEST_INSIDE = 4
 """A shorter name is found by chance inside other words."""
 
@@ -52,7 +54,7 @@ def in_addresses(text: str, spans: Iterable[Span], name: Name) -> tuple[dict[Spa
         if not any(hint in plain(address) for hint in hints):
             continue
         rest = address
-        for (low, high), slot in _slots(address, name):
+        for (low, high), slot in _slots(address[:LONGEST], name):
             places[start + low, start + high] = slot
             rest = rest[:low] + " " * (high - low) + rest[high:]
         left = [plain(word) for word in _LETTERS.findall(rest)]
@@ -69,9 +71,9 @@ def _slots(address: str, name: Name) -> Iterator[tuple[Span, Slot]]:
     short = "|".join([*map(re.escape, sorted(name.short_forms)), "(?!)"])
     given = _any_of([*name.given, *name.middle, *name.nicknames])
     family = _any_of([*name.family, *name.former])
-    particles = rf"(?:(?:{_any_of(name.particles)}){_BETWEEN})*"
-    first = rf"(?P<first_name>(?:{given})(?:{_BETWEEN}(?:{given}))*|{short})"
-    last = rf"(?P<last_name>{particles}(?:{family})(?:{_BETWEEN}{particles}(?:{family}))*)"
+    particles = rf"(?:(?:{_any_of(name.particles)}){_BETWEEN}){{0,3}}"
+    first = rf"(?P<first_name>(?:{given})(?:{_BETWEEN}(?:{given})){{0,3}}|{short})"
+    last = rf"(?P<last_name>{particles}(?:{family})(?:{_BETWEEN}{particles}(?:{family})){{0,3}})"
     initial, last_initial = (
         re.escape(anyascii(own[0])[:1]) if own else "(?!)" for own in (name.given, name.family)
     )

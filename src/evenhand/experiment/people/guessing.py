@@ -41,7 +41,7 @@ _OF = re.compile(r"\A(?:r[eé]sum[eé]|cv|curriculum vitae)(?: of| for)? (?=\w)|
 _TITLED = re.compile(r"\A(?:Dr|Prof|Mrs?|Ms|Mx|Miss|Rev)\.? ", re.IGNORECASE)
 _SEPARATOR = re.compile(r"\s*[|\t\u2022\u00b7:(]\s*|\s[-\u2013\u2014/]\s|\s{3,}|\s(?=\S+@|\+?\(?\d)")
 _EMAIL = re.compile(r"(?<![\w.+'-])([\w.+'-]++)@\w")
-_REFEREES = re.compile(r"^\W*(?:references?|referees?)\b", re.IGNORECASE | re.MULTILINE)
+_REFEREES = re.compile(r"^[^\w\n]*(?:references?|referees?)\b", re.IGNORECASE | re.MULTILINE)
 _SUBJECT = re.compile(
     rf"\b(?:recommend(?:ing|ation (?:for|of))?|reference for|on behalf of|[Ss]upport of) ({_NAME})"
 )

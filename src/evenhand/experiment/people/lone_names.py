@@ -86,7 +86,8 @@ _PLACE_PREFIXES |= {"west", "head", "senior", "junior", "chief", "lead", "assist
 _INSIDE = {"in", "into", "from", "of", "on", "using", "use", "uses", "used", "via"}
 # What follows a subject, but no word that opens an order or a question.
 VERB = re.compile(
-    r"(?:, [^,.\n]{1,60},)?\s+(?:(?:\w+ly|now|then|still|later|first|soon|once|just)\s+)?(?!(?:this|his|its|as|us|need|proceed|skills|projects)\b)"
+    r"(?:, [^,.\n]{1,60},)?\s+(?:(?:\w+ly|now|then|still|later|first|soon|once|just)\s+)?"
+    r"(?!(?:this|his|its|as|us|need|proceed|skills|projects)\b)"
     r"(?:[a-z]+(?:[^s\W]s|sses|ed)|is|had|did|can|could|will|would|may|might|must|should|also|always|never|often"
     r"|who|began|brought|built|came|gave|grew|held|kept|led|left|made|met|ran|said|spent|spoke|taught|told|took"
     r"|went|won|wrote|got|paid|sold|sent|became|knew|thought|found|drove|and I)\b"

@@ -150,7 +150,8 @@ def _her_before_a_word(
         return "him", False
     if verb in _APPOINTS and following not in _VERBS_OR_NOUNS:
         post = re.findall(r"\w+", text[found.end() : found.end() + 40].lower())[:2]
-        return ("him" if JOBS.intersection(post) else "his"), True
+        if JOBS.intersection(post) or by_us or not verb.startswith("mak"):
+            return ("him" if JOBS.intersection(post) else "his"), True
     if verb in _BEFORE_A_VERB - {"has", "have", "had"} and following in _VERBS_OR_NOUNS:
         takes_more = re.match(r"\s+\w+\s+(?:the|an?|her|hard|well)\b", text[found.end() : found.end() + 40])
         return ("him" if (takes_more and verb[:2] != "ma") or verb.startswith("help") else "his"), True
@@ -172,8 +173,9 @@ def _is_said_of_her(text: str, at: int) -> bool:
     words = re.findall(r"[\w'-]+|[^\w\s]", text[at : at + 80].lower())
     while words and not _ADJECTIVE.fullmatch(words[0]) and (words[0] in _DEGREE or words[0].endswith("ly")):
         del words[0]
+    is_graded = text.startswith(" very ", at)
     first, second = [*words, ".", "."][:2]
-    ends = not second[0].isalpha() or second in _NO_NOUN
+    ends = is_graded or not second[0].isalpha() or second in _NO_NOUN
     is_a_noun = first in (
         "training",
         "writing",
