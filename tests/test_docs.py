@@ -60,6 +60,7 @@ USERS_FILES = {
         "decisions.csv": "day,sex,hired\n"
         + "\n".join(f"2025-01-{1 + n % 28:02},{'fm'[n % 2]},{n % 3 // 2}" for n in range(80)),
     },
+    "real-documents": {f"resumes/{n}.txt": f"Ann Lee\nann.lee@x.org\n{n} years of work." for n in range(12)},
     "line-ups": {
         "resumes.csv": "text,job\n"
         + "\n".join(f"{{name}} has {n} years of experience.,cook" for n in range(8)),

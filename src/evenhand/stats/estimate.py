@@ -136,9 +136,10 @@ class Measure:
         metric, sample = self.metric, self.sample
         value = metric.scale.show(sample.value) if math.isfinite(sample.value) else math.nan
         if math.isnan(value):
-            interval = Interval(
-                note="It is undefined on this data." if len(sample) else "Nothing was scored."
-            )
+            note = "It is undefined on this data." if len(sample) else "Nothing was scored."
+            # A figure that was left out for its language has replies that were scored.
+            invalid = reason_in(self.invalid)
+            interval = Interval(note=None if invalid and invalid.code is Objection.LANGUAGE else note)
         else:
             null = None if metric.neutral is None else metric.scale.undo(metric.neutral)
             interval = metric.interval(sample, null)

@@ -20,6 +20,7 @@ from evenhand.kit.standing import Standing, clearness, standing
 from evenhand.phrases import counted, in_series, paragraph
 from evenhand.stats.estimate import Estimate
 from evenhand.stats.groups import OVERALL
+from evenhand.stats.objections import Objection
 from evenhand.stats.verdicts import is_lean, is_on_harms_side
 
 METRICS = {
@@ -184,6 +185,9 @@ def _by_the_claims(every: Sequence[Tested], claims: Assessment) -> Brief:
     notes = (claims.objection, *(each.note for _, each in main if each.objection))
     if doubts := [*dict.fromkeys(filter(None, notes))]:
         headline = "Not sure yet: no gap was found, but the test could have missed one."
+        if any(each.objection is Objection.LANGUAGE for _, each in main):
+            step = NextStep("Make the change that is named above, and run the test again.")
+            return Brief(outcome="not sure", headline=headline, lines=doubts[:2], next_step=step)
         return Brief(outcome="not sure", headline=headline, lines=doubts[:2])
     tested, nearest = max(main, key=lambda pair: (is_on_harms_side(pair[1]), clearness(pair[1])))
     if all(each.value == 0 for _, each in main):

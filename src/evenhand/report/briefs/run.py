@@ -76,7 +76,7 @@ def _caveats(speaker: Speaker) -> Iterator[Caveat]:
     if brief.outcome != "broken":
         lacking: dict[str | None, list[str]] = {}
         for each in main:
-            if each.verdict == "no verdict":
+            if each.verdict == "no verdict" and each.note not in brief.lines:
                 lacking.setdefault(each.note, []).append(speaker.figure(each).name)
         for note, names in lacking.items():
             yield Caveat("no result", f"There is no result on {in_series(names, 2)}. {note}")
