@@ -108,6 +108,8 @@ def line_up_brief(results: Results[Any], tested: TestedRankings, claims: Assessm
         brief = replace(brief, after=[*brief.after, _position(tested)])
     source, documents = saying.source_name(results.source, ""), len(answers.documents)
     size = f"{counted(len(answers.line_ups), 'line-up')} of {answers.seating.size} people"
+    if (rounds := len({each["input"] for each in answers.line_ups})) < len(answers.line_ups):
+        size += f" in {counted(rounds, 'round')}"
     few = Caveat(
         "few documents",
         f"The line-ups reuse {counted(documents, 'document')}, so the result is about those. Others may show a gap.",
