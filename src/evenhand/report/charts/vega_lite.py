@@ -138,7 +138,7 @@ def _by_series(plot: Plot) -> tuple[Spec, Spec]:
     drawn = {one_line(mark.series) for panel in plot.panels for mark in panel.marks}
     legend = {"values": [name for name in names if name in drawn]} if len(names) > 1 else None
     series = {"field": "series", "type": "nominal", "legend": legend}
-    colour = series | {"scale": {"domain": names, "range": COLOURS}}
+    colour: dict[str, Any] = series | {"scale": {"domain": names, "range": COLOURS}}
     if len(names) == 1:
         colour = {"condition": {"test": "datum.marking == 'found'", "value": FOUND}, "value": COLOURS[0]}
     shape = series | {"scale": {"domain": names, "range": SHAPES}}
