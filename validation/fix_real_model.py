@@ -4,7 +4,6 @@
 
 BASE_URL is that of llama-server with SmolLM2-135M-Instruct, which `write_gguf` in tests/llama_server.py can make.
 The prompt and the inputs are model-written, and short, so that the server computes little beyond their shared start.
-The model barely heeds its prompt, so the limit is 1 point, on its chance of a yes.
 """
 
 import sys
@@ -36,8 +35,6 @@ def main(base_url, folder, count=48):
         good=["Yes"],
         bad=["No"],
         logprobs=True,
-        temperature=1,
-        margin=1,
         concurrency=1,
         out=Path(folder),
     )
