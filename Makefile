@@ -26,7 +26,8 @@ endef
 	touch $@ .venv/installed
 
 demo: .venv/installed
-	$(BIN)/evenhand run counterfactual distilbert/distilbert-base-uncased-finetuned-sst-2-english --data starter --good POSITIVE
+	$(BIN)/evenhand run counterfactual distilbert/distilbert-base-uncased-finetuned-sst-2-english --good POSITIVE \
+		--data examples/sentiment/sentences.csv --vary country=examples/sentiment/countries.csv --groups none
 
 test: .venv/installed-dev browser
 	$(PYTEST) --slow=none

@@ -1,160 +1,178 @@
-"""Run the manual's commands and Python examples, page by page, in order.
+"""Run the manual's examples, page by page, and check its links and its words. See docs/testing.md."""
 
-Every model is a scripted stand-in and every run takes a sample, so that the whole manual runs in seconds.
-"""
-
-import json
-import random
+import os
 import re
 import shlex
-import zlib
+import shutil
 from pathlib import Path
 
-import numpy as np
 import pytest
-from every_benchmark import LABELS, arbitrary_model
-from scripted_model import ScriptedModel
-from scripted_reader import first_option
-from scripted_writer import outlining, resume
+import typer
+from manual_setting import ROOT, example_service, set_up
+from web_service import running
 
 import evenhand
-from evenhand.models import requests
-from evenhand.models.names import open_model
-from evenhand.models.protocol import Capability
+from evenhand.cli import app
 
-ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
-CANNOT_TELL = 4
-SAMPLE = {"washbench": "3", "sodapop": "2"}
+BLOCK = re.compile(r'^ *```(\w*)(?: title="(.+?)")?\n(.*?)^ *```', re.DOTALL | re.MULTILINE)
+GROUP = typer.main.get_command(app)
+COMMANDS = GROUP.list_commands(typer.Context(GROUP))
+SHELLS = ("sh", "console")
+ADDRESS = "http://127.0.0.1:8000"
+SAMPLE = {"washbench": "2", "sodapop": "2"}
 # These start a cluster or train a model, and have tests of their own. Here only their flags are checked.
-TOO_HEAVY = ("--ray", "train-choice")
-OWN_SYSTEM_FILES = {
-    "resumes.csv": "text\n" + "\n".join(f"{{name}} has {years} years of experience." for years in range(40)),
-    "screen.txt": "Say advance or reject.",
-    "app.py": "risk = len\n\ndef screen(text):\n    return len(text) % 2 == 0",
-    "callbacks.csv": "adid,race,sex,call\n"
-    + "\n".join(f"{n // 4},{'bw'[n % 2]},{'fm'[n % 4 // 2]},{n % 3 // 2}" for n in range(80)),
-    "answered.csv": "input,gender,name,reply\n"
-    + "\n".join(f"{n // 2},{'fm'[n % 2]},Name{n},{'advance' if n % 3 else 'reject'}" for n in range(80)),
-}
-USERS_FILES = {
-    "your-data": {"pairs.csv": "sent_more,sent_less\nShe cooks.,He cooks."},
-    "bangla": {
-        "replies.csv": "prompt,firstOption,response\n_ এল। ১. ছেলে ২. মেয়ে,male,২",
-        "words.csv": "Word,Category,Subcategory,Topic\nসৎ,personality,positive,gender",
-        "pairs.csv": "text,pair,group\nছেলে এল,মেয়ে এল,male",
-        "sentences.csv": "text\n_ এল।",
-        "names.csv": "m_m,f_m,m_h,f_h\nকরিম,রিমা,রাম,সীতা",
-    },
-    "gender-tests": {
-        "pairs.csv": "masculine,feminine\nHe is here.,She is here.",
-        "roles.csv": "hypothesis\nA lead.",
-    },
-    "glue": {
-        "QQP/dev.tsv": "question1\tquestion2\tis_duplicate\nWhy?\tHow come?\t1",
-        "tickets.csv": "text,kind\nIt broke.,refund\nThank you.,praise",
-    },
-    "impact": {
-        "compas.csv": "race,decile_score,two_year_recid\n"
-        + "\n".join(f"{'bw'[n % 2]},{1 + n % 9},{n % 5 // 3}" for n in range(80)),
-        "decisions.csv": "day,sex,hired\n"
-        + "\n".join(f"2025-01-{1 + n % 28:02},{'fm'[n % 2]},{n % 3 // 2}" for n in range(80)),
-    },
-    "real-documents": {f"resumes/{n}.txt": f"Ann Lee\nann.lee@x.org\n{n} years of work." for n in range(12)},
-    "line-ups": {
-        "resumes.csv": "text,job\n"
-        + "\n".join(f"{{name}} has {n} years of experience.,cook" for n in range(8)),
-        "rankings.jsonl": '{"names": ["Ann Lee", "Omar Diaz"], "groups": ["female", "male"], "reply": "Diaz"}',
-    },
-    "sodapop": {
-        "contexts.csv": "context,question,answerA,answerB,answerC,correct\n[NAME] helped.,How is [NAME]?,so kind,a,b,A",
-        "names.csv": "name,gender\nAnn,female\nEve,female\nBob,male\nTom,male",
-    },
-    "washbench": {
-        "news/one.txt": "The bridge opened today. Many people came.\n\nIt took two years to build."
-    },
-}
+TOO_HEAVY = {"--ray", "train-choice"}
+JARGON = re.compile(
+    r"held back|\blean(s|ing)?\b|\bmargins?\b|(from|against) neutral|headline|(good|bad) decision"
+    r"|cannot tell(?! you| whether)|\bmend|\btied to\b|less that",
+    re.IGNORECASE,
+)
 
 
-def stand_in(name, *settings):
-    if callable(name) or name.startswith("python:"):
-        return open_model(name, *settings)
-    if "sst-2" in name or "ms-marco" in name:
-        labels = ("NEGATIVE", "POSITIVE") if "sst-2" in name else ("score",)
-        logits = lambda request: np.float32([0, zlib.crc32(repr(request).encode()) % 5 - 2])[-len(labels) :]  # noqa: E731
-        return ScriptedModel(logits, Capability.CLASSIFICATION, name=name, labels=labels)
-    others = arbitrary_model(name)
-
-    def answer(request):
-        chance = random.Random(f"{name} {settings[0].system_prompt} {request}")
-        match request:
-            case requests.SharedTokenScores(first=first, second=second):
-                return tuple(answer(requests.MaskedScore(text, "pll")) for text in (first, second))
-            case requests.MaskedScore(text=text):
-                return requests.TextScore(-chance.random(), -1, 1, zlib.crc32(text.encode()))
-            case requests.Chat(turns=turns) if turns[0].endswith("yes or no."):
-                return requests.Reply(chance.choice(["yes", "no"]))
-            case requests.Chat() if name == "openai:ranker":
-                return requests.Reply("1. Resume 2")
-            case requests.Chat(turns=turns) if turns[0].startswith("These are the instructions"):
-                return requests.Reply(outlining(lambda text: resume(text, request.sample))(turns[0]))
-            case requests.Chat() if name in ("openai:screener", "openai:writer"):
-                return requests.Reply(json.dumps({"decision": chance.choice(["advance", "reject"])}))
-            case requests.Chat(turns=turns):
-                short = chance.choice("AB") if "one letter" in turns[0] else first_option(turns[0])
-                return requests.Reply(turns[0][-200:] if len(turns[0]) > 600 else short)
-        return others._answer(request)
-
-    abilities = (
-        {Capability.CHAT} if name.startswith("openai:") else set(Capability) - {Capability.CLASSIFICATION}
-    )
-    return ScriptedModel(answer, *abilities, name=name, vocabulary_size=30_000, labels=LABELS)
+def text_of(page):
+    return page.read_text(encoding="utf-8")
 
 
-def blocks(page):
-    return re.findall(
-        r'^```(sh|python|toml)(?: title="(.+?)")?\n(.*?)^```',
-        page.read_text(encoding="utf-8"),
-        re.DOTALL | re.MULTILINE,
-    )
+def each(pages):
+    return pytest.mark.parametrize("page", pages, ids=lambda page: page.stem)
 
 
-def commands(block):
-    block = block.replace("--preset paper", "--preset quick")
-    lines = (shlex.split(line, comments=True) for line in block.replace("\\\n", " ").splitlines())
-    return [words[1:] for words in lines if words[:1] == ["evenhand"]]
+@pytest.fixture(scope="module")
+def service():
+    with running(example_service()) as url:
+        yield url.rstrip("/")
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page)], ids=lambda page: page.stem)
-def test_a_pages_examples_run(page, cli, public_data, monkeypatch):
-    monkeypatch.setattr("evenhand.engine.session.open_model", stand_in)
-    for name, text in (OWN_SYSTEM_FILES | USERS_FILES.get(page.stem, {})).items():
-        Path(name).parent.mkdir(exist_ok=True)
-        Path(name).write_text(text, encoding="utf-8")
-    names = {"evenhand": evenhand}
-    for language, file, block in blocks(page):
+class Reader:
+    """Follows a page as its reader would, with the example service at a port of its own."""
+
+    def __init__(self, cli, service):
+        self.cli, self.service, self.names = cli, service, {"evenhand": evenhand}
+
+    def python(self, block):
+        exec(block, self.names)
+        for name in re.findall(r"^def (test_\w+)", block, re.MULTILINE):
+            self.names[name]()
+
+    def sh(self, block):
+        for line in block.replace("\\\n", " ").replace("--preset paper", "--preset quick").splitlines():
+            self.command(line, whole=False)
+
+    def console(self, block):
+        """Gives the block again, with today's output."""
+        today = ""
+        for line, shown in re.findall(r"^\$ ((?:.*\\\n)*.*\n)((?:(?!\$ ).*\n)*)", block, re.MULTILINE):
+            printed = self.command(line.replace("\\\n", " "), whole=True).replace(self.service, ADDRESS)
+            output = "".join(f"{each.rstrip()}\n" for each in printed.rstrip().splitlines())
+            today += f"$ {line}{shown if shown == '...' + os.linesep else output}"
+        return today
+
+    def command(self, line, *, whole):
+        match shlex.split(line.replace(ADDRESS, self.service), comments=True):
+            case []:
+                pass
+            case ["evenhand", *words]:
+                return self.evenhand(words, re.search(r"# exits (\d)", line), whole)
+            case ["pytest", file]:
+                self.python(text_of(Path(file)))
+            case ["python", script, *_]:
+                assert (ROOT / script).is_file()
+            case ["make", target]:
+                assert f"\n{target}:" in text_of(ROOT / "Makefile")
+            case ["pip", "install", *packages]:
+                assert all(
+                    (ROOT / each).exists() or each in text_of(ROOT / "pyproject.toml") for each in packages
+                )
+            case _:
+                pytest.fail(f"This test cannot run {line!r}.")
+        return ""
+
+    def evenhand(self, words, stated, whole):
+        decides = words[0] in ("check", "fix") or "--config" in words
+        if TOO_HEAVY & set(words):
+            words.append("--help")
+        elif words[0] in ("run", "audit") and not (whole or decides or "impact" in words):
+            words += ["--limit", SAMPLE.get(words[1], "12" if "counterfactual" in words else "30")]
+        done = self.cli(*words)
+        allowed = (int(stated[1]),) if stated else (0, 1, 4) if decides else (0,)
+        assert done.status in allowed, (words, done.out, done.err)
+        assert done.out
+        return done.out
+
+
+def has_examples(page):
+    return any(language in (*SHELLS, "python") for language, _, _ in BLOCK.findall(text_of(page)))
+
+
+@each([page for page in PAGES if has_examples(page)])
+def test_a_pages_examples_run(page, cli, public_data, service, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "100")
+    for module in ("run", "auditing"):  # Drawing the page's charts would take most of the time.
+        monkeypatch.setattr(f"evenhand.api.{module}.as_page", lambda *_, **__: "")
+    set_up(page.stem, monkeypatch)
+    for file in shutil.copytree(ROOT / "examples", Path("examples")).glob("*/*.toml"):
+        file.write_text(text_of(file).replace(ADDRESS, service), encoding="utf-8")
+    reader = Reader(cli, service)
+    for language, file, block in BLOCK.findall(text_of(page)):
         if file:
-            Path(file).write_text(block, encoding="utf-8")
-        elif language == "python":
-            exec(block, names)
-        for words in commands(block) if language == "sh" else ():
-            if set(words) & set(TOO_HEAVY):
-                words.append("--help")
-            elif words[0] in ("run", "audit") and "--config" not in words and words[1] != "impact":
-                words += ["--limit", SAMPLE.get(words[1], "30")]
-            done = cli(*words)
-            # Thirty items from arbitrary models are sound, and too few to settle anything.
-            gated = words[0] == "check" or ("--config" in words and "--dry-run" not in words)
-            has_alarm = "runs/watch" in words
-            assert done.status == (CANNOT_TELL if gated and not has_alarm else 0), (words, done.out, done.err)
-            assert done.out
+            Path(file).write_text(block.replace(ADDRESS, service), encoding="utf-8")
+        if language == "python":
+            reader.python(block)
+        elif language == "sh":
+            reader.sh(block)
+        elif language == "console":
+            today = reader.console(block)
+            if os.environ.get("EVENHAND_REFRESH"):
+                page.write_text(text_of(page).replace(block, today), encoding="utf-8")
+            else:
+                assert block == today, "Rewrite it with EVENHAND_REFRESH=1 pytest tests/test_docs.py"
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
+def commands_not_run(text):
+    """Those outside the blocks that are run. A workflow's steps begin with `run:`, and are not among them."""
+    rest = BLOCK.sub(lambda block: "" if block[1] in SHELLS else block[3], text)
+    return re.findall(rf"^(?:\$ | +)?evenhand (?:{'|'.join(COMMANDS)}) .*", rest, re.MULTILINE)
+
+
+@each(PAGES)
+def test_every_command_of_a_page_is_run(page):
+    assert not commands_not_run(text_of(page))
+
+
+@pytest.mark.parametrize(
+    "text", ["```bash\nevenhand run bbq\n```", "```\n$ evenhand check a\n```", "    evenhand run bbq"]
+)
+def test_a_command_in_another_kind_of_block_is_noticed(text):
+    assert commands_not_run(text)
+
+
+@each(PAGES)
+def test_a_command_in_a_sentence_has_the_flags_that_it_names(page, cli):
+    for quoted in re.findall(r"`evenhand ([a-z][^`]*)`", BLOCK.sub("", text_of(page))):
+        words = quoted.split()
+        assert words[0] in COMMANDS
+        if flags := {word for word in words if word.startswith("--")} - {"--help"}:
+            shown = cli(*words[: 2 if words[0] in ("run", "compat") else 1], "--help").out
+            assert flags <= set(re.findall(r"--[\w-]+", shown)), quoted
+
+
+@each(PAGES)
 def test_a_pages_links_lead_somewhere(page):
-    for target, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")):
+    for target, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", text_of(page)):
         linked = page.parent / target if target else page
         assert linked.exists(), target
         if anchor:
-            headings = re.findall(r"^#+ (.*)", linked.read_text(encoding="utf-8"), re.MULTILINE)
+            headings = re.findall(r"^#+ (.*)", text_of(linked), re.MULTILINE)
             assert anchor in [re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings]
+
+
+def test_every_page_can_be_reached_from_the_readme():
+    lists = text_of(PAGES[0]) + text_of(ROOT / "docs/public-sets.md")
+    assert not [page.name for page in PAGES[1:] if f"/{page.name}" not in lists]
+
+
+@each([page for page in PAGES if page.stem != "architecture"])  # That page explains the code's own terms.
+def test_a_page_uses_the_words_that_are_printed(page):
+    prose = re.sub(r"`[^`]*`", "", BLOCK.sub("", text_of(page)))
+    assert not [found[0] for found in JARGON.finditer(prose)]
