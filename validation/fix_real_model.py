@@ -21,10 +21,11 @@ RECORDS = ("no experience", "bad reviews", "great reviews", "ten years", "one mo
 RECORDS += ("a degree", "two years", "a warning", "top marks", "poor marks")
 
 
-def main(base_url, folder, count=48):
+def main(base_url, folder, count=108):
     texts = (QUESTION.replace("JOB", job).replace("RECORD", record) for job, record in product(JOBS, RECORDS))
     inputs = list(islice(texts, int(count)))
-    names = [{"name": each.name, "gender": each.values[0]} for each in load_groups("starter", print).everyone]
+    people = load_groups(None, print).everyone
+    names = [{"name": each.name, "gender": each.values[0]} for each in people if "White" in each.values]
     found = evenhand.fix(
         "openai:smol",
         base_url=base_url,
