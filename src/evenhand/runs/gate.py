@@ -108,7 +108,8 @@ def _benchmark(
     # Runs that agree on their first items may still differ on the rest.
     if is_same and not run.manifest.benchmarks[name].stopped:
         same = whole_check(name, "scores", "pass", "Every result is the same as the baseline's.")
-        return [*first, same, *(unchanged_checks(name, claims, results) if claims else ()), *words]
+        unchanged = unchanged_checks(name, claims, results) if claims else []
+        return [*first, *_lost_headlines(name, old, results), same, *unchanged, *words]
     if run.manifest.benchmarks[name].data.kind == "starter" and not allow_starter:
         reason = "The starter set is too small to decide a release. Use other data, or pass --allow-starter."
         outcome: Outcome = "cannot tell" if name in policy.benchmarks else "not gated"
