@@ -27,7 +27,8 @@ def findings_of(records: Sequence[SeatRecord], readouts: Sequence[Readout]) -> F
         return Findings()
     found, searches = Findings(), len(swaps) * sum(each.kind == "text" for each in readouts)
     for own in swaps:
-        quantities = [each for answers in own for each in quantities_of(answers) if not _is_corrected(each)]
+        every = [each for answers in own for each in quantities_of(answers) if not _is_corrected(each)]
+        quantities = [each for at, each in enumerate(every) if not _is_told(each, every[:at])]
         gaps = gap_findings(quantities, len(swaps))
         for answers in own:
             its = (part for each, part in zip(quantities, gaps, strict=True) if each.answers is answers)
@@ -60,6 +61,13 @@ def _of_readout(answers: Answers, gaps: Findings, searches: int, *, leads: bool)
     if leads:
         found += flip_rates(answers, selected, chosen) + accuracy(answers, chosen)
     return with_assumed(found, answers) + Findings(exhibits=exhibits(answers, tested)) + _caveats(answers)
+
+
+def _is_told(quantity: Quantity, earlier: Sequence[Quantity]) -> bool:
+    """A refusal leaves every outcome unscored, and that is one finding."""
+    return quantity.gap == "unscored_gap" and any(
+        each.gap == quantity.gap and (each.values == quantity.values).all() for each in earlier
+    )
 
 
 def _is_corrected(quantity: Quantity) -> bool:
