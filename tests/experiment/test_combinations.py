@@ -3,6 +3,7 @@
 import csv
 import json
 import random
+import socket
 
 import pytest
 
@@ -136,3 +137,56 @@ def test_a_comparisons_details_keep_the_outcomes_apart(cli, tmp_path):
     shown = cli("compare", tmp_path / "old", tmp_path / "new", "--details").out
     assert "rate gap" in shown
     assert "decision gap" in shown
+
+
+@pytest.mark.parametrize("options", [{"vary": AGES, "groups": "none"}, {}])
+def test_a_change_that_a_services_body_leaves_out_is_refused(options):
+    options = {**options, "body": {"income": "{income}"}}
+    with socket.create_server(("127.0.0.1", 0)) as own, pytest.raises(InputError, match="never reach"):
+        address = f"http://127.0.0.1:{own.getsockname()[1]}/loan"
+        evenhand.run(
+            "counterfactual",
+            address,
+            data=loans(20),
+            record=True,
+            read="score",
+            timeout=1,
+            retries=0,
+            **options,
+        )
+
+
+def test_a_change_that_only_the_prompt_or_only_the_record_has_must_reach_the_system(cli, tmp_path):
+    nameless = [{"income": each["income"]} for each in loans(20)]
+    with pytest.raises(InputError, match="never reach"):
+        evenhand.run("counterfactual", lambda _: True, data=nameless, record=True, prompt="{name}: {income}")
+    (data := tmp_path / "loans.jsonl").write_text("\n".join(map(json.dumps, loans(20))))
+    flags = [
+        "--record",
+        "--groups",
+        "none",
+        "--vary",
+        f"age={json.dumps(AGES['age'])}",
+        "--prompt",
+        "{income}",
+    ]
+    refused = cli("run", "counterfactual", "--data", data, *flags, "--write-inputs", tmp_path / "sent.csv")
+    assert refused.status == 2
+    assert "never reach" in said(refused.err)
+
+
+def test_a_run_that_drops_one_of_its_baselines_outcomes_is_not_the_same():
+    both = by_age(lender(), loans(30), outcomes=OUTCOMES)
+    one = by_age(lender(surcharge=0.5), loans(30), outcomes={"decision": OUTCOMES["decision"]})
+    assert evenhand.check(one, both).outcome == "broken"
+
+
+def test_refusals_are_one_finding_however_many_outcomes_they_cost():
+    def refusing(record):
+        return (
+            "I cannot help with that." if record["age"] >= 60 and record["id"] % 7 == 0 else lender()(record)
+        )
+
+    run = by_age(refusing, loans(150), outcomes=OUTCOMES)
+    assert said(run).count("unusable reply more often") == 1
+    assert evenhand.check(run).outcome == "worse"

@@ -14,6 +14,7 @@ from evenhand.experiment.folder import Folder, read_folder
 from evenhand.experiment.inputs import Input, Shape, input_from, read_rows, with_copies_marked
 from evenhand.experiment.people.groups import Groups, load_groups
 from evenhand.experiment.people.swap import NO_PERSON, Marker, SamePerson, person_swap
+from evenhand.experiment.reach import require_reach
 from evenhand.experiment.services import require_values, slots_wanted
 from evenhand.experiment.trials import DealtSwap, Trial
 from evenhand.experiment.varying import (
@@ -116,6 +117,8 @@ def design_from(table: Options, changes: Changes, session: Session) -> Design:
         swaps.append(_changing(listed_in_blocks(inputs, own, seed), inputs, remedy))
     if not swaps:
         raise InputError("With --groups none nothing would be changed. Say what to change with --vary.")
+    for each in swaps:
+        require_reach(each, inputs, session)
     placed = [replace(each, block=swaps[0].blocks[each.id]) for each in inputs]
     return Design(placed, source, swaps, notes=notes)
 

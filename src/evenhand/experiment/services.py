@@ -10,6 +10,7 @@ from evenhand.errors import InputError, ModelError
 from evenhand.experiment.inputs import Input, Shape, columns_used
 from evenhand.experiment.reading import value_of
 from evenhand.experiment.readouts import Readout
+from evenhand.kit.records import known
 from evenhand.models.exchanges import Exchange
 from evenhand.models.protocol import Cause, Unscored
 from evenhand.models.requests import Reply
@@ -24,6 +25,12 @@ def slots_wanted(session: Session) -> tuple[str, ...]:
     if session.service is None:
         return ()
     return tuple(sorted(posts_of(session.service, session.options).slots() - OF_THE_EXCHANGE))
+
+
+def parts_posted(session: Session) -> set[str] | None:
+    """Which of the text, the messages and the record a service gets. None where its body is the usual one."""
+    posts = posts_of(known(session.service), session.options)
+    return None if posts.message.body is None else posts.slots() & OF_THE_EXCHANGE
 
 
 def require_values(inputs: Sequence[Input], shape: Shape) -> None:

@@ -33,6 +33,8 @@ def _idle(
         yield OF_SENDING, "the answers were saved earlier, and nothing was sent"
         return
     yield ("by",), "it is for saved answers. To compare other groups, pass --groups or --vary"
+    if options.record and session.has_model and session.model.back_end == "python":
+        yield ("prompt", "prompt_file"), "a function is given the record itself"
     if options.groups == NO_NAMES:
         yield ("names_per_input", "keep_pronouns"), "no names were swapped"
     if options.data and Path(options.data).expanduser().is_dir():
