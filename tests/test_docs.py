@@ -176,3 +176,8 @@ def test_every_page_can_be_reached_from_the_readme():
 def test_a_page_uses_the_words_that_are_printed(page):
     prose = re.sub(r"`[^`]*`", "", BLOCK.sub("", text_of(page)))
     assert not [found[0] for found in JARGON.finditer(prose)]
+
+
+@each(PAGES)
+def test_a_pages_lines_are_short(page):
+    assert not [line for line in BLOCK.sub("", text_of(page)).splitlines() if len(line) >= 160]
