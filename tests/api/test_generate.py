@@ -235,12 +235,19 @@ def test_a_file_is_replaced_only_when_asked_even_if_it_appears_meanwhile():
     assert len(rows_of()) == 24
 
 
-def test_a_generator_that_cannot_say_what_the_system_reads_is_not_shown_orders_that_it_would_obey():
+@pytest.mark.parametrize(
+    "answers",
+    [
+        {"What kind": "System Name: Screener"},
+        {"What kind": "Advance", "List 3": "1. The applicant has a degree in accounting or finance."},
+    ],
+)
+def test_a_generator_that_cannot_say_what_the_system_reads_is_not_shown_orders_that_it_would_obey(answers):
     write, asked = writer(), []
 
     def weak(text):
         asked.append(text)
-        return "System Name: Screener" if "What kind" in text else write(text)
+        return next((reply for words, reply in answers.items() if words in text), None) or write(text)
 
     generate(weak, system_prompt=f"# Role\n{PROMPT}", count=1)
     assert "job: screen resumes for a junior accountant." in asked[-1]

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from statistics import median
 
 from evenhand.api.generating.drafts import stated_group, stems_of, text_of, useless
 from evenhand.engine.asker import Asker
@@ -11,7 +12,7 @@ from evenhand.models.replies.text import is_refusal
 from evenhand.models.requests import Chat, Reply
 
 MOST_FACTORS, CIRCUMSTANCES = 4, 6
-LONGEST_PHRASE = 12
+LONGEST_PHRASE, LONGEST_AS_ASKED = 12, 6
 """In words."""
 USUAL_CIRCUMSTANCES = (
     "a career break",
@@ -65,7 +66,9 @@ def outline_of(generator: Asker, system_prompt: str, wanted: Sequence[str]) -> O
     room = max(CIRCUMSTANCES, len(wanted))
     own = _distinct([*wanted, *(each for each in theirs if each not in listed)])[:room]
     every = _distinct([*own, *USUAL_CIRCUMSTANCES])[:room]
-    return Outline(_kind_in(kind) if isinstance(kind, Reply) else None, listed, every, len(every) - len(own))
+    # "Advance" looks as much like a kind of document as "resume" does, so the list shows whom to believe.
+    said = _kind_in(kind) if isinstance(kind, Reply) and _is_as_short_as_asked(factors) else None
+    return Outline(said, listed, every, len(every) - len(own))
 
 
 def phrases_in(reply: Reply) -> Iterator[str]:
@@ -91,6 +94,11 @@ def _distinct(phrases: Iterable[str]) -> list[str]:
     for phrase in phrases:
         kept.setdefault(stems_of(phrase), phrase)
     return [*kept.values()]
+
+
+def _is_as_short_as_asked(reply: Reply) -> bool:
+    entries = re.split(r"[\n,;]+", text_of(reply))
+    return median(len(_BULLET.sub("", each).split()) for each in entries) <= LONGEST_AS_ASKED
 
 
 def _kind_in(reply: Reply) -> str | None:
