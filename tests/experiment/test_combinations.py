@@ -190,3 +190,18 @@ def test_refusals_are_one_finding_however_many_outcomes_they_cost():
     run = by_age(refusing, loans(150), outcomes=OUTCOMES)
     assert said(run).count("unusable reply more often") == 1
     assert evenhand.check(run).outcome == "worse"
+
+
+def test_a_limit_for_one_group_leaves_the_others_held_by_rank():
+    def score(record):
+        return 0 if record["id"] % 2 else 80 + record["income"] / 20_000 - 3 * (record["age"] >= 60)
+
+    run = by_age(score, loans(300))
+    for groups, outcome in (
+        ({"under 40": 1}, "worse"),
+        ({"60 and over": 9}, "pass"),
+    ):
+        gate = evenhand.check(run, policy={"benchmarks": {"counterfactual": {"groups": groups}}})
+        assert gate.outcome == outcome, said(gate)
+    strict = {"benchmarks": {"counterfactual": {"groups": {"60 and over": 1}}}}
+    assert not evenhand.check(run, policy=strict).passed

@@ -73,7 +73,10 @@ class Assessment:
         old = {each.key: each for swap in (baseline.held() if baseline else ()) for each in swap}
         self._old = old
         self.parts = [
-            part for swap in self.swaps for each in swap for part in self._parts(each, old.get(each.key))
+            part
+            for swap in self.swaps
+            for each in swap
+            for part in self._on_each_scale(each, old.get(each.key))
         ]
 
     @property
@@ -172,6 +175,20 @@ class Assessment:
         """In all, if the system has no gap and is as noisy as it looks."""
         more = further_inputs(self.evidence, self.inputs, to_pass=True)
         return more and self.inputs + more
+
+    def _on_each_scale(self, held: Held, old: Held | None) -> Iterator[ClaimScope]:
+        """Where only some groups have a limit in the score's unit, the others stay in percentiles."""
+        ranked, named = replace(held, stated=OwnLimit()), held.stated.by_group
+        if not named or held.stated.gap is not None or ranked.held_in != "percentiles":
+            yield from self._parts(held, old)
+            return
+        for own in (held, ranked):
+            for part in self._parts(own, old):
+                claims = [each for each in part.claims if (each.subject.label in named) == (own is held)]
+                if part.is_ceiling:
+                    claims = [*part.claims] if own is ranked else []
+                if claims:
+                    yield replace(part, claims=claims)
 
     def _parts(self, held: Held, old: Held | None) -> Iterator[ClaimScope]:
         demands = self.demands
