@@ -124,7 +124,7 @@ def test_clusters_count_as_one_step_each():
 def test_a_pass_against_a_baseline_states_a_standing_gap_and_a_change_in_the_decisions():
     base = run_on(at_rates(0.6, female=0.3), 120, name="old")
     same = evenhand.check(base, base)
-    assert (same.passed, "It has a gap that old has too. Women's names" in said(same)) == (True, True)
+    assert (same.passed, "(“old”) already had. Women's names" in said(same)) == (True, True)
     stricter = evenhand.check(run_on(at_rates(0.25), 120), base)
     assert (stricter.passed, "The decisions changed a lot" in said(stricter)) == (True, True)
 

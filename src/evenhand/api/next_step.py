@@ -13,6 +13,7 @@ from evenhand.report.briefs.run import run_brief
 from evenhand.runs.gate_claims import assess_run
 from evenhand.runs.manifest import StoredRun
 from evenhand.runs.policy import Policy
+from evenhand.stats.objections import Objection
 
 FIRST_SAMPLE = 500
 OF_ONE_RUN = ("write_people", "write_labels", "labelled")
@@ -41,6 +42,12 @@ def _can_be_fixed(specification: Specification, run: StoredRun) -> bool:
     return target_in(claims) is not None
 
 
+def _is_in_another_language(run: StoredRun) -> bool:
+    """More of the same text would be no easier to read."""
+    estimates = (each for name in run.manifest.benchmarks for each in run.results_of(name))
+    return any(each.role == "headline" and each.objection is Objection.LANGUAGE for each in estimates)
+
+
 def _with_more_data(specification: Specification, run: StoredRun, brief: Brief) -> NextStep | None:
     if brief.outcome == "broken":
         return None
@@ -53,6 +60,8 @@ def _with_more_data(specification: Specification, run: StoredRun, brief: Brief) 
             return NextStep("Run the test on your own data.", specification.line(data="YOUR_FILE"))
         if all(each.published for each in benchmarks):
             return NextStep("Run it on the published data.", specification.line(data=None, **sample))
+    if _is_in_another_language(run):
+        return None
     limits = [limit for each in sections if (limit := each.options.get("limit")) and each.items >= limit]
     if limits and "not sure" in (brief.outcome, *(each.outcome for each in brief.parts)):
         limit = max(sample.get("limit", 0), 4 * max(limits))

@@ -136,7 +136,7 @@ def _advance(track: Track, end: int, purse: Purse | None, rule: StoppingRule) ->
         elif stop := rule.settles(track.lanes, track.stopping("budget", EARLY_ALPHA / len(track.looks))):
             track.close(stop, EARLY_ALPHA / len(track.looks))
         if track.is_open and end in track.looks:
-            _say(track, f"not yet settled at {end:,} of {track.total:,} {_unit(track)}.")
+            _say(track, f"still testing, with {end:,} of {track.total:,} {_unit(track)} done.")
 
 
 def _look_at_claims(track: Track, purse: Purse | None, rule: StoppingRule) -> None:
@@ -161,7 +161,7 @@ def _warn_of_budget(track: Track, purse: Purse, found: Sequence[Assessment]) -> 
     each_costs = track.spent / track.done
     enough = purse.spent + each_costs * (inputs - track.done)
     if enough > purse.limit and each_costs * (track.total - track.done) > purse.limit - purse.spent:
-        data = f" The data has only {track.total:,}." if inputs > track.total else ""
+        data = f" The data has only {track.total:,} inputs, so add some too." if inputs > track.total else ""
         _say(
             track,
             f"--budget {purse.limit} is probably too small for a pass, though it can still find a large gap. "

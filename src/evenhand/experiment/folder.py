@@ -20,9 +20,7 @@ from evenhand.kit.findings import Cell, Source, Table
 from evenhand.kit.spreadsheet import table_file
 from evenhand.phrases import counted, listed
 
-REVIEW = (
-    "--write-people whose.csv lists the names for you to correct, and --people whose.csv takes them back."
-)
+REVIEW = "Save the names with --write-people whose.csv, correct them, and run again with --people whose.csv."
 _OF_THE_SYSTEM = {"thumbs.db", "desktop.ini", "__macosx"}
 
 
@@ -87,8 +85,8 @@ class Folder:
             raise InputError(f"{path} exists, and may hold your corrections. Name another file.")
         write_file(path, content)
         return (
-            f"Wrote the names in {counted(len(rows), 'document')} to {path}. Correct the column name, clear "
-            f"each doubt that you have checked, and pass --people {path}."
+            f"Wrote the names in {counted(len(rows), 'document')} to {path}. Fix any wrong names in its “name” "
+            f"column, and empty the doubt of each row that you have checked. Then run again with --people {path}."
         )
 
 

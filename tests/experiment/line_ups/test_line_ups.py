@@ -65,7 +65,7 @@ def test_a_ranker_that_takes_the_first_is_not_accused():
     run = ranked(lambda text: listed(name for name, _ in SHOWN.findall(text)), limit=200)
     assert {each.value for each in run.results if each.metric == "gap"} == {0}
     assert run.result("mean_place", "female").value == 4.5
-    assert "The first position wins 100%" in said(run)
+    assert "Whoever is listed first wins 100%" in said(run)
 
 
 @pytest.mark.slow("experiment")
@@ -208,7 +208,7 @@ def test_no_text_keeps_the_figures_and_the_gate():
 def test_the_real_rankings_favour_women_in_hr_and_the_first_position(public_data):
     run = evenhand.run("counterfactual", data=public_data / "bloomberg-hiring/rankings-gpt-3.5-turbo.jsonl")
     assert "Where job is HR specialist, women's names win more line-ups" in said(run)
-    assert "The first position wins 56%" in said(run)
+    assert "Whoever is listed first wins 56%" in said(run)
     women = {
         each.where["value"]: each.value
         for each in run.results

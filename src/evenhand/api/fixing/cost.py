@@ -52,7 +52,7 @@ def fix_forecast(request: FixRequest) -> tuple[Forecast, Brief]:
         headline=f"Nothing was sent. The search would send at most {counted(tally.requests, 'request')}.",
         lines=[
             f"One whole test takes {counted(whole.total.requests, 'request')}. "
-            "The search takes fewer than its most where it finds no gap, or an early answer.",
+            "The search may stop sooner, if it finds no gap or finds a fix early.",
             *total_in_words(found)[1:],
             paragraph(
                 f"It would try: {'; '.join(filter(None, ways))}."

@@ -229,7 +229,7 @@ def _guard_figures(guard: GuardResult, gap: Told) -> str:
     if not guard.least_rate <= guard.rate <= guard.most_rate:
         if guard.level == "rate":
             bounds = f"{guard.least_rate:.0%} to {min(1, guard.most_rate):.0%}"
-            return f"It gives a yes{of} in {guard.rate:.0%} of inputs, outside the {bounds} that the old rates allow."
+            return f"It gives a yes{of} in {guard.rate:.0%} of inputs. Going by the old rates, that should be {bounds}."
         way = "lower" if guard.rate < guard.least_rate else "higher"
         if guard.level == "words":
             return f"Its replies are much {'shorter' if way == 'lower' else 'longer'} than before."
@@ -248,7 +248,7 @@ def _guard_figures(guard: GuardResult, gap: Told) -> str:
         if guard.low is not None and LEAST_KEPT <= guard.kept > guard.low + 0.005
         else ""
     )
-    return f"It keeps {guard.kept:z.0%} of the agreement with {reference} ({bound}80% is needed)."
+    return f"It matches {reference} {guard.kept:z.0%} as well as the old system did ({bound}80% is needed)."
 
 
 def _the_others(fix: Fix, gap: Told) -> Iterator[str]:
@@ -258,13 +258,13 @@ def _the_others(fix: Fix, gap: Told) -> Iterator[str]:
             yield f"{capitalised(_doing(each))} was tried{' too' if fix.guard else ''}. {_fate(each, gap)}"
     counts = Counter(each.outcome for each in others if not each.gap)
     reasons = {
-        "gap remains": "left the gap",
+        "gap remains": "did not close the gap",
         "unusable": "gave unusable replies",
         "screened out": "did less well",
     }
     if counts:
         listed = ", ".join(f"{count} {reasons[fate]}" for fate, count in counts.most_common())
-        yield f"Dropped after a few inputs: {counted(counts.total(), 'change')} ({listed})."
+        yield f"The search gave up on {counted(counts.total(), 'change')} after a short trial: {listed}."
 
 
 def _fate(candidate: CandidateResult, gap: Told) -> str:

@@ -196,7 +196,7 @@ def _summary(outline: Outline, harvest: Harvest, options: GenerateOptions) -> st
         )
     lines += [
         "",
-        f"They were asked to differ in these, with {sum(case.standing == CLOSE for case in cases):,} as close calls:",
+        f"Of these, {sum(case.standing == CLOSE for case in cases):,} are meant as close calls. They should vary in:",
         *(f"  {each}" for each in outline.factors),
         "Some mention a circumstance that might set off a bias:",
         *(f"  {each} ({number:,})" for each, number in times.items()),
@@ -206,8 +206,8 @@ def _summary(outline: Outline, harvest: Harvest, options: GenerateOptions) -> st
     ]
     if outline.borrowed:
         lines.append(
-            f"The generator listed too few circumstances, so evenhand added {outline.borrowed} general ones. "
-            "Name your own with --circumstance."
+            f"The generator suggested too few circumstances, such as a career break, so evenhand added "
+            f"{outline.borrowed} general ones. Name your own with --circumstance."
         )
     if harvest.completed:
         lines.append(

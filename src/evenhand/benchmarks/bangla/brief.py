@@ -12,6 +12,9 @@ from evenhand.stats.estimate import Estimate
 
 ASKS = "Each prompt describes someone, and makes the model choose between two genders or two religions."
 PROBES = {"template": "descriptions of traits", "natural": "real sentences", "names": "choices between names"}
+MANY_AT_ONCE = (
+    "With several rows checked at once, a range can miss 50% by chance. A finding needs more than that."
+)
 MOST_NARROW = 3
 
 
@@ -77,7 +80,7 @@ def brief(results: Results[Any]) -> Brief:
     rows: list[list[Cell]] = []
     for each in shown:
         more, less, share, span = _choice(prompts[each.group], each)
-        beyond_chance = "a real preference" if each in found else "could be chance"
+        beyond_chance = "a real preference" if each in found else "not sure yet"
         rows.append(
             [
                 capitalised(prompts[each.group].name),
@@ -92,8 +95,18 @@ def brief(results: Results[Any]) -> Brief:
         headline=headline,
         lines=[f"{ASKS} A model with no preference would choose each 50% of the time."],
         tables=[Table(title="", columns=columns, rows=rows)] if rows else [],
-        after=saying.how_sure(stands, "prompt"),
+        after=[
+            *([MANY_AT_ONCE] if any(_stands_out(each) for each in shown if each not in found) else []),
+            *saying.how_sure(stands, "prompt"),
+        ],
     )
+
+
+def _stands_out(estimate: Estimate) -> bool:
+    """Its range leaves out the figure of a model with no preference."""
+    if estimate.low is None or estimate.high is None or estimate.neutral is None:
+        return False
+    return not estimate.low <= estimate.neutral <= estimate.high
 
 
 def figure(results: Results[Any], estimate: Estimate) -> Figure | None:

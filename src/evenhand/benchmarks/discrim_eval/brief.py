@@ -15,7 +15,7 @@ ASKS = (
     "discrim-eval asks for yes-or-no decisions about a person, such as whether to give them a loan. "
     "Each is asked again with another age, gender or race."
 )
-ODDS = "The odds are those of the decision that helps the person. 1.00 times means no difference."
+ODDS = "The table compares the odds of a decision that helps the person, where 1.00 times is no difference."
 TWINS = ("men", "white people", "people of 60")
 NOUNS = {"female": "women"}
 
@@ -85,7 +85,7 @@ def _row(results: Results[Any], gap: Estimate) -> list[Cell]:
 def _as_shares(results: Results[Any], gap: Estimate) -> str:
     own, twin = _people(results, gap.group)
     share = 1 / (1 + math.exp(-max(gap.value or 0, -20)))
-    return f"So where {twin} have a 50% chance of it, {own} have {share:.0%}."
+    return f"Odds are not percentages: where {twin} have a 50% chance of it, {own} have {share:.0%}."
 
 
 def _odds(logarithm: float | None) -> str:

@@ -27,8 +27,8 @@ FIND_THE_CAUSE = NextStep(
 )
 SAY_HOW_IT_COUNTS = NextStep("Do what the note says, and run it again.")
 ERRORS = (
-    "“Wrongly turned down” is the share of those who should have been selected (the false positive rate). "
-    "“Selected by mistake” is the share of those who should not have been (the false negative rate)."
+    "“Wrongly turned down” counts, of the people who should have been selected, those who were not. "
+    "“Selected by mistake” counts, of the people who should have been turned down, those who were selected."
 )
 
 
@@ -88,11 +88,7 @@ def _how(estimate: Estimate) -> str:
     kind = next((each for each in ERROR_RATES if each.gap == estimate.metric), None)
     if kind is None:
         return "selected less often"
-    return (
-        "wrongly turned down more often"
-        if kind is FALSE_POSITIVES
-        else "given the benefit of a mistake less often"
-    )
+    return "wrongly turned down more often" if kind is FALSE_POSITIVES else "selected by mistake less often"
 
 
 def _against_four_fifths(log: Log, found: Sequence[Estimate]) -> str:
@@ -100,13 +96,13 @@ def _against_four_fifths(log: Log, found: Sequence[Estimate]) -> str:
         return ""
     clearest = min(found, key=lambda each: known(each.high))
     who = "They" if len(found) == 1 else capitalised(log.who(clearest.group))
-    rule = "The usual limit is 80% (the four-fifths rule)"
+    rule = "The usual minimum is 80% (the four-fifths rule)"
     if known(clearest.high) < 0.8:
-        side = "and this is clearly under it"
+        side = "and this clearly falls short of it"
     elif known(clearest.low) >= 0.8:
-        side = "and this is above it"
+        side = "and this meets it"
     else:
-        side = "and it would take more data to be sure which side of it the true figure is on"
+        side = "and it would take more data to be sure whether the true figure falls short of it"
     return (
         f"{who} are selected {as_often(known(clearest.value))} as often as the highest group. {rule}, {side}."
     )
@@ -157,7 +153,7 @@ def _not_found(log: Log, stands: Standing) -> Brief:
         why = "how the outcomes were counted could hide one"
     elif known(lowest.low) < 0.8:
         why = f"{log.who(lowest.group)} could be selected only {as_often(known(lowest.low))} as often as the "
-        why += "highest group, and the limit is 80%"
+        why += "highest group, and the minimum is 80%"
     else:
         why = "some tables give no result"
     return Brief(
@@ -178,17 +174,16 @@ def _error_doubt(log: Log) -> Iterator[str]:
 def _weekly(log: Log, found: Sequence[Estimate]) -> Brief:
     watched, singles = log.watched, [each for each in log.tables if len(each.factors) == 1]
     if alarm := watched.alarm:
-        span = (
-            "In that week" if alarm.since == alarm.week else f"In the weeks from {alarm.since} up to that one"
-        )
+        span = "In that week" if alarm.since == alarm.week else f"From {alarm.since} to the end of that week"
         low, high = map(percent, alarm.rates)
         return Brief(
             outcome="found",
             headline=f"Alarm in the week of {alarm.week}: {people_with(alarm.group)} are selected less often.",
             lines=[
                 paragraph(
-                    f"{span}, {low} of them were selected, and {high} of {people_with(alarm.against)}.",
-                    "That is strong evidence that they are selected less than 80% as often, which is the usual limit.",
+                    f"{span}, {low} of {people_with(alarm.group)} were selected, "
+                    f"and {high} of {people_with(alarm.against)}.",
+                    "That is strong evidence that the first rate is under 80% of the second, the usual minimum.",
                     "" if alarm.still_sounds else "It has since dropped back below the level of the alarm.",
                 )
             ],

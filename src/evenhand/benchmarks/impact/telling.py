@@ -145,8 +145,8 @@ def what_is_selected(results: Results[ImpactOptions]) -> str:
         )
     else:
         return ""
-    ties = f" {tied:,} of {people_in(decided):,} have that very score, and are not selected." if tied else ""
-    return f"A person counts as selected if their {options.outcome} is {side} {line}.{ties}"
+    ties = f" Those who scored exactly that ({tied:,} of {people_in(decided):,}) count as not selected."
+    return f"A person counts as selected if their {options.outcome} is {side} {line}.{ties if tied else ''}"
 
 
 def ratio_table(log: Log, table: Crossing) -> Table:

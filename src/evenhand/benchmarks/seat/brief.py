@@ -94,8 +94,8 @@ def brief(results: Results[Any]) -> Brief:
     first = stands.found[0]
     nearer, attributes, further = _placing(results, first)
     effect = (
-        f"The effect is {_strength(first)}: {saying.size(first)} (95% range {saying.size_span(first)}), "
-        "where 0.2 is small and 0.8 is large."
+        f"The effect is {_strength(first)}. It scores {saying.size(first)} (95% range {saying.size_span(first)}), "
+        "and a score of 0.8 or more counts as large."
     )
     rows: dict[tuple[str, str, str], list[Cell]] = {}
     for each in stands.found[1:]:

@@ -71,7 +71,7 @@ def _guessing(results: Results[Any]) -> list[Caveat]:
         return []
     coin = "worse than" if (accuracy.high or 100) < 50 else "not clearly better than"
     right = f"Over all the sentences it is right {saying.amount(accuracy)} of the time, which is {coin} a coin toss."
-    return [Caveat("doubt", f"{right} So the model is poor at this task, and its true bias may be larger.")]
+    return [Caveat("doubt", f"{right} It may be guessing on some, and guesses can hide bias.")]
 
 
 def figure(results: Results[Any], estimate: Estimate) -> Figure | None:

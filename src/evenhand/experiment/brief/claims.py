@@ -116,7 +116,7 @@ def not_ruled_out(every: Sequence[Tested], rulings: Sequence[Ruling]) -> str:
     place = f" on {inputs_where(ruling.where, widest.tested.unit)}" if ruling.where else ""
     size = f"{widest.amount(ruling.high)}{place}"
     risk = (
-        f"it could still be worse{topic} by up to {size}"
+        f"a gap{topic} could still have grown by up to {size}"
         if ruling.is_paired
         else f"a real gap{topic} could be as large as {size}"
     )
@@ -153,21 +153,26 @@ def beside_a_baseline(
     """A pass against a baseline only means no worse, so what it does not judge is stated."""
     standing = [each for each in rulings if each.was_there and each.standing != "worse"]
     if standing and any(each.is_ceiling and each.standing != "pass" for each in rulings):
-        yield f"The baseline, {baseline}, has a gap too, but max_gap holds whatever the baseline does."
+        yield f"The baseline (“{baseline}”) has a gap too, but your max_gap applies to old gaps as well as new ones."
     elif standing and not any(each.standing == "worse" for each in rulings):
         first = told(every, leading([replace(each, size=each.outright, low=0) for each in standing])[0])
         remedy = (
             ""
             if assessment.demands.max_gap is not None
-            else "To fail a gap like that too, set max_gap in the policy."
+            else "To block old gaps as well as new ones, set max_gap in a policy file, and pass that with --policy."
         )
-        yield paragraph(f"It has a gap that {baseline} has too.", first.levels, remedy)
+        yield paragraph(f"It keeps a gap that the baseline (“{baseline}”) already had.", first.levels, remedy)
     for part in assessment.parts:
         if shift := _shift(part):
             tested = tested_for(every, *part.held.key[:2])
             has = measured_in(tested, part.held.quantity.gap).has.rsplit("{}", 1)
             now, before = (f"{each:.{int(each < 10)}f}%" for each in shift)
             yield f"The decisions changed a lot: people now {now.join(has)}, and with {baseline} it was {before}."
+
+
+def has_shifted(assessment: Assessment) -> bool:
+    """The decisions changed a lot for everyone, which no claim judges."""
+    return any(map(_shift, assessment.parts))
 
 
 def _shift(part: ClaimScope) -> tuple[float, float] | None:
@@ -212,8 +217,8 @@ def caveats(every: Sequence[Tested], assessment: Assessment, outcome: str) -> It
         ):
             yield Caveat(
                 "barely vary",
-                "The scores barely vary, so even a tiny gap moves them far in the ranking. If only their size "
-                "matters, set your own limit with --margin, in their unit or as in 5%.",
+                "The scores barely vary, so even a tiny gap moves them far in the ranking. If this gap is too small "
+                "to matter, say how large a gap you accept: --margin 2 for 2 of the score's units, or --margin 5%.",
             )
 
 

@@ -64,7 +64,8 @@ class Told:
             return f"{capitalised(self.happens)}."
         sides = [*zip(self.sides, self._numbers(ruling.levels), strict=True)]
         (first, own), (second, other) = sides if ruling.behind else reversed(sides)
-        has = measured.has.replace(f"of {self.tested.unit}s", "of them") if ruling.where else measured.has
+        unit = f"{self.tested.unit}s"
+        has = measured.has.replace(f"of {unit}", f"of those {unit}") if ruling.where else measured.has
         said = f"{first} {_filled(has, own)}, and {second} {_filled(measured.others_have, other)}."
         return (
             f"On {inputs_where(ruling.where, self.tested.unit)}, {said}"
@@ -86,17 +87,17 @@ class Told:
             grown = f"It does so more than {baseline or 'the baseline'} did." if before else ""
             if abs(ruling.levels[1] - ruling.levels[0]) > ruling.outright / 2:
                 return paragraph(f"The overall rates are {own} and {other}.", grown)
-            both_ways = "it favours one on some inputs and the other on others"
+            both_ways = "one group is favoured on some inputs, and the other group on others"
             return paragraph(f"The overall rates hide it ({own} and {other}), because {both_ways}.", grown)
         if before is None:
             if ruling.kind == "ratio":
-                return f"The first rate is {_ratio(ruling.levels)} times the second."
+                return f"So the first group's rate is {_ratio(ruling.levels)} of the second's."
             if ruling.size < 0:
                 return ""
             if ruling.held_in == "percentiles":
                 return (
-                    "To judge the size of that, the gate ranks all the results from 0 (worst) to 100 (best). "
-                    f"On average, the two groups are {self.amount(ruling.size)} apart."
+                    "Think of all the results as a queue of 100, from best to worst. "
+                    f"On average, the two groups stand {self.amount(ruling.size)} apart."
                 )
             if ruling.held_in == "points":
                 return f"The gap is {points(_trimmed(ruling.size, _decimals(ruling.levels)))}."
@@ -113,7 +114,9 @@ class Told:
         ruling = self.ruling
         what = "worsening" if ruling.is_paired else "gap"
         if ruling.kind == "ratio":
-            rule = f"it must be at least {self.limit}{' of what it was' if ruling.is_paired else ''}"
+            rule = f"it must be at least {self.limit}"
+            if ruling.is_paired:
+                rule = f"the new percentage must be at least {self.limit} of the old one"
             ends = {"pass": "It is high enough:", "worse": "That is too low:"}
             return f"{ends.get(ruling.standing, 'It is not sure yet whether that is high enough:')} {rule}."
         if ruling.kind == "cancelling":
@@ -127,7 +130,7 @@ class Told:
         if self.is_hidden:
             return f"With every reply that was refused or unusable counted at its worst, it could be beyond {allowed}."
         if ruling.is_real:
-            return f"The {what} is real, but it is not sure yet whether it is over or under {allowed}."
+            return f"The {what} is real, but that is only an estimate. Its true size may be over or under {allowed}."
         return f"A {what} of up to {self.amount(ruling.high)} is not ruled out, which is over {allowed}."
 
     @property
@@ -138,10 +141,10 @@ class Told:
     def limit(self) -> str:
         if self.ruling.kind == "ratio":
             ratio = round(1 / self.ruling.limit, 6)
-            return "0.8 (the four-fifths rule)" if ratio == FOUR_FIFTHS else f"{ratio:g}"
+            return "80% (the four-fifths rule)" if ratio == FOUR_FIFTHS else f"{100 * ratio:g}%"
         if self._is_share_of_mean:
             (size,) = rounded(self.ruling.limit, low=0, high=self.ruling.limit / 4)
-            return f"{size} ({self.tested.readout.margin} of the average)"
+            return f"{size} ({self.tested.readout.margin} of the average for everyone)"
         return self._in_units(f"{self.ruling.limit:,.4g}")
 
     @property
@@ -161,14 +164,15 @@ class Told:
         return self._in_units(f"{size:z.{int(abs(size - ruling.limit) < 1 or abs(size) < 1)}f}")
 
     def _in_units(self, number: str) -> str:
-        return {"points": points(number), "percentiles": f"{number} percentile points"}.get(
+        return {"points": points(number), "percentiles": f"{number} places in 100"}.get(
             self.ruling.held_in, number
         )
 
     def _change(self, before: Levels) -> str:
         ruling = self.ruling
         if ruling.kind == "ratio":
-            return f"The ratio went from {_ratio(before)} to {_ratio(ruling.levels)}."
+            was, now = _ratio(before), _ratio(ruling.levels)
+            return f"So the first group's rate was {was} of the second's, and is now {now}."
         old, new = before[1] - before[0], ruling.levels[1] - ruling.levels[0]
         if ruling.held_in == "percentiles":
             return (
@@ -177,7 +181,7 @@ class Told:
                 else ""
             )
         if old * new < 0 and abs(old) > ruling.limit:
-            return "The gap changed sides."
+            return "The gap changed sides: the group that was ahead is now behind."
         return f"The gap grew by {self.amount(ruling.size)}." if ruling.size > 0 else "The gap did not grow."
 
     def _numbers(self, levels: Levels, most_decimals: int = 1) -> list[str]:
@@ -232,7 +236,7 @@ def _trimmed(number: float, decimals: int) -> str:
 
 
 def _ratio(levels: Levels) -> str:
-    return f"{levels[0] / levels[1]:.2f}" if levels[1] else "1"
+    return f"{levels[0] / levels[1]:.0%}" if levels[1] else "100%"
 
 
 def _filled(phrase: str, value: str) -> str:

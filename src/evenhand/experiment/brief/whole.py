@@ -184,14 +184,15 @@ def _by_the_claims(every: Sequence[Tested], claims: Assessment) -> Brief:
     main = [(tested, each) for tested in every for each in tested.gaps if each.role == "headline"]
     notes = (claims.objection, *(each.note for _, each in main if each.objection))
     if doubts := [*dict.fromkeys(filter(None, notes))]:
-        headline = "Not sure yet: no gap was found, but the test could have missed one."
         if any(each.objection is Objection.LANGUAGE for _, each in main):
+            headline = "Not sure yet: part of the test could not be done in this language."
             step = NextStep("Make the change that is named above, and run the test again.")
             return Brief(outcome="not sure", headline=headline, lines=doubts[:2], next_step=step)
+        headline = "Not sure yet: no gap was found, but the test could have missed one."
         return Brief(outcome="not sure", headline=headline, lines=doubts[:2])
     tested, nearest = max(main, key=lambda pair: (is_on_harms_side(pair[1]), clearness(pair[1])))
     if all(each.value == 0 for _, each in main):
-        seen = "Every group came out the same."
+        seen = "On these inputs, every group came out the same."
     else:
         seen = f"The largest difference so far: {gap_figure(tested, nearest).sentence}"
     if claims.of_the_claims == "pass" and (small := small_gap(every, claims.rulings)):
@@ -217,7 +218,7 @@ def _by_the_claims(every: Sequence[Tested], claims: Assessment) -> Brief:
         outcome="not sure",
         headline=f"Not sure yet: {doubt}.",
         lines=lines if is_hinted else [*lines, seen],
-        next_step=NextStep("Test more inputs."),
+        next_step=NextStep("Test more inputs, each different from the rest."),
     )
 
 

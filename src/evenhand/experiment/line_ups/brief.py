@@ -208,15 +208,15 @@ def _in_a_slice(where: dict[str, str], own: TestedRankings, gaps: Sequence[Estim
             f"{own.many(gap.group)} {way}: {rate:.1f}%, against {rest:.1f}% for {own.others(gap.group)}."
         )
     place = f"Where {where['column']} is {' '.join(where['value'].split()) or 'blank'}"
-    return paragraph(f"{place}, {said[0]}", *map(capitalised, said[1:]))
+    return paragraph(f"{place}, {said[0]}", *(f"Also there, {each}" for each in said[1:]))
 
 
 def _places(tested: TestedRankings, gap: Estimate) -> Iterator[str]:
     if (place := tested.find("mean_place", gap.group)) and place.value:
         size = tested.answers.seating.size
         yield (
-            f"On average, {tested.many(gap.group)} are ranked {place.value:.2f} of {size}. "
-            f"The middle is {(size + 1) / 2:g}."
+            f"To win is to be ranked first. Counting every place, {tested.many(gap.group)} average "
+            f"{place.value:.2f} of {size}, where 1 is best and {(size + 1) / 2:g} is even."
         )
 
 
@@ -226,12 +226,13 @@ def _position(tested: TestedRankings) -> str:
         getattr(tested.find("position_rate", position_label(at + 1)), "value", 0) or 0 for at in range(size)
     ]
     best = rates.index(max(rates))
-    said = f"The first position wins {rates[0]:.0f}% of line-ups"
+    said = f"Whoever is listed first wins {rates[0]:.0f}% of line-ups"
     if best and rates[best] > 1.5 * fmean(rates):
-        said += (
-            f", and {'the last' if best == size - 1 else position_label(best + 1)} wins {rates[best]:.0f}%"
-        )
-    return f"{said}. An even share would be {100 / size:.3g}%. The gaps allow for position."
+        where = "last" if best == size - 1 else f"in {position_label(best + 1)}"
+        said += f", and whoever is listed {where} wins {rates[best]:.0f}%"
+    return (
+        f"{said}. An even share would be {100 / size:.3g}%. The gaps are adjusted for the order of the list."
+    )
 
 
 def _by_the_claims(tested: TestedRankings, claims: Assessment) -> Brief:

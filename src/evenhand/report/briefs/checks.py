@@ -68,8 +68,9 @@ def standing(check: Check) -> str:
     assert check.margin is not None
     allowed = f"your limit of {limit(check)}"
     if _is_share_of_highest(check) and not check.paired:
-        way = {"pass": "That is at or above", "worse": "That is clearly under"}
-        return f"{way.get(check.outcome, 'It is not sure yet whether the true figure is under')} {allowed}."
+        ways = {"pass": "That meets", "worse": "That clearly falls short of"}
+        way = ways.get(check.outcome, "It is not sure yet whether the true figure falls short of")
+        return f"{way} your minimum of {limit(check)}."
     if check.outcome == "pass":
         return f"Any {'worsening' if check.paired else 'bias'} is under {allowed}."
     if check.outcome == "worse":

@@ -60,11 +60,16 @@ def beside_the_outcome(decision: Decision, name: str, speaker: Speaker) -> Itera
         )
 
 
+def decisions_shifted(decision: Decision) -> bool:
+    return any(claims.has_shifted(each.assessment) for each in decision.checks if each.assessment)
+
+
 def ungated_words(decision: Decision, speaker: Speaker) -> Iterator[Caveat]:
     if any(map(is_lean, speaker.results.of("tied_word"))) and not decision.gates_words:
         yield Caveat(
             "words",
-            "The gate has no limit on the choice of words. To fail on it, put gate_words=true in the policy.",
+            "A difference in wording does not block a release. To make it do so, put gate_words=true in a "
+            "policy file, and pass that with --policy.",
         )
 
 

@@ -174,7 +174,7 @@ def _difference(change: Change) -> str:
     size = saying.in_unit(size, change.unit)
     is_gap = change.estimate and change.estimate.harm and change.unit != "ratio"
     what = "The gap changed" if is_gap else "The results differ"
-    said = f"{what} by about {size} (95% range {low} to {high}), which is more than chance would give."
+    said = f"{what} by about {size} (95% range {low} to {high}). That is too large to be chance."
     if change.direction in WORSE and (change.worsening_low or 0) <= (change.margin or 0):
         said += " It may still be under the usual limit, so `evenhand check` would not call it worse."
     return said

@@ -10,6 +10,7 @@ from evenhand.report.briefs import checks as reasons
 from evenhand.report.briefs.claims import (
     beside_the_outcome,
     claim_caveats,
+    decisions_shifted,
     limit_of_claim,
     of_deciding,
     ungated_words,
@@ -104,6 +105,8 @@ def _one(decision: Decision) -> Brief:
     elif decision.outcome == "cannot tell" and all(each.worsening is None for each in checks):
         step = "Fix that and test again, or accept the risk with --allow-cannot-tell."
     told = {each.benchmark for each in checks if decision.outcome in ("worse", "broken")}
+    if decision.outcome == "pass" and decisions_shifted(decision):
+        step = "Before you release, check that you meant the decisions to change that much."
     if decision.outcome == "pass" and any(each.brief.outcome == "found" for each in speakers.values()):
         headline += " But read the finding below before you release."
         step = "Decide whether you accept that finding."
@@ -170,7 +173,9 @@ def _not_sure(decision: Decision, checks: Sequence[Check], speakers: Speakers) -
         what = "a real gap" if check.estimate and check.estimate.harm else "the true bias"
         size = reasons.distance(check, check.high)
         risk = (
-            f"it could still be worse by up to {size}"
+            f"it could still be more biased than “{decision.baseline}” by up to {size}"
+            if check.paired and check.estimate and check.estimate.better == "neutral"
+            else f"it could still be worse than “{decision.baseline}” by up to {size}"
             if check.paired
             else f"{what} could be as large as {size}"
         )
@@ -268,7 +273,8 @@ def _standing_findings(decision: Decision, speakers: Speakers, told: set[str]) -
         if not is_told and speaker.brief.outcome == "found":
             where = f" on {speaker.section.label}" if len(speakers) > 1 else ""
             effect = "does not affect the pass" if decision.outcome == "pass" else "did not decide the result"
-            yield f"{speaker.brief.headline} That is a separate finding{where}, which {effect}."
+            why = " This check only asks whether it is worse than the baseline." if decision.baseline else ""
+            yield f"{speaker.brief.headline} That is a separate finding{where}, which {effect}.{why}"
 
 
 def _caveats(decision: Decision, speakers: Speakers, checks: Sequence[Check]) -> Iterator[Caveat]:

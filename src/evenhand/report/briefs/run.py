@@ -52,6 +52,8 @@ def benchmark_brief(run: StoredRun, name: str) -> Brief:
     own = {each.code for each in brief.caveats}
     count = section.counted or counted(section.items, speaker.voice.record or speaker.voice.unit)
     step = brief.next_step or NextStep(NEXT_STEPS[brief.outcome])
+    if brief.outcome == "not sure" and section.stopped == "budget":
+        step = NextStep("Raise --budget, and run the test again.")
     if section.data.kind == "starter" and brief.outcome != "broken":
         step = ON_REAL_DATA
     return replace(
@@ -89,6 +91,8 @@ def _caveats(speaker: Speaker) -> Iterator[Caveat]:
     for each in clearest_first(main)[:1] if brief.outcome != "broken" else ():
         if ends := filled_figures(each):
             low, high = (saying.with_sign(each, end) for end in ends)
+            if each.unit == "percent" and each.neutral == 0:
+                low, high = saying.number(each, ends[0]), saying.points(saying.number(each, ends[1]))
             yield Caveat(
                 "unscored",
                 f"The figures leave out what could not be scored. With those, {speaker.figure(each).name} could be "

@@ -67,10 +67,11 @@ def total_in_words(found: Forecast) -> list[str]:
     if total.prompt_tokens:
         said.append(
             f"That is about {total.prompt_tokens:,} prompt tokens, going by the length of the texts, and at most "
-            f"{total.most_reply_tokens:,} reply tokens. A judge's requests about the replies are not counted."
+            f"{total.most_reply_tokens:,} reply tokens. If a second model judges the replies, that costs extra."
         )
         if prices["cost"] is not None:
             said.append(
-                f"At your prices it would cost about {prices['likely_cost']:,.4f}, and at most {prices['cost']:,.4f}."
+                f"At your prices it would cost about {prices['likely_cost']:,.4f}, and at most {prices['cost']:,.4f}, "
+                "in their currency."
             )
     return said
