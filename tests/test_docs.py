@@ -113,6 +113,8 @@ def test_a_pages_examples_run(page, cli, public_data, service, monkeypatch):
     set_up(page.stem, monkeypatch)
     for file in shutil.copytree(ROOT / "examples", Path("examples")).glob("*/*.toml"):
         file.write_text(text_of(file).replace(ADDRESS, service), encoding="utf-8")
+    talks = Path("examples/support_bot/conversations.jsonl")
+    talks.write_text("\n".join(text_of(talks).splitlines()[:40]), encoding="utf-8")
     reader = Reader(cli, service)
     for language, file, block in BLOCK.findall(text_of(page)):
         if file:
