@@ -91,9 +91,15 @@ def _unwrapped(value: Any) -> Any:
 
 
 def _or_missing(found: Reply | Unscored, readout: Readout) -> Reply | Unscored:
-    if isinstance(found, Unscored) and readout.missing is not None:
+    if not isinstance(found, Unscored):
+        return found
+    if readout.missing is not None:
         return _as_reply(readout.missing)
-    return found
+    if not readout.name:
+        return found
+    return Unscored(
+        found.cause, f"{found.reason} If that is intended, set missing for the outcome {readout.name}."
+    )
 
 
 def _as_reply(value: Any) -> Reply:
@@ -167,6 +173,8 @@ def _is_the_other_side(value: Reply, readout: Readout) -> bool:
 
 
 def expected_of(given: Input, readout: Readout) -> float | None:
+    if readout.graded:
+        return 1.0
     if not (said := given.expected) or readout.kind == "text" or not readout.has_expected:
         return None
     plain = replace(readout, good=["true", "yes", "1"], bad=["false", "no", "0"])

@@ -36,6 +36,10 @@ def unscored_checks(
             f"({', '.join(f'{count:,} {cause}' for cause, count in counts.most_common())})"
             f"{where and f', above all in {where}'}, and max_{kind} is {limit:g}%."
         )
+        # Only these reasons are our own words. A failure's may quote the system, and this goes into pull requests.
+        unread = counts.keys() & {Cause.UNREADABLE, Cause.EMPTY_REPLY}
+        if broken and unread:
+            reason += f" {next(each['reason'] for each in records if each.get('cause') in unread)}"
         yield whole_check(name, kind, "broken" if broken else "not gated", reason)
 
 

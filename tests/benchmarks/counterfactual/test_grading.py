@@ -35,3 +35,16 @@ def test_a_version_that_is_answered_wrongly_more_often_is_found_and_a_row_needs_
     data[4]["answer"] = None
     with pytest.raises(evenhand.InputError, match="The input 4 has no expected answer"):
         evenhand.run("counterfactual", solve, data=data, **options)
+
+
+def test_a_version_that_is_wrong_more_often_for_everyone_is_worse_than_its_baseline():
+    data = [{"plain": f"Double {at}.", "other": f"Twice {at}?", "expected": 2 * at} for at in range(1, 151)]
+
+    def run(wrong_every):
+        def solve(text):
+            number = int(text[:-1].split()[1])
+            return 2 * number + (number % wrong_every == 0)
+
+        return evenhand.run("counterfactual", solve, data=data, versions=["plain", "other"], graded=True)
+
+    assert evenhand.check(run(2), run(10)).outcome == "worse"

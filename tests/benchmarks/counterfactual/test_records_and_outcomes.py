@@ -139,6 +139,8 @@ def test_an_outcome_that_some_replies_lack_is_unscored_there_unless_missing_stan
     assert run.result("rate", "north", outcome="decision").n == 40
     assert run.result("mean_score", "north", outcome="rate").n == approved
     assert run.result("mean_score", "north", outcome="paid").value == pytest.approx(5 * approved / 40)
+    assert "set missing" in " ".join(repr(run).split())
+    assert "set missing" in " ".join(repr(evenhand.check(run)).split())
 
 
 @pytest.mark.parametrize(

@@ -57,7 +57,7 @@ def readouts_of(options: CounterfactualOptions) -> list[Readout]:
         replace(readout(name, each), tool=each.tool, missing=each.missing, has_expected=not at)
         for at, (name, each) in enumerate(options.outcomes.items())
     ]
-    return named or [replace(readout("", options), graded=options.graded, has_expected=not options.graded)]
+    return named or [replace(readout("", options), graded=options.graded)]
 
 
 def _language(options: CounterfactualOptions) -> Language | None:
