@@ -1,7 +1,7 @@
 """Hold outcomes to their claims: each is shown, shown false, or still open."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import groupby
 from typing import Literal
@@ -33,12 +33,30 @@ class Evidence:
     error: Numbers
     worst: Numbers
     """The mean with every missing answer at its worst."""
-    upper: Numbers
-    """The bound over blocks that a pass must also keep under the limit."""
+    worst_error: Numbers
+    top: Numbers
     blocks: Codes
     """How many, by way."""
     won: NDArray[np.bool_]
     """The bets have shown it, at this input or an earlier one."""
+    has_gap: bool = False
+    """Some pair of groups in the same table differs beyond chance."""
+
+    @cached_property
+    def upper(self) -> Numbers:
+        """The bound over blocks that a pass must also keep under the limit."""
+        return np.minimum(self.worst + self.confirming_values(self.blocks) * self.worst_error, self.top)
+
+    def confirming_values(self, blocks: Codes) -> Numbers:
+        """The bets take the names as given, so a pass also needs a bound over blocks, each of which has its own.
+
+        With many blocks of yes or no, the names are a small part of the error, and a milder bound does. A gap that
+        is real gets a stricter one, since only such a system can be at its limit.
+        """
+        if self.has_gap:
+            return critical_values(blocks, ALPHA / 10)
+        is_mild = (blocks[:, None] >= ENOUGH_BLOCKS) & self.new.is_yes_or_no
+        return np.where(is_mild, critical_values(blocks, 2 * ALPHA), critical_values(blocks, ALPHA))
 
     @cached_property
     def shown(self) -> NDArray[np.bool_]:
@@ -83,7 +101,10 @@ class Evidence:
 def weigh(claims: Sequence[Claim], new: Outcomes, base: Outcomes | None = None) -> list[Evidence]:
     if base is not None and np.isnan(base.means).all():
         base = None
-    return [_evidence(part, new, base) for part in _parts(claims, max(8, MOST_TERMS // len(new)))]
+    evidence = [_evidence(part, new, base) for part in _parts(claims, max(8, MOST_TERMS // len(new)))]
+    pairs = [each for each in evidence if each.claims[0].kind == "pair"]
+    has_gap = any((each.lower(alpha_of_each(pairs)).min(0) > 0).any() for each in pairs)
+    return [replace(each, has_gap=has_gap) for each in evidence]
 
 
 def alpha_of_each(evidence: Sequence[Evidence], alpha: float = ALPHA) -> float:
@@ -107,15 +128,6 @@ def critical_values(blocks: Codes, alpha: float) -> Numbers:
     return np.array([[critical_value(count - 1, alpha) if count > 1 else 1e9] for count in blocks])
 
 
-def confirming_values(outcomes: Outcomes, blocks: Codes) -> Numbers:
-    """The bets take the names as given, so a pass also needs a bound over blocks, each of which has its own.
-
-    With many blocks of yes or no, the names are a small part of the error, and a milder bound does.
-    """
-    is_mild = (blocks[:, None] >= ENOUGH_BLOCKS) & outcomes.is_yes_or_no
-    return np.where(is_mild, critical_values(blocks, 2 * ALPHA), critical_values(blocks, ALPHA))
-
-
 def _parts(claims: Sequence[Claim], most: int) -> Iterator[list[Claim]]:
     for _, alike in groupby(claims, lambda each: (each.kind, len(each.subject.pairs))):
         own = list(alike)
@@ -126,9 +138,8 @@ def _evidence(claims: Sequence[Claim], new: Outcomes, base: Outcomes | None) -> 
     terms, limits = terms_of(claims, new, base), np.array([each.limit for each in claims])
     mean, error, blocks = _over_blocks(terms.value, terms.known, new.blocks, new.grain)
     worst, worst_error, _ = _over_blocks(terms.worst, terms.known, new.blocks)
-    upper = worst + confirming_values(new, blocks) * worst_error
     won = is_shown(terms.by_cluster(new.clusters), limits)
-    return Evidence(claims, new, base, mean, error, worst, np.minimum(upper, terms.top), blocks, won)
+    return Evidence(claims, new, base, mean, error, worst, worst_error, terms.top, blocks, won)
 
 
 def _over_blocks(

@@ -12,7 +12,6 @@ from evenhand.stats.claim_tests import (
     ENOUGH_BLOCKS,
     Evidence,
     alpha_of_each,
-    confirming_values,
     critical_values,
 )
 from evenhand.stats.sample import Numbers
@@ -109,7 +108,7 @@ def _ends(outlook: _Outlook, growth: float, alpha: float) -> tuple[NDArray[np.bo
         evidence.blocks,
         np.minimum(ENOUGH_BLOCKS, steps[:, 0]).astype(int),
     )
-    shown &= confirming_values(evidence.new, blocks) * error <= seen_room
+    shown &= evidence.confirming_values(blocks) * error <= seen_room
     shown |= outlook.loss <= 1e-9
     false = seen - critical_values(blocks, alpha) * error > evidence.limits
     return np.all(np.any(shown, axis=1), axis=1), np.any(np.all(false, axis=1), axis=1)
