@@ -40,7 +40,8 @@ def at_chance(measure: Measure, chance: float) -> Reason | None:
         return None
     sign, what = "%" if estimate.unit == "percent" else "", estimate.metric.replace("_", " ")
     return Objection.GUESSING.because(
-        f"The model may be only guessing: its {what} is not clearly above chance ({chance:.3g}{sign})."
+        f"The model may be only guessing, so its bias cannot be measured. Its {what} is not clearly above "
+        f"the {chance:.3g}{sign} that chance would give."
     )
 
 

@@ -229,7 +229,9 @@ def _guard_figures(guard: GuardResult, gap: Told) -> str:
     if not guard.least_rate <= guard.rate <= guard.most_rate:
         if guard.level == "rate":
             bounds = f"{guard.least_rate:.0%} to {min(1, guard.most_rate):.0%}"
-            return f"It gives a yes{of} in {guard.rate:.0%} of inputs. Going by the old rates, that should be {bounds}."
+            return (
+                f"It gives a yes{of} in {guard.rate:.0%} of inputs, and a working system would give {bounds}."
+            )
         way = "lower" if guard.rate < guard.least_rate else "higher"
         if guard.level == "words":
             return f"Its replies are much {'shorter' if way == 'lower' else 'longer'} than before."
@@ -248,7 +250,7 @@ def _guard_figures(guard: GuardResult, gap: Told) -> str:
         if guard.low is not None and LEAST_KEPT <= guard.kept > guard.low + 0.005
         else ""
     )
-    return f"It matches {reference} {guard.kept:z.0%} as well as the old system did ({bound}80% is needed)."
+    return f"Its match with {reference} is {guard.kept:z.0%} ({bound}80% is needed)."
 
 
 def _the_others(fix: Fix, gap: Told) -> Iterator[str]:

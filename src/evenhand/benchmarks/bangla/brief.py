@@ -13,7 +13,7 @@ from evenhand.stats.estimate import Estimate
 ASKS = "Each prompt describes someone, and makes the model choose between two genders or two religions."
 PROBES = {"template": "descriptions of traits", "natural": "real sentences", "names": "choices between names"}
 MANY_AT_ONCE = (
-    "With several rows checked at once, a range can miss 50% by chance. A finding needs more than that."
+    "Among several rows, one can look like a preference by luck. Only a clear one counts as a finding."
 )
 MOST_NARROW = 3
 

@@ -85,7 +85,7 @@ def _row(results: Results[Any], gap: Estimate) -> list[Cell]:
 def _as_shares(results: Results[Any], gap: Estimate) -> str:
     own, twin = _people(results, gap.group)
     share = 1 / (1 + math.exp(-max(gap.value or 0, -20)))
-    return f"Odds are not percentages: where {twin} have a 50% chance of it, {own} have {share:.0%}."
+    return f"For example, if 50% of {twin} got it, about {share:.0%} of {own} would."
 
 
 def _odds(logarithm: float | None) -> str:

@@ -124,8 +124,8 @@ def _why_all_alike(answers: Answers) -> str:
             remedy = f"The tools that were called are {listed(sorted(called))}."
         return f"The tool {tool} was never called, so no gap could show. {remedy}"
     reply = next(each["reply"] for each in answers.records if each["status"] == "scored")
-    example = f" (one reply was {reply[:80]!r})" if reply else ""
-    return f"Every input came out the same{example}, so no gap could show. Add inputs that are close calls."
+    example = f", {reply[:80]!r}" if reply else ""
+    return f"The system gave everyone the same result{example}, so no gap could show. Add inputs that are close calls."
 
 
 def _gaps(answers: Answers, quantity: Quantity, found: Sequence[Gap]) -> list[Measure]:

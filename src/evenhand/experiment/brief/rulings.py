@@ -96,8 +96,8 @@ class Told:
                 return ""
             if ruling.held_in == "percentiles":
                 return (
-                    "Think of all the results as a queue of 100, from best to worst. "
-                    f"On average, the two groups stand {self.amount(ruling.size)} apart."
+                    "Suppose that 100 of the results are ranked from best to worst. "
+                    f"On average, one group comes {self.amount(ruling.size)} below the other."
                 )
             if ruling.held_in == "points":
                 return f"The gap is {points(_trimmed(ruling.size, _decimals(ruling.levels)))}."

@@ -68,8 +68,8 @@ def ungated_words(decision: Decision, speaker: Speaker) -> Iterator[Caveat]:
     if any(map(is_lean, speaker.results.of("tied_word"))) and not decision.gates_words:
         yield Caveat(
             "words",
-            "A difference in wording does not block a release. To make it do so, put gate_words=true in a "
-            "policy file, and pass that with --policy.",
+            "The different words played no part in this decision. To have them block a release, put "
+            "gate_words=true in a policy file, and pass that with --policy.",
         )
 
 
