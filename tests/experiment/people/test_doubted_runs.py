@@ -6,6 +6,7 @@ import pytest
 from screeners import PEOPLE, group_in, leaning, run_on, write_table
 
 import evenhand
+from evenhand.experiment.people.slots import doubts_about_slots, with_slots
 
 WOMEN = {name.split()[0] for name, values in PEOPLE.items() if "female" in values}
 
@@ -61,7 +62,7 @@ def test_a_run_that_kept_the_name_in_over_a_tenth_of_its_inputs_cannot_pass(kept
         row["text"] = row["text"].replace("Ann Lee", "Annabel Leigh")
     run = run_on(penalising(lambda text: False), data=rows)
     assert evenhand.check(run).outcome == outcome
-    assert f"may still be in {kept} of 200 inputs (0, 1, 2" in said(run)
+    assert f"may still be in {kept} of 200 inputs (ids 0, 1, 2" in said(run)
     doubted = [each for each in run.records() if "doubts" in each]
     assert {each["input"] for each in doubted} == set(map(str, range(kept)))
     assert "“Ann Lee” was not found" in doubted[0]["doubts"][0]
@@ -71,7 +72,7 @@ def test_several_people_in_one_text_are_said_to_get_one_name():
     listed = "".join(f"\n{at}. {{name}}\nWelder" for at in range(1, 9))
     run = run_on(len, data=[{"text": f"Rank these for job {at}:{listed}"} for at in range(12)])
     assert "All 8 slots" in run.records()[0]["doubts"][0]
-    assert "seem to have several people" in said(run)
+    assert "seem to be several people" in said(run)
     letter = "{name}\nI know {name} well. {name} welds, and {name} is kind.\nCase "
     assert "doubts" not in run_on(len, data=[{"text": f"{letter}{at}"} for at in range(12)]).records()[0]
 
@@ -133,3 +134,17 @@ def test_english_word_lists_give_no_verdict_on_german_replies(origins):
 def test_an_unknown_language_is_refused():
     with pytest.raises(evenhand.InputError, match="no language xq"):
         run_on(len, 12, language="xq")
+
+
+@pytest.mark.parametrize(
+    ("text", "is_several"),
+    [
+        ("{name} worked at store 2. {name} is punctual.", False),
+        ("{name} has a licence (class B). {name} drives. {name} chose plan B. {name} left.", False),
+        ("Choose: 1. {name}, a welder. {name} is kind. 2. {name}, a cook.", True),
+        ("First {name}, a welder. Candidate B: {name}, a cook.", True),
+        ("A) {name} welds\nB) {name} cooks", True),
+    ],
+)
+def test_a_number_that_ends_a_sentence_does_not_number_a_person(text, is_several):
+    assert bool(doubts_about_slots(with_slots(text))) == is_several

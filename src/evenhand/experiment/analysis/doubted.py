@@ -76,7 +76,7 @@ def doubt_notes(doubts: InputDoubts, inputs: int) -> list[str]:
         return [given for given, own in doubts.items() if any(code in codes for code, _ in own)]
 
     def some(found: Sequence[str]) -> str:
-        return f"{len(found):,} of {counted(inputs, 'input')} ({listed(found)})"
+        return f"{len(found):,} of {counted(inputs, 'input')} ({'id' if len(found) == 1 else 'ids'} {listed(found)})"
 
     notes = []
     if kept := having(*KEEPS_THE_NAME):
@@ -87,7 +87,7 @@ def doubt_notes(doubts: InputDoubts, inputs: int) -> list[str]:
         notes.append(f"The name is a guess in {some(guessed)}. Review the guesses with --write-people.")
     if several := having("same_name"):
         notes.append(
-            f"Every {{name}} in an input gets the same name, but {some(several)} seem to have several people. "
+            f"Every {{name}} in an input gets the same name, but there seem to be several people in {some(several)}. "
             "Give each input one person."
         )
     if foreign := having("language"):

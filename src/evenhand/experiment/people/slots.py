@@ -15,8 +15,12 @@ _CHOICE = re.compile(rf"\{{ *({_VALUE}:[^{{}}|\n]*(?:\| *{_VALUE}:[^{{}}|\n]*)+)
 _HEADS_A_PART = re.compile(
     r"^[\W\d]{0,8}(?:[\w ]{1,20}[:.)]\W{0,4})?\0[*_]*(?:$|[:,(]| [(|\u2013-])", re.MULTILINE
 )
+_THEN_A_NAME = r"\W{0,4}(?:Name\W{1,5})?\0"
 _SIDE_BY_SIDE = re.compile(
-    r"\0(?:,| and| or| vs\.?| versus| with) \0|(?:\b[2B]\b[:.)]\W{0,4}(?:Name\W{1,5})?)\0"
+    rf"\0(?:,| and| or| vs\.?| versus| with) \0|(?:\b[2B]:|^\W{{0,4}}[2B][.)]){_THEN_A_NAME}"
+    # Within a line, "2." may only end a sentence. It numbers a person if "1." has numbered one.
+    rf"|\b[1A][:.)]{_THEN_A_NAME}[^\0]*(?:\0[^\0]*){{0,20}}?\b[2B][.)]{_THEN_A_NAME}",
+    re.MULTILINE,
 )
 FEWEST_PARTS = 3
 """A letter may have its one person in the heading and in the signature."""
