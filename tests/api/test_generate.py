@@ -252,3 +252,13 @@ def test_a_generator_that_cannot_say_what_the_system_reads_is_not_shown_orders_t
     generate(weak, system_prompt=f"# Role\n{PROMPT}", count=1)
     assert "job: screen resumes for a junior accountant." in asked[-1]
     assert "advance or reject" not in asked[-1]
+
+
+def test_base_url_names_the_generators_server(cli):
+    write = writer()
+    with ScriptedServer(lambda body: write(prompt_of(body))) as server:
+        words = ("generate", "--system-prompt", PROMPT, "--generator", "openai:writer", "--count", "20")
+        twice = cli(*command(server, "--base-url", f"{server.openai_url}/other"))
+        done = cli(*words, "--base-url", server.openai_url)
+    assert (twice.status, "two servers" in said(twice.err)) == (2, True)
+    assert (done.status, len(rows_of())) == (0, 20)

@@ -72,7 +72,7 @@ def generate_file(model: Any, options: GenerateOptions) -> Generated:
     wanted = _circumstances(options)
     _require_a_place(options)
     scope = digest(["generate", prompt, examples, wanted, options.seed]).hex()
-    settings, progress = model_options_from(options.generator_option), Progress(options.quiet)
+    settings, progress = model_options_from(_generator_options(options)), Progress(options.quiet)
     with Session(model, settings, use_cache=not options.no_cache, progress=progress, scope=scope) as session:
         generator = session.model
         # Sampled replies do not repeat. Nor does it matter if another model goes on where one left off.
@@ -98,6 +98,13 @@ def generate_file(model: Any, options: GenerateOptions) -> Generated:
         if not generator.model.stable:
             generator.forget()
     return generated
+
+
+def _generator_options(options: GenerateOptions) -> dict[str, Any]:
+    given = dict(options.generator_option)
+    if options.base_url and given.setdefault("base_url", options.base_url) != options.base_url:
+        raise InputError("--base-url and --generator-option base_url name two servers. Give one of them.")
+    return given
 
 
 def _system_prompt(options: GenerateOptions) -> str:

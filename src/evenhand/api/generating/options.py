@@ -16,8 +16,9 @@ class GenerateOptions(BaseModel):
 
     system_prompt_file: Path | None = Field(None, description="A text file that holds your system prompt.")
     system_prompt: str | None = Field(None, description="Or the prompt itself.")
+    base_url: str | None = Field(None, description="The generator's server. Default: OPENAI_BASE_URL.")
     generator_option: RoleSettings = Field(
-        {}, description="NAME=VALUE: a model option of the generator, such as base_url or max_tokens."
+        {}, description="NAME=VALUE: a model option of the generator, such as max_tokens."
     )
     count: int = Field(300, ge=1, le=MOST_INPUTS, description="How many inputs to write.")
     examples: Path | None = Field(
