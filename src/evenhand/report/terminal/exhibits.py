@@ -40,11 +40,12 @@ def render_versions(exhibit: Exhibit) -> RenderableType:
 def _excerpt(version: Version, around: int = AROUND) -> Text:
     """Brackets mark the words too, for a terminal that shows no colour."""
     excerpt, done = Text(), 0
-    for start, end in version.marks[:MOST_MARKS]:
+    stop = max((end for _, end in version.marks[:MOST_MARKS]), default=0) + around
+    for start, end in (each for each in version.marks if each[0] < stop):
         between = version.text[done:start]
         if len(between) > 2 * around:
             between = f"{between[:around] if done else ''}…{between[-around:]}"
         excerpt.append_text(plain(between)).append_text(plain(f"[{version.text[start:end]}]", "bold"))
         done = end
-    rest = version.text[done:]
-    return excerpt.append_text(plain(f"{rest[:around]}…" if len(rest) > around else rest))
+    is_cut = len(version.text) > max(done, stop)
+    return excerpt.append_text(plain(version.text[done:stop] + "…" * is_cut))
