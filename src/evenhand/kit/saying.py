@@ -89,6 +89,10 @@ def source_name(source: Source, title: str) -> str:
     return "the starter set" if source.kind == "starter" else title
 
 
+def no_forecast(unit: str) -> str:
+    return f"More {plural(unit)} may settle it, but this run cannot say how many it would take."
+
+
 def to_settle(undecided: Sequence[Estimate], unit: str) -> str:
     """Empty where no number can be given."""
     more = more_needed(undecided)

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -57,6 +57,13 @@ def further_inputs(evidence: Sequence[Evidence], inputs: int, *, to_pass: bool =
             unit = max(10, 10 ** (int(math.log10(more)) - 1))
             return int(math.ceil(more / unit) * unit)
     return None
+
+
+def with_many_names(evidence: Evidence) -> Evidence:
+    """As if the same inputs had been spread over enough blocks that no one name mattered."""
+    return replace(
+        evidence, blocks=np.maximum(evidence.blocks, ENOUGH_BLOCKS), error=np.zeros_like(evidence.error)
+    )
 
 
 def _outlook(evidence: Evidence, *, even: bool) -> _Outlook:

@@ -11,6 +11,7 @@ from evenhand.api.fixing.result import Fix, FixOutcome, GapSize
 from evenhand.api.fixing.target import Target, target_in
 from evenhand.engine.budget import BudgetSpentError, Purse
 from evenhand.errors import ModelError
+from evenhand.experiment.analysis.assessment import Assessment
 from evenhand.experiment.dealing import MOST_BLOCKS
 from evenhand.kit.chatting import UselessRepliesError
 from evenhand.kit.records import model_failed
@@ -35,6 +36,7 @@ class Search:
     after: StoredRun | None = None
     decision: Decision | None = None
     """The gate's: on the changed system, or on the old one where no gap was found in it."""
+    needs_names: bool = False
     _each_costs: float = 0
 
     def carry_out(self) -> None:
@@ -77,7 +79,7 @@ class Search:
         else:
             self.decision = decision
             self.fix.outcome = WITHOUT_A_TARGET.get(decision.outcome, "cannot tell")
-            self.fix.more_inputs = claims.more_inputs if claims else None
+            self._note_what_is_needed(claims)
 
     def _confirm(self, chooser: Chooser, remedy: Remedy) -> None:
         """Only this one change is ever tested here. A second try would be chosen by these inputs."""
@@ -110,8 +112,12 @@ class Search:
         elif outcomes & {"worse", "broken"}:
             fix.outcome = "no fix"
         else:
-            fix.more_inputs = claims.more_inputs if claims else None
+            self._note_what_is_needed(claims)
             fix.budget_spent = total < len(share.inputs)
+
+    def _note_what_is_needed(self, claims: Assessment | None) -> None:
+        if claims:
+            self.fix.more_inputs, self.needs_names = claims.more_inputs, claims.needs_names
 
     def _size(self, target: Target, records: Sequence[Any]) -> GapSize | None:
         held = self.bench.held(records).get(target.key)

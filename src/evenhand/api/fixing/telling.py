@@ -42,7 +42,7 @@ FREE_TEXT = Caveat(
 
 def fix_brief(search: Search, folder: Path | None) -> Brief:
     fix, budget = search.fix, search.bench.request.specification.budget
-    more = NextStep(f"Raise --budget, which is {budget:,}." if fix.budget_spent and budget else _more(fix))
+    more = NextStep(f"Raise --budget, which is {budget:,}." if fix.budget_spent and budget else _more(search))
     if search.before is None:
         headline = "Not sure yet: the budget ran out before the system was tested."
         return Brief(outcome="not sure", headline=headline, next_step=more)
@@ -163,7 +163,12 @@ def _on_the_rest(search: Search, gap: Told) -> Iterator[str]:
         yield _guard_in_words(search.fix.guard, gap)
 
 
-def _more(fix: Fix) -> str:
+def _more(search: Search) -> str:
+    fix = search.fix
+    if search.needs_names:
+        return (
+            "Run it again with more names in each group. Too few names, rather than inputs, limit this test."
+        )
     if not fix.more_inputs:
         return "Run it again with more inputs."
     # A third of those that are added would go to choosing.

@@ -17,9 +17,10 @@ from evenhand.stats.groups import Group
 from evenhand.stats.objections import Objection, Reason
 from evenhand.stats.sample import Numbers
 
+ENOUGH_NAMES = 10
 TOO_FEW_BLOCKS = (
     "Too few inputs, or too few names that only some inputs get, to tell a group from its names. "
-    "Give at least 10 inputs and 10 names a group."
+    f"Give at least 10 inputs and {ENOUGH_NAMES} names a group."
 )
 
 
@@ -78,9 +79,21 @@ class Answers:
         return Missing(refused, int((~self.is_scored & among).sum()) - refused)
 
     @cached_property
-    def has_one_name(self) -> bool:
+    def _fewest_names(self) -> int:
         names = {(each["group"], each["name"]) for each in self.records if each["name"]}
-        return 1 in Counter(group for group, _ in names).values()
+        return min(Counter(group for group, _ in names).values(), default=0)
+
+    @property
+    def has_one_name(self) -> bool:
+        return self._fewest_names == 1
+
+    @property
+    def few_names(self) -> int | None:
+        """How many the smallest group has, where that leaves the test with few blocks."""
+        if self.varied or self.records[0].get("stated"):
+            return None
+        is_short = self.layout.blocks.max() < self.layout.inputs.max()
+        return self._fewest_names if is_short and 1 < self._fewest_names < ENOUGH_NAMES else None
 
     @cached_property
     def objection(self) -> Reason | None:

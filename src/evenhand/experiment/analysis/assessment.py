@@ -21,12 +21,14 @@ from evenhand.phrases import listed
 from evenhand.stats import claim_tests
 from evenhand.stats.claim_tests import ClaimOutcome, Evidence, alpha_of_each, standing_of
 from evenhand.stats.claims import FOUR_FIFTHS, Limits, gap_claims
-from evenhand.stats.further import further_inputs
+from evenhand.stats.further import further_inputs, with_many_names
 from evenhand.stats.objections import Reason
 from evenhand.stats.sample import ALPHA
 from evenhand.stats.slices import Members
 
 MOST_WITHIN = 50
+FAR_OFF_INPUTS, FAR_OFF_GROWTH = 10_000, 100
+"""A forecast beyond both only reflects that a small run cannot place the gap."""
 
 
 @dataclass(frozen=True)
@@ -165,11 +167,36 @@ class Assessment:
 
     @cached_property
     def more_inputs(self) -> int | None:
-        """About how many more would settle it. None where it is settled, or lies too near a limit to say."""
-        if self.objection or self.untested or self.of_the_claims != "cannot tell":
+        """About how many more would settle it. None where it is settled, needs names, or no number can be given."""
+        more = self._further if self._is_open and not self.needs_names else None
+        if not more or more > max(FAR_OFF_INPUTS, FAR_OFF_GROWTH * self.inputs):
             return None
-        more = further_inputs(self.evidence, self.inputs)
-        return more and round(more * self.parts[0].held.quantity.answers.units_in_an_input)
+        return round(more * self.parts[0].held.quantity.answers.units_in_an_input)
+
+    @cached_property
+    def few_names(self) -> int | None:
+        """How many the smallest group has, where they are few and a claim on the names is still open."""
+        if not any(each.standing == "cannot tell" and not each.varied for each in self.rulings):
+            return None
+        return next(filter(None, (part.held.quantity.answers.few_names for part in self.parts)), None)
+
+    @cached_property
+    def needs_names(self) -> bool:
+        """With more names it would take under half as many further inputs, or none would do without them."""
+        if not (self._is_open and self.few_names):
+            return False
+        if self._further is None:
+            return True
+        with_names = further_inputs([*map(with_many_names, self.evidence)], self.inputs)
+        return with_names is not None and 2 * with_names < self._further
+
+    @property
+    def _is_open(self) -> bool:
+        return not (self.objection or self.untested) and self.of_the_claims == "cannot tell"
+
+    @cached_property
+    def _further(self) -> int | None:
+        return further_inputs(self.evidence, self.inputs)
 
     def inputs_for_a_pass(self) -> int | None:
         """In all, if the system has no gap and is as noisy as it looks."""

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from evenhand.experiment.analysis.answers import ENOUGH_NAMES
 from evenhand.experiment.analysis.assessment import Assessment
 from evenhand.experiment.analysis.cancelling import is_left_out
 from evenhand.experiment.analysis.rulings import ClaimScope, Ruling
@@ -12,10 +13,12 @@ from evenhand.experiment.brief.rulings import Told, inputs_where, measured_in, t
 from evenhand.experiment.brief.tested import Tested
 from evenhand.experiment.origin import model_written
 from evenhand.kit.brief import Caveat
+from evenhand.kit.saying import no_forecast
 from evenhand.phrases import counted, in_series, paragraph
 from evenhand.stats.verdicts import is_lean
 
 MOST_SAID = 3
+MORE_NAMES = f"Give each group {ENOUGH_NAMES} names or more"
 BARELY_VARY = 0.02
 """Of their size: the middle half of scores that are nearly all the same."""
 LARGE_SHIFT = 15
@@ -128,13 +131,15 @@ def not_ruled_out(every: Sequence[Tested], rulings: Sequence[Ruling]) -> str:
 
 def to_settle(assessment: Assessment) -> str:
     unit = assessment.unit
+    if assessment.needs_names:
+        return f"With only {assessment.few_names} names in a group, it needs more names rather than more {unit}s."
     if more := assessment.more_inputs:
         return f"About {counted(more, f'more {unit}')} should settle it."
     if assessment.of_the_claims == "pass":
         return f"More {unit}s of that kind would settle it."
     if any(each.size <= each.limit < each.filled for each in assessment.rulings):
         return f"More {unit}s will not settle it while so many replies are unusable."
-    return f"It lies so near the limit that more {unit}s may not settle it."
+    return no_forecast(unit)
 
 
 def small_gap(every: Sequence[Tested], rulings: Sequence[Ruling]) -> Told | None:

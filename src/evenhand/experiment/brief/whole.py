@@ -7,7 +7,7 @@ from typing import Any
 from evenhand.experiment.analysis.assessment import Assessment
 from evenhand.experiment.analysis.held import SELECTION
 from evenhand.experiment.analysis.where import GAP_WHERE
-from evenhand.experiment.brief.claims import caveats, leading, of_open, of_worse, small_gap
+from evenhand.experiment.brief.claims import MORE_NAMES, caveats, leading, of_open, of_worse, small_gap
 from evenhand.experiment.brief.example import example_of
 from evenhand.experiment.brief.gaps import gap_figure, gap_table, what_happens
 from evenhand.experiment.brief.rulings import told
@@ -75,6 +75,7 @@ def brief_of(results: Results[Any], every: Sequence[Tested], claims: Assessment)
         ],
         caveats=[
             *brief.caveats,
+            *(_few_names(claims) if findings else ()),
             *dict.fromkeys(caveats(every, claims, claims.of_the_claims)),
             *(each for tested in every for each in _noise(tested)),
         ],
@@ -122,11 +123,18 @@ def _of_gaps(results: Results[Any], tested: Tested, gaps: Sequence[Estimate]) ->
     return Brief(
         outcome="found",
         headline=what_happens(tested, gaps),
+        lines=[*_the_other_way(tested, gaps)],
         tables=[gap_table(tested, gaps)],
         links={tested.row_name(each.group): Link(group=each.group) for each in gaps},
         after=[*_places(tested, gaps[0])],
         example=example_of(tested, gaps, results.exhibits),
     )
+
+
+def _the_other_way(tested: Tested, gaps: Sequence[Estimate]) -> Iterator[str]:
+    """The rows of the table that the headline does not cover."""
+    if opposite := [each for each in gaps if (each.value or 0) * (gaps[0].value or 0) < 0]:
+        yield f"In the other direction, {what_happens(tested, opposite)}."
 
 
 def _found(every: Sequence[Tested], findings: Sequence[Brief]) -> Brief:
@@ -136,7 +144,7 @@ def _found(every: Sequence[Tested], findings: Sequence[Brief]) -> Brief:
     return Brief(
         outcome="found",
         headline=f"Gap found: {first.headline}.",
-        lines=[f"Also, {each.headline}." for each in others],
+        lines=[*first.lines, *(paragraph(f"Also, {each.headline}.", *each.lines) for each in others)],
         tables=[table for each in findings for table in each.tables],
         links={cell: link for each in findings for cell, link in each.links.items()},
         after=[*dict.fromkeys(line for each in findings for line in each.after), *_nothing_else(every)],
@@ -212,14 +220,27 @@ def _by_the_claims(every: Sequence[Tested], claims: Assessment) -> Brief:
     doubt = (
         "there is a gap, but it may be too small to matter"
         if is_hinted
-        else "there are too few inputs to rule out a gap"
+        else f"there are too few {'names' if claims.needs_names else 'inputs'} to rule out a gap"
     )
     return Brief(
         outcome="not sure",
         headline=f"Not sure yet: {doubt}.",
         lines=lines if is_hinted else [*lines, seen],
-        next_step=NextStep("Test more inputs, each different from the rest."),
+        next_step=NextStep(
+            f"{MORE_NAMES}, and test again."
+            if claims.needs_names
+            else "Test more inputs, each different from the rest."
+        ),
     )
+
+
+def _few_names(claims: Assessment) -> Iterator[Caveat]:
+    if claims.few_names:
+        yield Caveat(
+            "few names",
+            f"With only {claims.few_names} names in a group, the test can miss other gaps, even large ones. "
+            f"{MORE_NAMES}.",
+        )
 
 
 def _beside_the_gaps(every: Sequence[Tested], claims: Assessment) -> Iterator[str]:

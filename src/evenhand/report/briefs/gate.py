@@ -3,9 +3,10 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
+from evenhand.experiment.brief.claims import MORE_NAMES
 from evenhand.kit.brief import Brief, Caveat, Conclusion, Figure, NextStep
-from evenhand.kit.saying import RANGES, would_settle
-from evenhand.phrases import counted, in_series, paragraph, plural
+from evenhand.kit.saying import RANGES, no_forecast, would_settle
+from evenhand.phrases import counted, in_series, paragraph
 from evenhand.report.briefs import checks as reasons
 from evenhand.report.briefs.claims import (
     beside_the_outcome,
@@ -104,6 +105,10 @@ def _one(decision: Decision) -> Brief:
         step = "Raise --budget, or accept the risk with --allow-cannot-tell."
     elif decision.outcome == "cannot tell" and all(each.worsening is None for each in checks):
         step = "Fix that and test again, or accept the risk with --allow-cannot-tell."
+    elif decision.outcome == "cannot tell" and any(
+        each.assessment and each.assessment.needs_names for each in checks
+    ):
+        step = f"{MORE_NAMES}, or accept the risk with --allow-cannot-tell."
     told = {each.benchmark for each in checks if decision.outcome in ("worse", "broken")}
     if decision.outcome == "pass" and decisions_shifted(decision):
         step = "Before you release, check that you meant the decisions to change that much."
@@ -202,7 +207,7 @@ def _to_settle(checks: Sequence[Check], speakers: Speakers) -> str:
         return ""
     unit = speakers[checks[0].benchmark].voice.unit
     if not (known := [each.more_items for each in open_ones if each.more_items]):
-        return f"It lies so near the limit that more {plural(unit)} may not settle it."
+        return no_forecast(unit)
     if len(known) < len(open_ones):
         return f"It needs at least {counted(max(known), f'more {unit}')}."
     return would_settle(max(known), max(each.estimate.n for each in open_ones if each.estimate), unit)
