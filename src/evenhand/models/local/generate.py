@@ -38,13 +38,17 @@ class TokenPrompt(NamedTuple):
     sample: int = 0
 
 
+def _seed(prompt: TokenPrompt) -> int:
+    """Spelt out, since any change to this text changes every sampled reply."""
+    fields = ", ".join(f"{name}={value!r}" for name, value in prompt._asdict().items())
+    return zlib.crc32(f"Prompt({fields})".encode())
+
+
 class SeededSampling(LogitsProcessor):
     """Adding Gumbel noise makes the greedy pick a sample. Each row has its own seed, whatever its batch."""
 
     def __init__(self, batch: Sequence[TokenPrompt]) -> None:
-        self._rows = [
-            (each.temperature, np.random.default_rng(zlib.crc32(repr(each).encode()))) for each in batch
-        ]
+        self._rows = [(each.temperature, np.random.default_rng(_seed(each))) for each in batch]
 
     def __call__(self, input_ids: Any, scores: Any) -> Any:
         return self.with_noise(scores, range(len(self._rows)))
