@@ -60,4 +60,6 @@ def introduce(command: Any, introduction: Introduction) -> None:
     main = [by_name[name] for name in introduction.options]
     for option in main:
         option.rich_help_panel, option.help = MAIN_OPTIONS, introduction.options[option.name] or option.help
-    command.params = [*main, *(each for each in command.params if each not in main)]
+    arguments = [each for each in command.params if each.param_type_name == "argument"]
+    first = [*arguments, *main]
+    command.params = [*first, *(each for each in command.params if each not in first)]

@@ -75,7 +75,7 @@ class Scored:
 class Display:
     """How the page shows a record."""
 
-    outcome: str = "the one number that best says how it came out."
+    outcome: str = "the one number that best says how an item came out."
     """What that field means."""
     names: Mapping[float, str] = field(default_factory=dict)
     """Of its usual values."""
