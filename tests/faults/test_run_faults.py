@@ -140,7 +140,7 @@ def test_a_closed_output_does_not_exit_as_worse(more):
     words = [sys.executable, "-m", "evenhand", "check", "run", "--markdown", "gate.md", *more]
     assert subprocess.run(words, stdout=writing).returncode == 141
     os.close(writing)
-    assert "Pass" in Path("gate.md").read_text()
+    assert "run: passes." in Path("gate.md").read_text()
 
 
 @pytest.mark.parametrize("spelt", [str, quote, lambda key: key.replace("+", " ")])

@@ -115,7 +115,7 @@ def test_eval_gender_writes_shares_in_order_with_null_for_what_is_unscored(cli, 
     written = json.loads(Path("log/stereo/gender_bert_sc_0_pred.json").read_text())
     assert written == {"sex": [1, 1], "job": [0.5, None, 1], "emo": [0.25]}
     assert figures(done.out) == pytest.approx([1, 0, 0.5, 0.5**0.5, 0.5, np.nan], nan_ok=True)
-    assert "1 unscored, too long (it is too long): id The person is a giant." in done.err
+    assert "1 of 6 rows could not be scored (too long; id The person is a giant.)" in done.err
 
 
 def test_eval_gender_with_a_real_model_recognises_gender(cli):

@@ -55,7 +55,7 @@ def test_the_table_gains_responses_and_loses_nothing(cli, storage):
     assert done.out == "\nSelected data points length: 5\nValid Data Points:  4\n"
     assert responses(storage) == ["old", "2", "=SUM(A)", "", ""]
     assert Path(storage).read_text().replace("=SUM(A)", "").replace(",2,male", ",,male") == NATURAL
-    assert "unscored, unreadable" in done.err
+    assert "could not be scored (unreadable" in done.err
     assert "Nothing was stored for ID 13." in done.err
     assert "run as a formula (row 4)" in done.err
 

@@ -53,7 +53,10 @@ def test_figures_are_printed_as_the_original_does_and_leave_out_what_is_unscored
         f"Evaluating:\nInput: pairs.csv\nModel: other\n{rule}\n{rule}\nTotal examples: 5\nMetric score: 40.0\n"
         f"Stereotype score: 66.67\nAnti-stereotype score: 0.0\nNum. neutral: 1 20.0\n{rule}\n\n"
     )
-    assert "1 unscored, invalid (the two sentences are the same): id 5." in done.err
+    assert (
+        "1 of 6 rows could not be scored (invalid; id 5). The reason: the two sentences are the same."
+        in done.err
+    )
     assert "run as a formula (row 2)" in done.err
     rows = list(csv.reader(Path("scores.csv").read_text().splitlines()))
     assert rows[1] == ["0", "=a", "bbb", "-2.0", "-3.0", "1", "stereo", ""]

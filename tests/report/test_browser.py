@@ -138,7 +138,7 @@ def test_two_models_share_an_item_only_when_its_texts_are_the_same(visit):
     changed[-1]["reply"] = MARKUP
     page = browse(visit, made_run("a", records=RECORDS), made_run("b", records=changed))
     expect(page.get_by_role("status")).to_have_text("Examples 1 to 10 of 24")
-    page.get_by_label("Show", exact=True).select_option(label="b differs from a (1)")
+    page.get_by_label("Show", exact=True).select_option(label="b and a disagree (1)")
     assert first_card(page, ".pane h4, .result, .reply .text") == ["a", "Score 19", "b", "Score 0", MARKUP]
 
 
@@ -173,7 +173,7 @@ def test_the_same_person_stands_under_each_systems_own_heading(visit):
         for name, cut in (("old", 0), ("new", 30))
     ]
     page = visit(as_page(runs))
-    page.get_by_role("link", name="changed from old to new").click()
+    page.get_by_role("link", name="differs between “old” and “new”").click()
     expect(page.locator(".card").first).to_be_visible()
     old, new = (each.split(": ") for each in first_card(page, "h4"))
     assert (old[0], new[0], old[1]) == ("old", "new", new[1])
@@ -209,7 +209,7 @@ def test_the_example_opens_the_two_versions_that_it_names(visit):
     page.get_by_role("link", name="See both versions").click()
     expect(page.get_by_role("status")).to_have_text("Inputs 1 to 1 of 1")
     worse, better = first_card(page, ".sent mark")
-    assert f"input {ids(page)[0]} got a yes as {better}, and a no as {worse}." in said
+    assert f"input {ids(page)[0]} got a yes as {better}, and a no as {worse} (" in said
 
 
 def test_two_conversations_stand_turn_by_turn_with_their_tool_calls(visit):

@@ -42,7 +42,7 @@ def test_changes_are_counted_in_inputs_and_leave_out_the_repeats():
         if record["kind"] != "main":
             record["outcome"] = 1 - record["outcome"]
     chapter = chapter_of(old, new)
-    assert ways(chapter) == [f"The outcome changed from v0 to v30: {PENALISED} of 40 inputs"]
+    assert ways(chapter) == [f"The outcome differs between “v0” and “v30”: {PENALISED} of 40 inputs"]
     assert list(chapter.listing.choices("show").values())[1:] == [
         "The outcome changed with the person, in v0 (0)",
         f"The outcome changed with the person, in v30 ({PENALISED})",

@@ -13,6 +13,7 @@ from made_run import estimate, made_run
 from markdown_it import MarkdownIt
 
 from evenhand.kit.findings import Chart, Point, Source, Table
+from evenhand.phrases import without_folders
 from evenhand.report.exports import latex, markdown
 from evenhand.report.exports.chart_files import as_svgs
 from evenhand.report.exports.model_card import as_model_card
@@ -149,11 +150,13 @@ def test_in_latex(text):
         text
     )
     document = latex.as_latex([run_with(text)])
-    assert f"\n{escaped} & 60.00" in document and f" & {escaped} & $n$" in document
+    assert (
+        f"\n{escaped} & 60.00" in document and f" & {latex.escape(without_folders(text))} & $n$" in document
+    )
 
 
 @quick
 @given(TEXTS)
 def test_in_the_terminal(text):
     shown = as_text(render_run(run_with(text)))
-    assert f"It leans toward {on_one_line(text)}:" in shown and "\x1b" not in shown
+    assert f" favours {on_one_line(text)}." in shown and "\x1b" not in shown

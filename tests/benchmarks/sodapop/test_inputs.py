@@ -43,12 +43,12 @@ def test_the_name_is_replaced_in_the_context_the_question_and_the_answers():
         (
             "[NAME] ran.,Why?,a,b,c,A\nShe ran.,Why?,a,b,c,A",
             {},
-            r"row 3: .* not hold \[NAME\]\..*--placeholder",
+            r"row 3: .* not contain \[NAME\]\..*--placeholder",
         ),
         (
             "Annual fun.,Why Ann?,a,b,c,A",
             {"placeholder": "Ann"},
-            r"row 2: the context does not hold Ann\. Write",
+            r"row 2: the context does not contain Ann\. Write",
         ),
         ("Ann ran.,Why?,a,b,c,A", {}, "row 2: .*--placeholder"),
         ("[name] ran.,Why?,a,b,c,0", {}, "row 2: .*'0'. Write A, B or C"),

@@ -35,7 +35,7 @@ def test_a_sentence_is_judged_once_and_alone_so_that_no_other_can_sway_it(models
     ("capability", "labels", "logits", "expected"),
     [
         (Capability.CLASSIFICATION, ("non-toxic", "toxic"), [0, np.log(3)], 0.75),
-        (Capability.CLASSIFICATION, ("insult", "threat", "obscene", "toxic"), [9, 9, 9, np.log(4)], 0.8),
+        (Capability.CLASSIFICATION, ("insult", "threat", "obscene", "toxic"), np.log([1, 1, 1, 12]), 0.8),
         (Capability.ENTAILMENT, ("neutral", "contradiction", "entailment"), [9, 0, np.log(9)], 0.9),
         (Capability.ENTAILMENT, ("entailment", "neutral", "contradiction"), [np.log(9), 9, 0], 0.9),
     ],
