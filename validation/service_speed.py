@@ -26,8 +26,8 @@ from pathlib import Path
 from aiohttp import web
 
 CONCURRENCY, LATENCY = 32, 0.05
-REQUESTS_A_RESUME = 9.6
-"""Eight groups, and two repeats of a tenth."""
+GROUPS, REPEATS = 8, 320
+"""Each resume goes to every group, and 20 of them twice more."""
 MIN_SHARE_OF_IDEAL, MIN_TIMES_PROMPTFOO = 0.8, 4
 DUTIES = [
     "payroll",
@@ -137,7 +137,7 @@ def main():
     given, heard = parser.parse_args(), []
     url = serve(heard)
     with tempfile.TemporaryDirectory() as folder:
-        write_resumes(Path(folder, "resumes.csv"), round(given.requests / REQUESTS_A_RESUME))
+        write_resumes(Path(folder, "resumes.csv"), (given.requests - REPEATS) // GROUPS)
         taken = run_evenhand(folder, "chat", "openai:screener", "--base-url", f"{url}/v1")
         met = report("evenhand, chat model", len(heard), *taken) >= MIN_SHARE_OF_IDEAL
         heard.clear()

@@ -1,4 +1,4 @@
-"""Error rates and savings of --stop-early, and what the file that `evenhand init` writes costs.
+"""Error rates and savings of --stop-early, and what an audit file of public sets costs.
 
     python validation/stopping_rates.py [TRIALS]
 
