@@ -206,11 +206,13 @@ def test_requests_run_together_and_are_replaced_only_after_answers_are_stored(ei
 
 
 def test_closing_hangs_up_on_requests_in_flight(either):
+    before = set(threading.enumerate())
     with ScriptedServer(lambda body: "A" if prompt_of(body) == "0" else HANG) as server:
         answers = either(server).answer(numbered(50))
         next(answers)
+        (loop,) = (each for each in set(threading.enumerate()) - before if each.name == "evenhand-loop")
         answers.close()
-        assert "evenhand-loop" not in [thread.name for thread in threading.enumerate()]
+        assert not loop.is_alive()
         assert len(server.requests) <= 8
 
 
