@@ -2,8 +2,8 @@ PYTHON ?= python3
 # The release of PyTorch that the project is tested with.
 TORCH ?= torch==2.13.0
 BIN := .venv/bin
-# A process for each core, so each gets one thread.
-PYTEST := OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses=logical --maxprocesses=4 --durations=10
+# Each process gets one thread. There is one more than a small machine has cores, since many tests wait for a server.
+PYTEST := OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses=3 --durations=10
 
 # Nothing is compiled as it is installed, so Python must keep the bytecode of what it imports.
 unexport PYTHONDONTWRITEBYTECODE
