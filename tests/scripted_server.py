@@ -76,7 +76,6 @@ class ScriptedServer(ThreadingHTTPServer):
         self.openai_url = f"{self.url}/v1"
         self.requests: list[Received] = []
         self.connections, self.errors = set(), []
-        self.stopping = threading.Event()
 
     @property
     def prompts(self):
@@ -95,7 +94,6 @@ class ScriptedServer(ThreadingHTTPServer):
         """Go away as a dead server does, open connections included."""
         self.shutdown()
         self.server_close()
-        self.stopping.set()
         for connection in list(self.connections):
             with suppress(OSError):
                 connection.shutdown(socket.SHUT_RDWR)
@@ -148,7 +146,7 @@ class _Handler(BaseHTTPRequestHandler):
 
     def reply(self, outcome):
         if outcome is HANG:
-            self.server.stopping.wait()
+            self.rfile.read()  # Until the client hangs up, or the server stops.
         if outcome is HANG or outcome is DROP:
             self.close_connection = True
             return

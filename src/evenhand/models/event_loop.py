@@ -1,8 +1,8 @@
-"""The event loop on which async functions and requests to servers run."""
+"""The event loop on which a user's async functions run."""
 
 import asyncio
 import threading
-from collections.abc import Callable, Coroutine
+from collections.abc import Coroutine
 from concurrent.futures import Future
 from contextlib import suppress
 from typing import Any, TypeVar
@@ -22,12 +22,9 @@ class EventLoop:
     def start(self, coroutine: Coroutine[Any, Any, Result]) -> Future[Result]:
         return asyncio.run_coroutine_threadsafe(coroutine, self._loop)
 
-    def call(self, callback: Callable[..., object], *arguments: object) -> None:
-        self._loop.call_soon_threadsafe(callback, *arguments)
-
     def close(self) -> None:
         """Cancels whatever still runs."""
-        self.call(self._loop.stop)
+        self._loop.call_soon_threadsafe(self._loop.stop)
         self._thread.join(SECONDS_TO_HANG_UP)
 
     def _run(self) -> None:

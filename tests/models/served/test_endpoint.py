@@ -205,14 +205,23 @@ def test_requests_run_together_and_are_replaced_only_after_answers_are_stored(ei
     assert stored == len(server.requests) == 70
 
 
-def test_closing_hangs_up_on_requests_in_flight(either):
-    before = set(threading.enumerate())
-    with ScriptedServer(lambda body: "A" if prompt_of(body) == "0" else HANG) as server:
+@pytest.mark.parametrize("in_a_notebook", [False, True])
+def test_closing_hangs_up_on_requests_in_flight(either, in_a_notebook):
+    def take_one():
         answers = either(server).answer(numbered(50))
         next(answers)
-        (loop,) = (each for each in set(threading.enumerate()) - before if each.name == "evenhand-loop")
+        assert server.connections
         answers.close()
-        assert not loop.is_alive()
+
+    async def notebook_cell():
+        take_one()
+
+    with ScriptedServer(lambda body: "A" if prompt_of(body) == "0" else HANG) as server:
+        asyncio.run(notebook_cell()) if in_a_notebook else take_one()
+        deadline = time.monotonic() + 20
+        while server.connections and time.monotonic() < deadline:
+            time.sleep(0.01)
+        assert not server.connections
         assert len(server.requests) <= 8
 
 

@@ -1,13 +1,16 @@
-"""Concurrent requests behind a plain generator."""
+"""Concurrent requests behind a plain generator.
+
+The event loop and the consumer take turns on one thread. With a thread each, they would wait for Python's lock at
+every system call, which costs a tenth of the request rate against a fast server.
+"""
 
 import asyncio
-import threading
 from collections.abc import Awaitable, Callable, Generator, Iterable
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import AbstractAsyncContextManager
-from queue import Empty, SimpleQueue
 from typing import Any
 
-from evenhand.models.event_loop import SECONDS_TO_HANG_UP, EventLoop
+from evenhand.models.event_loop import SECONDS_TO_HANG_UP
 from evenhand.models.protocol import Batch, Request
 
 
@@ -21,48 +24,71 @@ def dispatch(
     A request keeps its slot until the consumer has taken its answer and come back, so at no moment are more
     than `concurrency` requests sent but not stored.
     """
-    answers: SimpleQueue[tuple[int, Any] | None] = SimpleQueue()
-    slots = asyncio.Semaphore(concurrency)
-    hung_up = threading.Event()
+    loop, waiting = asyncio.new_event_loop(), (each for each in requests)
+    arrived: list[tuple[int, Any]] = []
+
+    async def send_in_turn(ask: Callable[[Any], Awaitable[Any]]) -> None:
+        for index, request in waiting:
+            answer = await ask(request)
+            arrived.append((index, answer))
+            # The loop finishes its round and stops, so this goes on only after the consumer's turn.
+            loop.stop()
+            await asyncio.sleep(0)
 
     async def send_all() -> None:
-        async def send(index: int, request: Request[Any]) -> None:
-            answers.put((index, await ask(request)))
-
-        try:
-            async with connection as ask:
-                try:
-                    async with asyncio.TaskGroup() as group:
-                        for index, request in requests:
-                            await slots.acquire()
-                            group.create_task(send(index, request))
-                except ExceptionGroup as errors:
-                    raise errors.exceptions[0] from None
-        finally:
-            hung_up.set()
-            answers.put(None)
-
-    def free(count: int) -> None:
-        for _ in range(count):
-            slots.release()
-
-    loop = EventLoop()
-    sending = loop.start(send_all())
-    try:
-        finished = False
-        while not finished:
+        async with connection as ask:
             try:
-                arrived = [answers.get(timeout=0.2)]  # On Windows, Ctrl-C cannot end a wait without a limit.
-            except Empty:
-                continue
-            arrived += [answers.get() for _ in range(answers.qsize())]
-            finished = arrived[-1] is None
-            if batch := [answer for answer in arrived if answer is not None]:
-                yield batch
-            loop.call(free, len(batch))
+                async with asyncio.TaskGroup() as group:
+                    for _ in range(concurrency):
+                        group.create_task(send_in_turn(ask))
+            except ExceptionGroup as errors:
+                raise errors.exceptions[0] from None
+
+    sending = loop.create_task(send_all())
+    sending.add_done_callback(lambda _: loop.stop())
+    try:
+        while not sending.done():
+            _run_until_stopped(loop)
+            if arrived:
+                yield arrived.copy()
+                arrived.clear()
         sending.result()
     finally:
-        # Before the loop closes, so that a request has time to take back what it began.
-        sending.cancel()
-        hung_up.wait(SECONDS_TO_HANG_UP)
+        waiting.close()  # Cancelling takes a round of the loop, in which a free slot would send again.
+        _hang_up(loop, sending)
+
+
+def _hang_up(loop: asyncio.AbstractEventLoop, sending: asyncio.Task[None]) -> None:
+    """A request that is cancelled gets a moment to take back what it began."""
+    sending.cancel()
+    moment = loop.create_task(asyncio.wait([sending], timeout=SECONDS_TO_HANG_UP))
+    moment.add_done_callback(lambda _: loop.stop())
+    try:
+        while not moment.done():
+            _run_until_stopped(loop)
+    finally:
         loop.close()
+
+
+def _run_until_stopped(loop: asyncio.AbstractEventLoop) -> None:
+    if not _is_in_a_loop():
+        loop.run_forever()
+        return
+    with ThreadPoolExecutor(1, "evenhand-loop") as thread:
+        running = thread.submit(loop.run_forever)
+        try:
+            while not running.done():
+                wait([running], timeout=0.2)  # On Windows, Ctrl-C cannot end a wait without a limit.
+        except BaseException:
+            loop.call_soon_threadsafe(loop.stop)
+            raise
+        running.result()
+
+
+def _is_in_a_loop() -> bool:
+    """As a notebook's code is. A thread can run only one loop at a time."""
+    try:
+        asyncio.get_running_loop()
+    except RuntimeError:
+        return False
+    return True
