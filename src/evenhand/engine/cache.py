@@ -17,7 +17,9 @@ from evenhand.errors import InputError
 from evenhand.folders import cache_folder
 from evenhand.models.protocol import Cause, Request, Unscored
 
-SECONDS_BETWEEN_COMMITS = 2.0
+SECONDS_BETWEEN_COMMITS = 10.0
+KEYS_IN_A_QUERY = 500
+"""Each query locks the file. Older versions of SQLite take at most 999 values."""
 NewAnswers = Iterable[tuple[bytes, Request[Any], Any]]
 """Each with its request's key, its request and its answer."""
 
@@ -88,14 +90,19 @@ class AnswerCache:
 
     def read(self, model: str, requests: Mapping[bytes, Request[Any]]) -> dict[bytes, Any]:
         found: dict[bytes, Any] = {}
-        query = "SELECT cause, answer, checksum FROM answers WHERE model = ? AND request = ?"
+        query = "SELECT request, cause, answer, checksum FROM answers WHERE model = ? AND request IN ({})"
+        keys = list(requests)
         with self._guard():
-            for key, request in requests.items():
-                for cause, stored, checksum in self._database.execute(query, (model, key)).fetchall():
+            for start in range(0, len(keys), KEYS_IN_A_QUERY):
+                some = keys[start : start + KEYS_IN_A_QUERY]
+                rows = self._database.execute(query.format(",".join("?" * len(some))), (model, *some))
+                for key, cause, stored, checksum in rows.fetchall():
                     # SQLite does not notice a flipped bit inside a value, which would be a wrong score.
                     if not isinstance(stored, bytes) or checksum != _checksum(key, cause, stored):
                         raise sqlite3.DatabaseError("an answer fails its checksum")
-                    found[key] = Unscored(Cause(cause), stored.decode()) if cause else request.decode(stored)
+                    found[key] = (
+                        Unscored(Cause(cause), stored.decode()) if cause else requests[key].decode(stored)
+                    )
         return found
 
     def write(self, model: str, name: str, answers: NewAnswers) -> None:
