@@ -14,7 +14,7 @@ LEAST_SHARE = 25
 """The percentage of a text that another language must have for the text not to count as English."""
 
 _WORD = re.compile(r"[^\W\d_]+")
-_ADDRESS = re.compile(r"\w@\w|://|www\.")
+_ADDRESS = re.compile(r"@(?<=\w@)\w|://|www\.")
 # The identifier knows a few joke languages, and takes short English texts for English-based creoles.
 _READ_AS_ENGLISH = {"en", "un", "sco", "bi", "zzp", "tlh"}
 _ONLY_ENGLISH = FUNCTION_WORDS - {
@@ -51,8 +51,11 @@ def language_of(text: str) -> Language:
     """English, unless a good part of the text is in another language. Leave out names, which mislead."""
     import pycld2
 
+    words = text[:SAMPLE].split()
+    if _ADDRESS.search(text, 0, SAMPLE):
+        words = [word for word in words if not _ADDRESS.search(word)]
+    sample = " ".join(words)
     # The identifier refuses control codes.
-    sample = " ".join(word for word in text[:SAMPLE].split() if not _ADDRESS.search(word))
     if not sample.isprintable():
         sample = "".join(filter(str.isprintable, sample))
     for guessing in (False, True):

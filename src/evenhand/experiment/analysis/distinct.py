@@ -2,6 +2,7 @@
 
 from functools import cached_property
 from hashlib import sha256
+from itertools import filterfalse
 
 import numpy as np
 
@@ -90,7 +91,7 @@ def without_the_person(record: SeatRecord) -> str:
     ends = [*(start for start, _ in record["marks"]), len(text)]
     words = " ".join(text[start:end] for start, end in zip(starts, ends, strict=True)).lower().split()
     name = set() if record["stated"] or "varied" in record else set(record["name"].lower().split())
-    return " ".join(word for word in words if word not in name)
+    return " ".join(filterfalse(name.__contains__, words))
 
 
 def columns_of(record: SeatRecord) -> dict[str, str]:

@@ -129,7 +129,7 @@ def _by_word(texts: Iterable[str]) -> Iterator[tuple[Where, Members]]:
     """Of the words that split the inputs most evenly. The outcomes have no say in which those are."""
     numbers: dict[str, int] = {}
     having = [
-        np.array([numbers.setdefault(word, len(numbers)) for word in {*WORD.findall(text)}], np.int32)
+        np.array([numbers.setdefault(word, len(numbers)) for word in _words_in(text)], np.int32)
         for text in texts
     ]
     counts = np.bincount(np.concatenate(having), minlength=len(numbers))
@@ -143,6 +143,11 @@ def _by_word(texts: Iterable[str]) -> Iterator[tuple[Where, Members]]:
     for row, own in enumerate(having):
         members[places[own], row] = True
     return (({"word": word}, rows) for word, rows in zip(words, members, strict=False))
+
+
+def _words_in(text: str) -> set[str]:
+    """The pattern is slow, so it reads what recurs only once."""
+    return set(WORD.findall(" ".join(set(text.split()))))
 
 
 def _distinct(slices: Sequence[tuple[Where, Members]], most: int) -> list[tuple[Where, Members]]:
