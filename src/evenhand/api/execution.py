@@ -17,6 +17,7 @@ from evenhand.engine.resuming import ModelChangedError
 from evenhand.engine.session import Session
 from evenhand.errors import InputError, UnsuitedError
 from evenhand.kit.chatting import UselessRepliesError
+from evenhand.report.charts.converter import warm_up
 from evenhand.runs.folder import attempt_in, claimed, mark_unfinished
 from evenhand.runs.no_text import without_text
 
@@ -101,6 +102,8 @@ def _attempt(
             if folder:
                 mark_unfinished(folder, specification.line(), specification.key, attempt)
         _score(jobs, purse, ruled(jobs))
+        if any(folder for _, folder in wanted):
+            warm_up()
         runs = []
         for job, (_, folder), attempt in zip(jobs, wanted, attempts, strict=True):
             parts, waiting = (

@@ -16,6 +16,7 @@ from evenhand.errors import EvenhandError
 
 _PROGRAM = """
 import json, sys, vl_convert
+vl_convert.vegalite_to_svg({"mark": "point", "data": {"values": []}}, allowed_base_urls=[])
 for line in sys.stdin:
     print(json.dumps(vl_convert.vegalite_to_svg(line, allowed_base_urls=[])), flush=True)
 """
@@ -24,6 +25,12 @@ _turn = threading.Lock()
 
 class ChartError(EvenhandError):
     """The converter's process ended."""
+
+
+def warm_up() -> None:
+    """Start the engine now, so that it gets ready while other work goes on."""
+    with _turn:
+        _process(os.getpid())
 
 
 def svg_of(specification: str) -> str:
