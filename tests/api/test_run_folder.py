@@ -1,4 +1,5 @@
 import json
+import pickle
 import resource
 import zlib
 from contextlib import contextmanager
@@ -39,6 +40,12 @@ def disk_that_fills_at(size):
         yield
     finally:
         resource.setrlimit(resource.RLIMIT_FSIZE, before)
+
+
+def test_a_run_that_was_shown_can_still_be_sent_to_another_process():
+    finished = run()
+    shown = str(finished)
+    assert str(pickle.loads(pickle.dumps(finished))) == shown
 
 
 def test_a_run_opens_as_it_was_saved():

@@ -109,8 +109,9 @@ def store(run: StoredRun, folder: Path | None) -> Run:
         return Run(run, None)
     renderings = {f"tables/{name}.csv": as_csv(table) for name, table in run.tables.items()}
     # The results go first, so that whatever befalls the page costs only the page.
-    manifest = write_run(folder, run, renderings, outdated=[REPORT])
-    return Run(replace(run, manifest=add_file(folder, manifest, REPORT, as_page([run]))), folder)
+    run = replace(run, manifest=write_run(folder, run, renderings, outdated=[REPORT]))
+    add_file(folder, run.manifest, REPORT, as_page([run]))
+    return Run(run, folder)
 
 
 @speaking_of_arguments

@@ -121,11 +121,10 @@ def _line(record: Record) -> bytes:
     return _RECORD.dump_json(record) + b"\n"
 
 
-def add_file(folder: Path, manifest: Manifest, name: str, text: str) -> Manifest:
-    checksums = manifest.files | {name: hashlib.sha256(content := text.encode()).hexdigest()}
-    manifest = manifest.model_copy(update={"files": checksums})
+def add_file(folder: Path, manifest: Manifest, name: str, text: str) -> None:
+    """It is noted in `manifest`, which is the one that `write_run` gave."""
+    manifest.files[name] = hashlib.sha256(content := text.encode()).hexdigest()
     _place(folder, {name: [content], MANIFEST: [_written(manifest)]})
-    return manifest
 
 
 def _written(manifest: Manifest) -> bytes:

@@ -111,6 +111,11 @@ class StoredRun:
     manifest: Manifest
     records: dict[str, list[Record]]
     tables: dict[str, Table] = field(default_factory=dict)
+    speakers: dict[str, Any] = field(default_factory=dict, init=False, compare=False, repr=False)
+    """Where reports keep what they have worked out of each benchmark. A changed copy starts without it."""
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"speakers": {}}
 
     @property
     def model_name(self) -> str:

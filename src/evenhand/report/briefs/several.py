@@ -55,6 +55,8 @@ def by_model(runs: Sequence[StoredRun]) -> list[StoredRun]:
 
 
 def _as_one(label: str, runs: Sequence[StoredRun]) -> StoredRun:
+    if len(runs) == 1 and runs[0].label == label:
+        return runs[0]
     whole = {
         "name": label,
         "format_version": min(run.manifest.format_version for run in runs),

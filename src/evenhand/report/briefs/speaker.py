@@ -39,6 +39,14 @@ class Speaker:
 
 
 def speaker_of(run: StoredRun, name: str) -> Speaker:
+    """Made once, since a brief reads every record, and both the page and the terminal need it."""
+    speakers: dict[str, Speaker] = run.speakers
+    if name not in speakers:
+        speakers[name] = _speaker(run, name)
+    return speakers[name]
+
+
+def _speaker(run: StoredRun, name: str) -> Speaker:
     section = run.manifest.benchmarks[name]
     try:
         voice, options = benchmark_of(run, name).voice, stored_options(run, name)
