@@ -32,7 +32,9 @@ class Checkpoint:
         try:
             return Path(hub.hf_hub_download(self.location, name, revision=self.commit))
         except OSError:
-            if name in hub.list_repo_files(self.location, revision=self.commit):
+            # A mirror may give no reason for a 404, and may not list a commit's tree.
+            files = hub.model_info(self.location, revision=self.commit).siblings
+            if files is None or any(each.rfilename == name for each in files):
                 raise
             return None
 
