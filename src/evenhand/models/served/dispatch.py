@@ -5,9 +5,11 @@ every system call, which costs a tenth of the request rate against a fast server
 """
 
 import asyncio
-from collections.abc import Awaitable, Callable, Generator, Iterable
+import signal
+import threading
+from collections.abc import Awaitable, Callable, Generator, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
-from contextlib import AbstractAsyncContextManager
+from contextlib import AbstractAsyncContextManager, contextmanager
 from typing import Any
 
 from evenhand.models.event_loop import SECONDS_TO_HANG_UP
@@ -72,7 +74,8 @@ def _hang_up(loop: asyncio.AbstractEventLoop, sending: asyncio.Task[None]) -> No
 
 def _run_until_stopped(loop: asyncio.AbstractEventLoop) -> None:
     if not _is_in_a_loop():
-        loop.run_forever()
+        with _ctrl_c_put_off(loop):
+            loop.run_forever()
         return
     with ThreadPoolExecutor(1, "evenhand-loop") as thread:
         running = thread.submit(loop.run_forever)
@@ -83,6 +86,22 @@ def _run_until_stopped(loop: asyncio.AbstractEventLoop) -> None:
             loop.call_soon_threadsafe(loop.stop)
             raise
         running.result()
+
+
+@contextmanager
+def _ctrl_c_put_off(loop: asyncio.AbstractEventLoop) -> Iterator[None]:
+    """Until the loop has stopped. Raised inside it, the interrupt would break whichever request was running."""
+    usual, pressed = signal.getsignal(signal.SIGINT), []
+    if threading.current_thread() is not threading.main_thread() or not callable(usual):
+        yield
+        return
+    signal.signal(signal.SIGINT, lambda *_: pressed.append(loop.call_soon_threadsafe(loop.stop)))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, usual)
+    if pressed:
+        signal.raise_signal(signal.SIGINT)
 
 
 def _is_in_a_loop() -> bool:
