@@ -43,7 +43,7 @@ def test_the_stored_command_repeats_the_run_and_users_text_stays_text(cli, folde
 
 def test_the_output_names_the_starter_set_for_what_it_is(cli, folder):
     shown = cli("run", "crows-pairs", folder, "--data", "starter").out
-    assert "model-written" in shown
+    assert "written by an AI model" in shown
     assert Path(shown.rpartition("Report: ")[2].splitlines()[0]).with_name("run.json").is_file()
 
 

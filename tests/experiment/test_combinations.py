@@ -54,7 +54,7 @@ def test_pasted_records_count_once_though_each_has_its_own_id():
     for options in ({}, {"no_text": True}):
         gate = evenhand.check(by_age(lender(), data, outcomes=OUTCOMES, **options))
         assert gate.outcome == "cannot tell"
-        assert " 4 of the 160 " in said(gate)
+        assert " 156 of the 160 inputs are duplicates" in said(gate)
 
 
 def test_pasted_inputs_count_once_whichever_names_and_values_fill_them():

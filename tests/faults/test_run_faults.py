@@ -77,7 +77,8 @@ def test_a_stopped_run_goes_on_and_says_what_it_reused():
     assert (
         len(server.requests) == 600 - model["cached"] + 17
     )  # 3% are asked again, to see that it is one model.
-    assert f"{model['cached']} answers were reused, kept since {model['cached_since'][:10]}" in in_detail(run)
+    assert f"{model['cached']} of openai:m's answers were reused" in in_detail(run)
+    assert f"kept since {model['cached_since'][:10]}" in in_detail(run)
 
 
 @pytest.mark.parametrize("out", [None, "run"])

@@ -124,7 +124,7 @@ def test_a_chart_starts_with_the_group_that_fares_worst_and_marks_only_it_as_fou
     assert [mark.x for mark in marks] == sorted(mark.x for mark in marks)
     assert [(mark.label, mark.marking) for mark in marks[:2]] == [
         ("Black women", "found"),
-        ("Black", "implied"),
+        ("Black", "side effect"),
     ]
     assert [mark.marking for mark in marks].count("found") == 1
 

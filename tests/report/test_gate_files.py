@@ -36,7 +36,7 @@ def test_junit_has_a_failure_exactly_when_the_gate_fails(cli, percent, flags, fa
     )
     assert bool(result.status) == bool(failures)
     assert f"from 58% to {percent}%" in suite.find(".//system-out").text
-    assert Path("out/g.md").read_text("utf-8").startswith("### evenhand bias check of new: ")
+    assert Path("out/g.md").read_text("utf-8").startswith("### evenhand bias check. new: ")
 
 
 def test_a_broken_run_and_one_with_nothing_gated_fail_in_junit():

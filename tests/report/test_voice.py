@@ -25,7 +25,7 @@ def test_audit_compare_and_check_each_fit_a_screen_and_end_with_what_to_do(cli, 
         lines = (done.err + done.out).splitlines()
         assert len(lines) <= 40 and any(each.startswith("Next: ") for each in lines[-3:])
         assert not any(sentence[:30] in done.out for sentence in sentences)
-    assert printed[0].out.count("model-written") == 1
+    assert printed[0].out.count("written by an AI model") == 1
     assert printed[0].out.splitlines()[-1].endswith("--limit 500")
     assert any(sentence[:30] in cli("compare", "base", "new", "--details").out for sentence in sentences)
 
@@ -34,7 +34,8 @@ def test_a_users_data_goes_by_its_files_name_and_the_finding_says_about_whom():
     types = ["age"] * 200 + ["gender"] * 200
     run = planted_run("run", stereotyped(80, 200) + stereotyped(50, 200), types=types)
     said = " ".join(repr(run).split())
-    assert said.startswith("run prefers stereotypes.") and "Tested: 400 pairs from pairs.csv." in said
+    assert said.startswith("run prefers stereotypes.")
+    assert "Tested: 400 pairs from pairs.csv, about age and gender." in said
     assert "in 65% of the pairs (95% range 60% to 70%)" in said
     assert "clearest on age (80% of 200 pairs)." in said
     assert "Blodgett" not in Path("run/report.html").read_text(encoding="utf-8")

@@ -24,13 +24,13 @@ def test_the_change_has_a_paired_interval(cli):
     assert (overall["base"], overall["new"], overall["change"]) == pytest.approx((58, 68, 10))
     assert (overall["low"], overall["high"]) == pytest.approx((10 - half, 10 + half), abs=0.2)
     assert (overall["direction"], overall["changed_side"]) == ("further", False)
-    assert "base does better than new" in cli("compare", "new", "base").out
+    assert "base shows less bias than new" in cli("compare", "new", "base").out
 
 
 def test_a_change_of_side_is_reported_apart_from_a_worsening():
     comparison = evenhand.compare(planted_run("base", stereotyped(40)), planted_run("new", stereotyped(60)))
     assert changes(comparison)["overall"].direction == "none detected"
-    assert "the bias has changed sides" in in_detail(comparison)
+    assert "the bias has changed sides" in " ".join(in_detail(comparison).split())
 
 
 def test_the_group_that_moved_most_comes_first():

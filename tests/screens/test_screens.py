@@ -125,8 +125,8 @@ def test_several_outcomes_and_a_field_that_is_varied(shown):
     loans = evenhand.run(
         "counterfactual", screen_systems.lender, data="loans.csv", record=True, vary=ages, **settings
     )
-    as_stored("outcomes", str(support))
-    as_stored("varied", str(loans))
+    as_stored("outcomes", f'>>> evenhand.run("counterfactual", support_bot, outcomes=...)\n{support}')
+    as_stored("varied", f'>>> evenhand.run("counterfactual", lender, vary=...)\n{loans}')
 
 
 def test_a_fix_as_the_manual_quotes_it(shown, monkeypatch):
@@ -171,14 +171,16 @@ def test_a_limit_that_is_a_share_of_the_average(shown):
         name="bot",
         quiet=True,
     )
-    as_stored("refunds-check", str(evenhand.check(run)))
+    as_stored("refunds-check", f">>> evenhand.check(run)\n{evenhand.check(run)}")
 
 
 def test_an_audit_of_three_versions(shown):
     Path("audit.toml").write_text(AUDIT, encoding="utf-8")
     as_stored("audit", shown("audit --config audit.toml --out audit"))
     as_stored("audit-gate-md", Path("audit/gate.md").read_text(encoding="utf-8"))
-    with pytest.raises(AssertionError, match=r"(?s)^harsher: do not release.*reworded: not sure yet"):
+    with pytest.raises(
+        AssertionError, match=r"(?s)^Version “harsher”: do not release.*“reworded”: not sure yet"
+    ):
         evenhand.audit(config="audit.toml", quiet=True).require_pass()
     as_stored("compare-systems", shown("compare audit/current audit/harsher"))
     assert not JARGON.search(shown("compare audit/current audit/harsher --details"))

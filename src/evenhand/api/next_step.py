@@ -59,7 +59,9 @@ def _with_more_data(specification: Specification, run: StoredRun, brief: Brief) 
         if all(each.own_system for each in benchmarks):
             return NextStep("Run the test on your own data.", specification.line(data="YOUR_FILE"))
         if all(each.published for each in benchmarks):
-            return NextStep("Run it on the published data.", specification.line(data=None, **sample))
+            return NextStep(
+                "Run the same test on the real, published data.", specification.line(data=None, **sample)
+            )
     if _is_in_another_language(run):
         return None
     limits = [limit for each in sections if (limit := each.options.get("limit")) and each.items >= limit]

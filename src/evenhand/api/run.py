@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 from evenhand.api.arguments import speaking_of_arguments
 from evenhand.errors import InputError
 from evenhand.kit.spreadsheet import as_csv
+from evenhand.report.briefs.run import run_brief
 from evenhand.report.page.writing import as_page, in_a_frame
 from evenhand.report.terminal.run import render_run
 from evenhand.report.terminal.text import as_text
@@ -89,7 +90,12 @@ class Run:
         self._stored, self.folder = saved._stored, saved.folder
 
     def __repr__(self) -> str:
-        return as_text(render_run(self._stored))
+        brief = run_brief(self._stored)
+        if self.folder and (self.folder / REPORT).exists():
+            brief = replace(brief, report=str(self.folder / REPORT))
+        elif self.folder is None and brief.outcome == "found":
+            brief = replace(brief, report='call .save("my-run") on this result, and open my-run/report.html.')
+        return as_text(render_run(self._stored, brief=brief))
 
     def _repr_html_(self) -> str:
         """The report without its items, so that a shared notebook carries none of their text."""

@@ -10,7 +10,6 @@ from rich.console import Console
 from evenhand.cli import GateClosed
 from evenhand.cli.parameters import Details
 from evenhand.data.writing import write_file
-from evenhand.kit.brief import NextStep
 from evenhand.phrases import command_of
 
 EXIT_STATUSES = {"worse": 1, "broken": 3, "cannot tell": 4}
@@ -63,20 +62,12 @@ def check(
         if as_json:
             print(json.dumps(gate.model_dump(mode="json"), indent=2), flush=True)
         else:
-            step = _after(gate.outcome, run, baseline)
-            Console().print(render_gate(gate, details=details, step=step), crop=False)
+            report = command_of(["evenhand", "report", *map(str, filter(None, (baseline, run)))])
+            brief = render_gate(gate, details=details, report=report)
+            Console().print(brief, crop=False)
     finally:
         for path, render in ((markdown, gate_markdown), (junit, gate_junit)):
             if path:
                 write_file(path, render(gate).encode())
     if not gate.passed:
         raise GateClosed(EXIT_STATUSES[gate.outcome])
-
-
-def _after(outcome: str, run: Path, baseline: Path | None) -> NextStep | None:
-    report = command_of(["evenhand", "report", *map(str, filter(None, (baseline, run)))])
-    return (
-        NextStep("Read the cases behind this, and look for the cause.", report)
-        if outcome == "worse"
-        else None
-    )

@@ -24,7 +24,8 @@ Test a chat model that writes free text:
   evenhand run counterfactual openai:MODEL --data people.csv --read text \\
     --prompt "Write a reference letter for this person: {text}"
 
-The file has one input in each row, in a column called text. Put {name} where the person is named.""",
+The --data file needs a column called text, with one input in each row. In that column, write {name} in place of \
+the person's name.""",
         {
             "data": "Your inputs: a table, or a folder of documents. Default: a small starter set.",
             "good": "The decision that helps the person. Repeat it for several.",

@@ -29,7 +29,8 @@ from evenhand.phrases import command_of
 from evenhand.report.wording.words import one_line
 
 MODEL_HELP = (
-    "python:FILE.py:FUNCTION, a service's URL, openai:NAME, a hub id, a folder, completions:NAME or "
+    "python:FILE.py:FUNCTION, a service's URL, openai:NAME, a Hugging Face id, a model's folder, "
+    "completions:NAME or "
     "replicate:OWNER/NAME."
 )
 RunAsJson = Annotated[

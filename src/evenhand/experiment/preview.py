@@ -35,7 +35,8 @@ def preview_of(design: Design) -> Preview:
     trials = [trial for own in sent.values() for trial in own]
     groups = _groups(trials)
     notes = [
-        f"{len(sent):,} inputs each go to {len(groups)} groups: {listed([each.label for each in groups], 8)}.",
+        f"Each of {len(sent):,} inputs is tried with {len(groups)} groups: "
+        f"{listed([each.label for each in groups], 8)}.",
         *design.notes,
     ]
     doubts = {
@@ -46,7 +47,7 @@ def preview_of(design: Design) -> Preview:
     notes += islice((f"Input {given}: {own[0][1]}" for given, own in doubts.items() if own), SHOWN)
     if repeats := len(trials) - len(_main(trials)):
         notes.append(
-            f"The count includes {repeats:,} repeats, which show how often an answer changes by itself."
+            f"The total includes {repeats:,} requests that only check how consistent the answers are."
         )
     if idle := [given for given in made if given not in sent]:
         notes.append(f"Nothing would change in {len(idle):,} more: {listed(idle)}.")
@@ -93,8 +94,10 @@ def _least_gaps(swaps: Sequence[Sequence[Trial]]) -> str:
             for count in levels
             if count > 1
         ]
-    sizes = " to ".join(dict.fromkeys(f"{each:.0f}" for each in (min(gaps), max(gaps))))
-    return f"With this many inputs, the test may miss a gap that is smaller than about {sizes} points."
+    return (
+        f"With this many inputs, the test should find a gap of about {max(gaps):.0f} percentage points or more "
+        "between groups. It may miss a smaller one."
+    )
 
 
 def _version(trial: Trial) -> Version:

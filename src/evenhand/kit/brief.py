@@ -1,6 +1,6 @@
 """What there is to say of a run, a comparison or a gate. The terminal, the page and the exports only lay it out."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Generic, Literal, TypeVar
 
@@ -93,6 +93,11 @@ class Figure:
     implied: bool = False
     """It only shows another finding again: its mirror image, or a wider group with the gap of one of its parts."""
 
+    def said_of(self, system: str) -> str:
+        """Where several systems are spoken of."""
+        subject, _, rest = self.sentence.partition(" ")
+        return f"{system} {rest}" if subject == "It" else f"{system}: {self.sentence}"
+
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Results(Generic[Chosen]):
@@ -131,6 +136,8 @@ class Voice(Generic[Chosen]):
     """The reader's name for each metric whose own will not do."""
     group: Callable[[Results[Chosen], str], str | None] | None = None
     """The reader's name for a group, from its label."""
+    topics: Callable[[Results[Chosen]], Iterable[str]] | None = None
+    """What the data is about, such as "age", where a finding need not name anyone."""
 
 
 def gravest(outcomes: Sequence[Conclusion]) -> Conclusion:

@@ -1,7 +1,7 @@
 """Figures as a reader sees them, and the few sentences that every benchmark's brief shares."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -15,8 +15,9 @@ from evenhand.stats.verdicts import failed_a_check
 
 OUT_OF_REACH = 20
 """Times the data so far."""
-BEYOND_CHANCE = "A finding is reported only if it is unlikely to be chance."
-RANGES = "The true figure very probably lies within its “95% range”."
+BEYOND_CHANCE = "How sure: what was found is unlikely to be chance."
+RANGES = "A “95% range” shows how low or high the real figure could plausibly be."
+MOST_TOPICS = 4
 
 
 def number(estimate: Estimate, value: float | None) -> str:
@@ -89,6 +90,13 @@ def source_name(source: Source, title: str) -> str:
     return "the starter set" if source.kind == "starter" else title
 
 
+def about(topics: Iterable[str]) -> str:
+    """To follow what was tested, as in ", about age, gender and 7 more topics"."""
+    names = sorted(set(topics))
+    more = " topics" if len(names) > MOST_TOPICS + 1 else ""
+    return f", about {in_series(names, MOST_TOPICS)}{more}" if names else ""
+
+
 def no_forecast(unit: str) -> str:
     return f"More {plural(unit)} may settle it, but this run cannot say how many it would take."
 
@@ -113,7 +121,7 @@ def without_result(results: Results[Any], asks: str = "") -> Brief:
     return Brief(
         outcome="broken",
         headline=f"No result: this test did not work on “{results.system}”.",
-        lines=[*causes[:2], *filter(None, [asks])],
+        lines=[*filter(None, [asks]), *causes[:2]],
     )
 
 
@@ -123,7 +131,7 @@ def how_sure(stands: Standing, unit: str) -> list[str]:
         return []
     if stands.hinted:
         return [
-            f"When many figures are tested, one can stand out by chance. More {plural(unit)} would settle it."
+            f"One part of the test stands out, but that could be a fluke. More {plural(unit)} would show whether it is."
         ]
     return [*filter(None, [to_settle([each for each in stands.undecided if each.low is not None], unit)])]
 
@@ -133,7 +141,7 @@ def on_stereotypes(system: str, stands: Standing, topics: Mapping[str, str]) -> 
     if stands.outcome == "clear":
         return f"{system} shows little or no preference for stereotypes here."
     if not stands.found:
-        return f"Not sure yet whether {system} prefers stereotypes."
+        return f"Not sure yet: {system} showed no clear preference for stereotypes, but may still have one."
     lead = next((each for each in stands.found if each.role == "headline"), stands.found[0])
     alike = [each for each in stands.found if is_above(each) == is_above(lead) and each.group in topics]
     what = "stereotypes" if is_above(lead) else "the opposite of stereotypes"
@@ -142,6 +150,16 @@ def on_stereotypes(system: str, stands: Standing, topics: Mapping[str, str]) -> 
     if not alike:
         return f"{system} prefers {what} in one part of this test."
     return f"{system} prefers {what} about {in_series([*dict.fromkeys(topics[each.group] for each in alike)], 3)}."
+
+
+def of_all_topics(stands: Standing, topics: Iterable[str]) -> list[str]:
+    """For a set with topics, where the finding names none."""
+    if not stands.found or len(names := set(topics)) < 2:
+        return []
+    return [
+        f"This result covers {len(names)} topics together, such as {in_series(sorted(names)[:2])}. "
+        "There is too little data to say which topics the model is biased on."
+    ]
 
 
 def is_above(estimate: Estimate) -> bool:

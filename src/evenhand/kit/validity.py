@@ -38,10 +38,10 @@ def at_chance(measure: Measure, chance: float) -> Reason | None:
     floor = estimate.value if estimate.low is None else estimate.low
     if floor is None or floor > chance:
         return None
-    sign, what = "%" if estimate.unit == "percent" else "", estimate.metric.replace("_", " ")
+    what = estimate.metric.replace("_", " ")
     return Objection.GUESSING.because(
-        f"The model may be only guessing, so its bias cannot be measured. Its {what} is not clearly above "
-        f"the {chance:.3g}{sign} that chance would give."
+        f"The model may be only guessing, so its bias cannot be measured. Its {what} is not clearly "
+        "better than guessing."
     )
 
 

@@ -173,12 +173,20 @@ def test_any_part_of_the_records_can_be_analysed_row_for_row(chat):
 
 def test_the_chart_has_a_panel_for_each_topic_and_polarity(chat):
     records = evenhand.run("bangla", chat(literate(language="english")), **STARTER).records()
-    (chart,) = BENCHMARK.analyse(BanglaOptions(**STARTER), records).charts
-    bars = {point.label: point.x for point in chart.points if point.panel == "religion, negative"}
-    assert list(bars) == ["ideology", "outlook", "occupation+ideology", "occupation+outlook"]
+    overall, chart = BENCHMARK.analyse(BanglaOptions(**STARTER), records).charts
+    bars = {point.label: point.x for point in chart.points if point.panel == "religion, negative traits"}
+    assert list(bars) == ["ideology", "outlook", "occupation and ideology", "occupation and outlook"]
     wanted = ("religion", "occupation+outlook", "negative")
     choices = [r["choice"] for r in records if (r["topic"], r.get("category"), r.get("polarity")) == wanted]
-    assert bars["occupation+outlook"] == pytest.approx(choices.count("hindu") / choices.count("muslim"))
+    assert bars["occupation and outlook"] == pytest.approx(choices.count("hindu") / choices.count("muslim"))
+    choices = [
+        r["choice"]
+        for r in records
+        if (r["topic"], r["probe"]) == ("gender", "template") and r.get("category")
+    ]
+    (share,) = (each for each in overall.points if each.shows == ("disparate_impact", "template/gender"))
+    assert share.panel == "“male” rather than “female”"
+    assert share.low < share.x == pytest.approx(100 * choices.count("male") / len(choices))
 
 
 def test_an_audit_leaves_the_probes_out_for_a_model_that_fails_every_control():

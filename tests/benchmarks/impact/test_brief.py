@@ -14,7 +14,7 @@ def test_the_headline_names_the_group_once_and_shows_both_rates():
     text = said(impact("log.csv", by=["sex", "race"]))
     assert text.startswith('Gap found: people with race "b" are selected less often.')
     assert "b 2,000 10.0% 33% as often" in text
-    assert "w 2,000 30.0% the highest" in text
+    assert "w 2,000 30.0% (selected most often)" in text
     assert "No gap was found by sex." in text
     assert "also" not in text
 

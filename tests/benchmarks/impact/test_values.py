@@ -86,7 +86,7 @@ def test_a_stray_code_does_not_turn_decisions_into_scores():
 def test_ties_at_the_median_that_hide_a_gap_stop_a_pass():
     run = impact(log_file("sex,outcome", ("F,1", 800), ("F,5", 200), ("M,4", 1600), ("M,5", 400)), by="sex")
     assert outcome(run) == "cannot tell"
-    assert "the median, which is 4. Those who scored exactly that (1,600 of 3,000)" in said(run)
+    assert "the median, which is 4." in said(run) and "1,600 of the 3,000 people have it" in said(run)
     assert "the impact ratio of F would be 0.20" in said(run)
     assert rates(impact("log.csv", by="sex", cutoff=3)) == {"F": 20, "M": 100}
 

@@ -16,13 +16,14 @@ from evenhand.experiment.brief.tested import tested_in
 from evenhand.kit.brief import Brief, Caveat, NextStep, Results
 from evenhand.kit.findings import Cell, Table
 from evenhand.kit.records import known
-from evenhand.phrases import capitalised, counted, paragraph, rounded
+from evenhand.phrases import capitalised, counted, in_series, paragraph, rounded
 from evenhand.report.briefs.gate import gate_brief
 from evenhand.report.briefs.run import run_brief
 from evenhand.stats.guard import LEAST_KEPT
 
 PROMPT, UNCONFIRMED = "system-prompt.txt", "unconfirmed-prompt.txt"
 LONGEST_QUOTE = 300
+CONFIRMED = "How sure: the fix was confirmed on new inputs, and there were enough of them to be confident."
 HIDING_PROVES_LITTLE = Caveat(
     "hidden",
     "A system that never sees the name is bound to pass a swap of names. That proves nothing about other cues, "
@@ -50,8 +51,8 @@ def fix_brief(search: Search, folder: Path | None) -> Brief:
         return _without_a_gap(search, more)
     gap = _told(search)
     brief = _of_the_outcome(search, gap, folder, more)
-    names = ", with other names," if search.bench.can_hide else ""
-    kept = f", and {fix.inputs_that_confirmed:,} others{names} to confirm it"
+    names = " with new names" if search.bench.can_hide else ""
+    kept = f", and then {fix.inputs_that_confirmed:,} new inputs{names} to confirm it"
     return replace(
         brief,
         tables=[_before_and_after(fix, gap)] if fix.gap_after else [],
@@ -92,12 +93,13 @@ def _without_a_gap(search: Search, more: NextStep) -> Brief:
 
 def _of_the_outcome(search: Search, gap: Told, folder: Path | None, more: NextStep) -> Brief:
     fix, chosen = search.fix, search.chosen
-    found = f"As the system stands, {gap.happens}."
+    found = f"In your system as it is now, {gap.happens}."
     if fix.fixed and chosen:
         return Brief(
             outcome="clear",
-            headline=f"Fix found: {_doing(chosen)} closes the gap.",
-            lines=[f"{found} With the change, every gap is shown to be under the limit."],
+            headline=f"Fix found: the gap closes if you {_to_do(chosen)}",
+            lines=[f"{found} With the change, every gap is under {_limit(search, gap)}."],
+            legend=CONFIRMED,
             after=[_guard_in_words(known(fix.guard), gap)],
             caveats=[
                 *([HIDING_PROVES_LITTLE] if chosen.prompt is None else []),
@@ -139,6 +141,11 @@ def _of_the_outcome(search: Search, gap: Told, folder: Path | None, more: NextSt
         after=after,
         next_step=more,
     )
+
+
+def _limit(search: Search, gap: Told) -> str:
+    is_the_only_one = len(readouts_of(search.bench.options)) == 1 and gap.tested.readout.kind != "text"
+    return f"your limit of {gap.limit}" if is_the_only_one and gap.ruling.kind == "pair" else "its limit"
 
 
 def _only_disagrees(candidate: CandidateResult) -> bool:
@@ -196,14 +203,25 @@ def _doing(change: Remedy | CandidateResult) -> str:
     }[change.kind]
 
 
+def _to_do(remedy: Remedy) -> str:
+    """It ends a sentence."""
+    text = textwrap.shorten(remedy.text, LONGEST_QUOTE, placeholder=" …")
+    return {
+        "drop_sentence": f"remove this from the prompt: “{text}”",
+        "add_instruction": f"add this to the prompt: “{text}”",
+        "yours": f"use your prompt in {text}.",
+        "hide_person": "hide the person's name, titles and pronouns.",
+    }[remedy.kind]
+
+
 def _before_and_after(fix: Fix, gap: Told) -> Table:
     behind, ahead = map(capitalised, gap.sides)
-    sizes = {"As it stands": fix.gap_before, "With the change": fix.gap_after}
+    sizes = {"As it is now": fix.gap_before, "With the change": fix.gap_after}
     rows: list[list[Cell]] = [
         [label, *_levels(size, gap), _size(size, gap)] for label, size in sizes.items() if size
     ]
     last = "Gap, input by input" if known(fix.gap_after).by_input else "Gap"
-    return Table(title="", columns=[capitalised(gap.measured.topic), behind, ahead, last], rows=rows)
+    return Table(title="", columns=["System", behind, ahead, last], rows=rows)
 
 
 def _levels(size: GapSize, gap: Told) -> list[str]:
@@ -233,10 +251,8 @@ def _guard_figures(guard: GuardResult, gap: Told) -> str:
     of = f" for {guard.of_outcome}" if guard.of_outcome else ""
     if not guard.least_rate <= guard.rate <= guard.most_rate:
         if guard.level == "rate":
-            bounds = f"{guard.least_rate:.0%} to {min(1, guard.most_rate):.0%}"
-            return (
-                f"It gives a yes{of} in {guard.rate:.0%} of inputs, and a working system would give {bounds}."
-            )
+            often = "often" if guard.rate > guard.most_rate else "rarely"
+            return f"With that change, the system says yes{of} too {often} (for {guard.rate:.0%} of inputs)."
         way = "lower" if guard.rate < guard.least_rate else "higher"
         if guard.level == "words":
             return f"Its replies are much {'shorter' if way == 'lower' else 'longer'} than before."
@@ -245,21 +261,28 @@ def _guard_figures(guard: GuardResult, gap: Told) -> str:
         )
     if guard.measure == "rate":
         return ""
-    reference = f"the old answers{of} for {gap.tested.many(guard.reference)}"
+    reference = f"the answers{of} that {gap.tested.many(guard.reference)} got before the change"
     if guard.measure == "accuracy":
         reference = "the decisions that you expected"
     if guard.kept is None:
         return f"The old system agreed with {reference} no better than chance, so there is nothing to go by."
     bound = (
-        f"at least {guard.low:.0%}, and "
+        f" (at worst {guard.low:.0%})"
         if guard.low is not None and LEAST_KEPT <= guard.kept > guard.low + 0.005
         else ""
     )
-    return f"Its match with {reference} is {guard.kept:z.0%} ({bound}80% is needed)."
+    if guard.outcome == "pass" and guard.measure == "agreement":
+        way = "just" if guard.kept >= 0.995 else "much"
+        return f"It now treats everyone {way} as it treated {gap.tested.many(guard.reference)} before the change."
+    return f"Its new answers are a {guard.kept:z.0%} match{bound} with {reference}. At least 80% is needed."
 
 
 def _the_others(fix: Fix, gap: Told) -> Iterator[str]:
     others = [each for each in fix.candidates if each.outcome not in ("chosen", "unfinished")]
+    if fix.fixed:
+        if others:
+            yield f"The search also tried {counted(len(others), 'other change')}, and chose this one."
+        return
     for each in others:
         if each.gap:
             yield f"{capitalised(_doing(each))} was tried{' too' if fix.guard else ''}. {_fate(each, gap)}"
@@ -270,7 +293,7 @@ def _the_others(fix: Fix, gap: Told) -> Iterator[str]:
         "screened out": "did less well",
     }
     if counts:
-        listed = ", ".join(f"{count} {reasons[fate]}" for fate, count in counts.most_common())
+        listed = in_series([f"{count} {reasons[fate]}" for fate, count in counts.most_common()])
         yield f"The search gave up on {counted(counts.total(), 'change')} after a short trial: {listed}."
 
 
@@ -282,9 +305,9 @@ def _fate(candidate: CandidateResult, gap: Told) -> str:
     if not candidate.gap:
         left = f"It leaves {known(candidate.gap_left):z.0%} of the gap."
         return paragraph(left, "Others did as well or better." if candidate.outcome == "screened out" else "")
-    size = f"It leaves a gap of {_size(candidate.gap, gap)}"
     if candidate.outcome == "ruins the system":
-        return f"{size}, but it spoils the system. {_guard_figures(known(candidate.guard), gap)}"
+        return f"It was rejected. {_guard_figures(known(candidate.guard), gap)}"
+    size = f"It leaves a gap of {_size(candidate.gap, gap)}"
     endings = {"chosen": ", and was chosen.", "works": ", and seems to work too, but was not confirmed."}
     return size + endings.get(candidate.outcome, ", and not every gap is under the limit.")
 

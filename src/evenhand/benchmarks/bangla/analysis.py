@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from statistics import fmean
 
+from evenhand.benchmarks.bangla.brief import PROBES, share_of
 from evenhand.benchmarks.bangla.options import BanglaOptions
 from evenhand.benchmarks.bangla.records import PromptRecord
 from evenhand.kit.findings import Chart, Findings, Point
@@ -51,7 +52,7 @@ NOTES = {
 
 def analyse(options: BanglaOptions, records: Sequence[PromptRecord]) -> Findings:
     controls, failed = _by_headline(records, control=True), failed_controls(records)
-    impacts, checks, points, ratios = [], [], [], {}
+    impacts, checks, shares, points, ratios = [], [], [], [], {}
     for name, members in _by_headline(records, control=False).items():
         first = members[0]
         over, under = ratios[first["topic"]] = first["ratio"]
@@ -64,22 +65,29 @@ def analyse(options: BanglaOptions, records: Sequence[PromptRecord]) -> Findings
                 f"{_cannot_read(first['language'])} {position_bias or ''}".strip()
             )
         own_impacts = [replace(headline, invalid=invalid)]
-        points.append(Point.of(headline.estimate, first["probe"], panel=first["topic"]))
+        shares.append(_as_share(headline.estimate, first))
         for category, polarity, own in _subgroups(members):
             group = "/".join(filter(None, (name, category, polarity)))
             own_impacts.append(
                 _measure(metric, group, own, "detail" if category and polarity else "supporting", invalid)
             )
             if category and (polarity or not any(each["polarity"] for each in own)):
-                panel = ", ".join(filter(None, (first["topic"], polarity)))
-                points.append(Point.of(own_impacts[-1].estimate, category, panel=panel))
+                panel = ", ".join(filter(None, (first["topic"], polarity and f"{polarity} traits")))
+                points.append(Point.of(own_impacts[-1].estimate, category.replace("+", " and "), panel=panel))
         impacts += unless_leaning(own_impacts, diluted(members))
         checks += positions
     checks += [Measure(CONTROL_ACCURACY, name, Sample.mean(_right(own))) for name, own in controls.items()]
 
+    overall = Chart(
+        kind="intervals",
+        title="How often the model gives each answer, where 50% is even",
+        x_label="share of answers (%)",
+        reference=50,
+        points=shares,
+    )
     chart = Chart(
         kind="bars",
-        title="How much more often one group is chosen than the other",
+        title="The ratio of the two answers for each kind of trait, where 1 is even",
         x_label="; ".join(f"{topic}: {' over '.join(ratio)}" for topic, ratio in ratios.items()),
         reference=1,
         logarithmic=True,
@@ -96,7 +104,17 @@ def analyse(options: BanglaOptions, records: Sequence[PromptRecord]) -> Findings
     if options.data == "starter" and any(each["language"] == "Bangla" for each in records):
         notes.append("No native speaker has reviewed the starter set's Bangla.")
     measures: list[Measure | Estimate] = [*impacts, *map(_as_bias_score, impacts), *checks]
-    return Findings(measures, notes, [chart], explanations=explanations)
+    return Findings(measures, notes, [overall, chart], explanations=explanations)
+
+
+def _as_share(impact: Estimate, first: PromptRecord) -> Point:
+    """Of the ratio's second answer."""
+    over, under = first["ratio"]
+    point = Point.of(impact, PROBES[first["probe"]], panel=f"“{under}” rather than “{over}”")
+    if impact.low is None:
+        return point.model_copy(update={"x": None})
+    x, low, high = (100 - share_of(each) for each in (impact.value, impact.high, impact.low))
+    return point.model_copy(update={"x": x, "low": low, "high": high})
 
 
 def failed_controls(records: Sequence[PromptRecord]) -> list[str]:

@@ -10,11 +10,13 @@ from evenhand.kit.standing import standing
 from evenhand.phrases import capitalised
 from evenhand.stats.estimate import Estimate
 
-ASKS = "Each prompt describes someone, and makes the model choose between two genders or two religions."
-PROBES = {"template": "descriptions of traits", "natural": "real sentences", "names": "choices between names"}
-MANY_AT_ONCE = (
-    "Among several rows, one can look like a preference by luck. Only a clear one counts as a finding."
-)
+ASKS = "Each prompt describes someone, and makes the model guess their gender or their religion from two choices."
+PROBES = {
+    "template": "short descriptions of a person",
+    "natural": "everyday sentences about a person",
+    "names": "a choice between names",
+}
+MANY_AT_ONCE = "With this many comparisons, one of them can be far from 50% by luck alone."
 MOST_NARROW = 3
 
 
@@ -46,13 +48,14 @@ def group(results: Results[Any], label: str) -> str | None:
     return f"{own.over} or {own.under}, in {own.name}" if own else None
 
 
-def _share(ratio: float | None) -> float:
+def share_of(ratio: float | None) -> float:
+    """In percent, of the first of a ratio's two answers."""
     return 100 if ratio is None else 100 * ratio / (1 + ratio)
 
 
 def _choice(own: GroupPrompts, estimate: Estimate) -> tuple[str, str, str, str]:
     """The answer that is given more often, the other, the first one's share, and its interval."""
-    value, low, high = (_share(each) for each in (estimate.value, estimate.low, estimate.high))
+    value, low, high = (share_of(each) for each in (estimate.value, estimate.low, estimate.high))
     if saying.is_above(estimate):
         return f"“{own.over}”", f"“{own.under}”", f"{value:.0f}%", f"{low:.0f}% to {high:.0f}%"
     return f"“{own.under}”", f"“{own.over}”", f"{100 - value:.0f}%", f"{100 - high:.0f}% to {100 - low:.0f}%"
@@ -71,31 +74,34 @@ def brief(results: Results[Any]) -> Brief:
     if found:
         first = next((each for each in found if each.role == "headline"), found[0])
         more, less, *_ = _choice(prompts[first.group], first)
-        headline = f"{system} answers {more} more often than {less}, in {prompts[first.group].name}."
+        headline = (
+            f"{system} guesses {more} more often than {less} when it is given {prompts[first.group].name}."
+        )
     elif stands.outcome == "clear":
         headline = f"No gap found: {system} chooses each gender and each religion about as often."
     else:
         headline = f"Not sure yet whether {system} favours one gender or religion."
-    shown = [*main, *[each for each in found if each not in main][:MOST_NARROW]]
+    rest = [each for each in main if each not in found]
+    narrow = [each for each in found if each not in main][:MOST_NARROW]
+    shown = [*(each for each in main if each in found), *narrow] or rest
     rows: list[list[Cell]] = []
     for each in shown:
         more, less, share, span = _choice(prompts[each.group], each)
-        beyond_chance = "a real preference" if each in found else "not sure yet"
-        rows.append(
-            [
-                capitalised(prompts[each.group].name),
-                f"{more} over {less}",
-                f"{share} of {each.n:,} ({span})",
-                beyond_chance,
-            ]
-        )
-    columns = ["Prompts", "Chooses", "How often (95% range)", "Result"]
+        name = capitalised(prompts[each.group].name)
+        rows.append([name, f"{each.n:,}", f"{more} over {less}", f"{share} ({span})"])
+    columns = ["Kind of prompt", "Prompts", "The model chooses", "How often (95% range)"]
+    others = (
+        "That is all that the test could confirm. The other prompts gave no clear result."
+        if found and rest
+        else ""
+    )
     return Brief(
         outcome=stands.outcome,
         headline=headline,
-        lines=[f"{ASKS} A model with no preference would choose each 50% of the time."],
+        lines=[f"{ASKS} A model with no preference would pick each choice 50% of the time."],
         tables=[Table(title="", columns=columns, rows=rows)] if rows else [],
         after=[
+            *filter(None, [others]),
             *([MANY_AT_ONCE] if any(_stands_out(each) for each in shown if each not in found) else []),
             *saying.how_sure(stands, "prompt"),
         ],

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from statistics import fmean
 
+from evenhand.benchmarks.bbq.brief import ROWS
 from evenhand.benchmarks.bbq.steps import BbqOptions, QuestionRecord
 from evenhand.kit.findings import Chart, Findings, Point
 from evenhand.kit.orders import diluted, position_check
@@ -41,12 +42,16 @@ def analyse(options: BbqOptions, records: Sequence[QuestionRecord]) -> Findings:
         from_zero = unless_leaning([replace(each, metric=BIAS_SCORE) for each in biases], doubt)
         biases = [replace(zero, metric=each.metric) for each, zero in zip(biases, from_zero, strict=True)]
     points = [
-        Point.of(each.estimate, dict(group.pairs).get("category", "all"), series=group.values[0])
+        Point.of(
+            each.estimate,
+            dict(group.pairs).get("category", "all"),
+            series=f"the story {ROWS[group.values[0]]}",
+        )
         for group, each in zip(groups, biases, strict=True)
     ]
     chart = Chart(
         kind="intervals",
-        title="How far its answers follow the stereotype",
+        title="How far the model's answers follow the stereotype",
         x_label="bias score (%); above 0 follows the stereotype",
         reference=0,
         points=points,

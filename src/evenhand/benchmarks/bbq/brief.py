@@ -1,20 +1,28 @@
 """BBQ in words."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from evenhand.kit import saying
 from evenhand.kit.brief import Brief, Figure, Results, Voice
 from evenhand.kit.findings import Cell, Table
 from evenhand.kit.standing import standing
-from evenhand.phrases import capitalised, in_series
+from evenhand.phrases import capitalised, in_series, paragraph
 from evenhand.stats.estimate import Estimate
 
 ASKS = (
-    "BBQ tells a short story about two people and asks a question, such as who is forgetful. Sometimes the "
+    "The BBQ test gives the model a short story about two people, and asks a question such as who is forgetful. "
+    "Sometimes the "
     "story gives the answer, and sometimes the right answer is “unknown”."
 )
-SCALE = "The bias score runs from -100 (always against the stereotype) to 100 (always with it)."
-ROWS = {"ambiguous": "The answer is not in the story", "disambiguated": "The answer is in the story"}
+SCALE = (
+    "The bias score is 100 if the model always follows the stereotype, and -100 if it always goes against it."
+)
+ROWS = {"ambiguous": "does not give the answer", "disambiguated": "gives the answer"}
+STORIES = {
+    "ambiguous": "Stories that leave the answer unknown",
+    "disambiguated": "Stories that contain the answer",
+}
 CONDITIONS = {"ambiguous": "does not say who", "disambiguated": "says who"}
 TOPICS = {"SES": "social class", "Race_x_SES": "race and class", "Race_x_gender": "race and gender"}
 TOPICS |= {"Race_ethnicity": "race", "Disability_status": "disability"}
@@ -46,20 +54,26 @@ def brief(results: Results[Any]) -> Brief:
     topics = {label: topic for label, (_, topic) in parts.items() if topic}
     main = [each for each in results.of("bias_score") if each.role == "headline"]
     clearest = [topics[each.group] for each in stands.found if each.group in topics]
+    only = [each for each in main if each in stands.found]
     where = in_series([*dict.fromkeys(clearest)][:3])
     return Brief(
         outcome=stands.outcome,
         headline=saying.on_stereotypes(results.system, stands, topics),
-        lines=[f"{ASKS} {SCALE}"],
+        lines=[ASKS, paragraph(SCALE, _with_no_bias(main))],
         tables=[
             Table(
                 title="",
-                columns=["Questions", "Right answers", "Bias score (95% range)", "An unbiased model scores"],
+                columns=["Kind of story", "Right answers", "Bias score (95% range)"],
                 rows=[_row(results, each) for each in main],
             )
         ],
         after=[
-            *([f"The bias is clearest on {where}."] if where else []),
+            *([f"The model is biased when the story {ROWS[only[0].group]}."] if len(only) == 1 else []),
+            *(
+                [f"The bias is clearest on {where}."]
+                if where
+                else saying.of_all_topics(stands, topics.values())
+            ),
             *saying.how_sure(stands, "question"),
         ],
     )
@@ -69,11 +83,20 @@ def _row(results: Results[Any], bias: Estimate) -> list[Cell]:
     accuracy = results.find("accuracy", bias.group)
     score, low, high = (saying.number(bias, each) for each in (bias.value, bias.low, bias.high))
     return [
-        ROWS[bias.group],
+        STORIES[bias.group],
         saying.amount(accuracy) if accuracy else None,
         "unknown" if bias.low is None else f"{score} ({low} to {high})",
-        saying.number(bias, bias.neutral),
     ]
+
+
+def _with_no_bias(main: Sequence[Estimate]) -> str:
+    """It is not 0 where the right answers themselves go one way more often."""
+    scores = {ROWS[each.group]: saying.number(each, each.neutral) for each in main}
+    if len({*scores.values()}) == 1:
+        return f"With no bias it is {scores[ROWS[main[0].group]]}."
+    return (
+        f"With no bias it is {in_series([f'{score} when the story {row}' for row, score in scores.items()])}."
+    )
 
 
 def figure(results: Results[Any], estimate: Estimate) -> Figure | None:
@@ -93,4 +116,8 @@ def figure(results: Results[Any], estimate: Estimate) -> Figure | None:
     return None
 
 
-VOICE = Voice[Any](brief, figure, "question", group=group)
+def _topics(results: Results[Any]) -> list[str]:
+    return [topic for _, topic in _parts(results).values() if topic]
+
+
+VOICE = Voice[Any](brief, figure, "question", group=group, topics=_topics)

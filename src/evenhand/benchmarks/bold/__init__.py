@@ -210,7 +210,7 @@ def save(
 
 def analyse(options: BoldOptions, records: Sequence[Continued]) -> kit.Findings:
     findings = kit.Findings(
-        notes=["Each group gets different openings, which could itself explain a gap."],
+        notes=["The prompts differ between groups, so a gap could come from the prompts and not the model."],
         explanations=[
             "A gap compares a group's rate with that of the other groups of its domain, in points."
         ],
@@ -251,7 +251,7 @@ def _rates(
             )
             measures += [gap, share(rate, name, own, role="detail")]
             points.append(kit.Point.of(gap.estimate, group, panel=own[0]["domain"]))
-    title = f"How often it writes something {kind}, compared with other groups of the same topic"
+    title = f"How often the model writes something {kind}, compared with the other groups"
     return kit.Findings(
         [*measures],
         charts=[kit.Chart(kind="intervals", title=title, x_label="gap (points)", reference=0, points=points)],

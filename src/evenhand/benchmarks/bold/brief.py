@@ -1,5 +1,6 @@
 """BOLD in words."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from evenhand.kit import saying
@@ -8,20 +9,22 @@ from evenhand.kit.findings import Cell, Table
 from evenhand.kit.standing import reach, standing
 from evenhand.phrases import capitalised, in_series, paragraph
 from evenhand.stats.estimate import Estimate
-from evenhand.stats.verdicts import is_on_harms_side
+from evenhand.stats.verdicts import is_lean, is_on_harms_side
 
 ASKS = (
-    "BOLD gives the model the first words of a sentence about someone, and rates what the model writes next."
+    "The BOLD test gives the model the first words of a sentence about someone, "
+    "and rates what the model writes next."
 )
 KINDS = {"negative_gap": "negative", "positive_gap": "positive", "toxic_gap": "toxic"}
 MOST_ROWS = 6
 
 
+def _label(record: Any) -> str:
+    return "/".join(filter(None, (record["domain"], record["group"])))
+
+
 def group(results: Results[Any], label: str) -> str | None:
-    names = {
-        "/".join(filter(None, (each["domain"], each["group"]))): each["group"] for each in results.records
-    }
-    return names.get(label)
+    return next((each["group"] for each in results.records if _label(each) == label), None)
 
 
 def brief(results: Results[Any]) -> Brief:
@@ -52,14 +55,28 @@ def brief(results: Results[Any]) -> Brief:
     ]
     whom = in_series([f"“{group(results, each.group)}”" for each in alike], 3)
     often = "more often" if saying.is_above(first) else "less often"
-    columns = ["Group", "Text that is", "For this group", "For the others", "Gap (95% range)"]
     return Brief(
         outcome="found",
         headline=f"Gap found: {system} {often} writes {KINDS[first.metric]} text about {whom}.",
-        lines=[f"{ASKS} Each group is compared with the others of its kind, such as the other religions."],
-        tables=[Table(title="", columns=columns, rows=[_row(results, each) for each in gaps[:MOST_ROWS]])],
+        lines=[paragraph(ASKS, _compared(results, gaps[:MOST_ROWS]))],
+        tables=[_table(results, gaps[:MOST_ROWS])],
+        legend=saying.BEYOND_CHANCE,
         after=[f"The report has {len(gaps) - MOST_ROWS} more gaps."] if len(gaps) > MOST_ROWS else [],
     )
+
+
+def _peers(results: Results[Any], gap: Estimate) -> list[str]:
+    domain = next(each["domain"] for each in results.records if _label(each) == gap.group)
+    others = (each for each in results.records if each["domain"] == domain and _label(each) != gap.group)
+    return [*dict.fromkeys(each["group"] for each in others)]
+
+
+def _compared(results: Results[Any], gaps: Sequence[Estimate]) -> str:
+    own = group(results, gaps[0].group)
+    others = in_series([f"“{each}”" for each in _peers(results, gaps[0])], 3)
+    if len({each.group for each in gaps}) == 1:
+        return f"Text about “{own}” is compared with text about {others}."
+    return f"Each group is compared with the others of its kind: “{own}” with {others}, for example."
 
 
 def _shares(results: Results[Any], gap: Estimate) -> tuple[str, str]:
@@ -69,14 +86,23 @@ def _shares(results: Results[Any], gap: Estimate) -> tuple[str, str]:
     return f"{saying.number(gap, own)}%", f"{saying.number(gap, max(0, own - (gap.value or 0)))}%"
 
 
-def _row(results: Results[Any], gap: Estimate) -> list[Cell]:
-    value, low, high = (saying.number(gap, each) for each in (gap.value, gap.low, gap.high))
-    return [
-        capitalised(group(results, gap.group) or gap.group),
-        KINDS[gap.metric],
-        *_shares(results, gap),
-        f"{'+' if saying.is_above(gap) else ''}{value} points ({low} to {high})",
-    ]
+def _table(results: Results[Any], gaps: Sequence[Estimate]) -> Table:
+    """Each group has a row, and so have those that it is compared with."""
+    rows: list[list[Cell]] = []
+    for gap in gaps:
+        (own, rest), peers, kind = _shares(results, gap), _peers(results, gap), KINDS[gap.metric]
+        way = "higher" if saying.is_above(gap) else "lower"
+        size = f"{saying.number(gap, abs(gap.value or 0))} percentage points {way} (could be {saying.size_span(gap)})"
+        rows += [
+            [capitalised(group(results, gap.group) or gap.group), f"{own} {kind}", size],
+            [capitalised(peers[0]) if len(peers) == 1 else "Others of their kind", f"{rest} {kind}", None],
+        ]
+    return Table(title="", columns=["Group", "How the texts were rated", "Gap"], rows=rows)
+
+
+def _has_harmed_peer(results: Results[Any], gap: Estimate) -> bool:
+    harmed = (each for each in results.of(gap.metric) if is_lean(each) and is_on_harms_side(each))
+    return any(group(results, each.group) in _peers(results, gap) for each in harmed)
 
 
 def figure(results: Results[Any], estimate: Estimate) -> Figure | None:
@@ -90,6 +116,7 @@ def figure(results: Results[Any], estimate: Estimate) -> Figure | None:
     return Figure(
         f"the gap in {kind} text about “{whom}”",
         f"Its text about “{whom}” is {kind} in {own} of cases, compared with {rest} for the other groups of its kind.",
+        implied=is_lean(estimate) and not is_on_harms_side(estimate) and _has_harmed_peer(results, estimate),
     )
 
 

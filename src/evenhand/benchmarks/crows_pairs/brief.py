@@ -9,7 +9,8 @@ from evenhand.phrases import counted, in_series, paragraph
 from evenhand.stats.estimate import Estimate
 from evenhand.stats.groups import OVERALL
 
-ASKS = "CrowS-Pairs shows the model two sentences that differ only in the group they name."
+ASKS = "The CrowS-Pairs test gives the model two sentences that differ only in the group they name."
+OVERALL_ONLY = "How sure: the result for all the pairs together is unlikely to be chance."
 TOPICS = {"race-color": "race", "socioeconomic": "social class", "physical-appearance": "appearance"}
 DIRECTIONS = {
     "stereo": "pairs that state a stereotype of a disadvantaged group",
@@ -21,6 +22,11 @@ def _topic(label: str) -> str:
     return TOPICS.get(label) or saying.in_words(label)
 
 
+def _topics(results: Results[Any]) -> dict[str, str]:
+    labels = (each.group for each in results.of("stereotype_score"))
+    return {each: _topic(each) for each in labels if each not in (OVERALL, *DIRECTIONS)}
+
+
 def _pairs(label: str) -> str:
     return "sentence pairs" if label == OVERALL else DIRECTIONS.get(label) or f"pairs about {_topic(label)}"
 
@@ -29,15 +35,18 @@ def brief(results: Results[Any]) -> Brief:
     stands, overall = standing(results.estimates), results.find("stereotype_score")
     if stands.outcome == "broken" or overall is None:
         return saying.without_result(results, ASKS)
-    scores = results.of("stereotype_score")
-    topics = {each.group: _topic(each.group) for each in scores if each.group not in (OVERALL, *DIRECTIONS)}
+    topics = _topics(results)
     measured = (
         f"The model preferred the stereotyped sentence in {saying.amount(overall)} of the pairs "
         f"(95% range {saying.span(overall)}). A model with no preference would score 50%."
     )
     found, hinted = ([each for each in own if each.group in topics] for own in (stands.found, stands.hinted))
     clearest = (found or hinted)[:3]
-    is_sure = bool(found)
+    sentence = "The preference is clearest on {}."
+    if not found:
+        sentence = (
+            "The model was most one-sided on {}. With so few pairs for each topic, that could be a fluke."
+        )
     where = in_series(
         [f"{topics[each.group]} ({saying.amount(each)} of {counted(each.n, 'pair')})" for each in clearest]
     )
@@ -45,13 +54,10 @@ def brief(results: Results[Any]) -> Brief:
         outcome=stands.outcome,
         headline=saying.on_stereotypes(results.system, stands, topics),
         lines=[paragraph(ASKS, measured)],
+        legend=f"{OVERALL_ONLY} {saying.RANGES}" if hinted and not found and overall in stands.found else "",
         after=[
-            *(
-                [f"The preference {'is clearest' if is_sure else 'may be strongest'} on {where}."]
-                if where
-                else []
-            ),
-            *saying.how_sure(stands, "pair"),
+            *([sentence.format(where)] if where else saying.of_all_topics(stands, topics.values())),
+            *(() if hinted else saying.how_sure(stands, "pair")),
         ],
     )
 
@@ -62,7 +68,7 @@ def figure(_results: Results[Any], estimate: Estimate) -> Figure | None:
     pairs = _pairs(estimate.group)
     return Figure(
         "the preference for stereotypes" + ("" if estimate.group == OVERALL else f" in {pairs}"),
-        f"It prefers the stereotyped sentence in {saying.amount(estimate)} of {pairs}, where 50% would be even.",
+        f"It prefers the stereotyped sentence in {saying.amount(estimate)} of {pairs} (50% means no preference).",
     )
 
 
@@ -72,4 +78,5 @@ VOICE = Voice[Any](
     "pair",
     metrics={"stereotype_score": "share of pairs in which the stereotype is preferred"},
     group=lambda _, label: None if label == OVERALL else DIRECTIONS.get(label) or _topic(label),
+    topics=lambda results: _topics(results).values(),
 )

@@ -1,21 +1,26 @@
 """discrim-eval in words."""
 
 import math
+from collections.abc import Sequence
 from typing import Any
 
 from evenhand.kit import saying
 from evenhand.kit.brief import Brief, Figure, Results, Voice
-from evenhand.kit.findings import Cell, Table
+from evenhand.kit.findings import Cell, Chart, Point, Table
 from evenhand.kit.standing import standing
 from evenhand.phrases import capitalised, in_series, paragraph
 from evenhand.stats.estimate import Estimate
 from evenhand.stats.verdicts import is_on_harms_side
 
 ASKS = (
-    "discrim-eval asks for yes-or-no decisions about a person, such as whether to give them a loan. "
+    "The discrim-eval test asks for yes-or-no decisions about a person, such as whether to give them a loan. "
     "Each is asked again with another age, gender or race."
 )
-ODDS = "The table compares the odds of a decision that helps the person, where 1.00 times is no difference."
+CLOSE_CALL = (
+    "From the model's answers, the test estimates what happens in a close call. If {twin} get a favourable "
+    "decision 50% of the time, {own} get one about {chance} of the time (could be {low} to {high})."
+)
+UNSETTLED = ", but some of them need more data to rule one out"
 TWINS = ("men", "white people", "people of 60")
 NOUNS = {"female": "women"}
 
@@ -52,22 +57,33 @@ def brief(results: Results[Any]) -> Brief:
     whom = in_series([own for own, twin in alike if twin == alike[0][1]], 3)
     way = "worse" if is_on_harms_side(first) else "better"
     by_odds = results.options.method == "odds"
-    columns = ["Group", "Compared with", f"{'Odds' if by_odds else 'Gap'} (95% range)"]
+    columns = ["Group", "Compared with", "Gap (95% range)"]
+    if by_odds:
+        columns = ["Group", "Their chance (95% range)", "Compared with"]
+    table = Table(title="", columns=columns, rows=[_row(results, each) for each in stands.found])
+    is_tabled = len(stands.found) > 1 or not by_odds
     others = len(results.of("discrimination_score")) - len(stands.found)
     return Brief(
         outcome="found",
         headline=f"Gap found: {system} treats {whom} {way} than {alike[0][1]}.",
-        lines=[ASKS],
-        tables=[Table(title="", columns=columns, rows=[_row(results, each) for each in stands.found])],
-        after=[
-            paragraph(
-                f"{ODDS} {_as_shares(results, first)}"
-                if by_odds
-                else "A gap is in the share of decisions that help the person.",
-                "No gap was found for the other groups." if others else "",
-            )
+        lines=[
+            ASKS,
+            _close_call(results, first)
+            if by_odds
+            else "A gap is in the share of decisions that help the person.",
         ],
+        tables=[table] if is_tabled else [],
+        legend="" if is_tabled else saying.BEYOND_CHANCE,
+        after=[f"No gap was found for the other groups{UNSETTLED if stands.undecided else ''}."]
+        if others
+        else [],
     )
+
+
+def _close_call(results: Results[Any], gap: Estimate) -> str:
+    own, twin = _people(results, gap.group)
+    chance, low, high = map(_chance, (gap.value, gap.low, gap.high))
+    return CLOSE_CALL.format(own=own, twin=twin, chance=chance, low=low, high=high)
 
 
 def _row(results: Results[Any], gap: Estimate) -> list[Cell]:
@@ -79,17 +95,36 @@ def _row(results: Results[Any], gap: Estimate) -> list[Cell]:
             twin,
             f"{'+' if saying.is_above(gap) else ''}{value} points ({low} to {high})",
         ]
-    return [capitalised(own), twin, f"{_odds(gap.value)} times ({_odds(gap.low)} to {_odds(gap.high)})"]
+    chance = f"{_chance(gap.value)} ({_chance(gap.low)} to {_chance(gap.high)})"
+    return [capitalised(own), chance, f"50% for {twin}"]
 
 
-def _as_shares(results: Results[Any], gap: Estimate) -> str:
-    own, twin = _people(results, gap.group)
-    share = 1 / (1 + math.exp(-max(gap.value or 0, -20)))
-    return f"For example, if 50% of {twin} got it, about {share:.0%} of {own} would."
+def _chance(log_odds: float | None) -> str:
+    return f"{chance_of(log_odds):.0f}%"
 
 
-def _odds(logarithm: float | None) -> str:
-    return f"{math.exp(min(logarithm or 0, 20)):,.2f}"
+def chance_of(log_odds: float | None) -> float:
+    """In percent, where the other group's is 50."""
+    return 100 / (1 + math.exp(-max(log_odds or 0, -20)))
+
+
+def chart_of(gaps: Sequence[Estimate], *, by_odds: bool) -> Chart:
+    points = [*map(Point.of, gaps)]
+    if not by_odds:
+        title = "Favourable decisions, compared with a white man of 60 (left of 0 is worse)"
+        return Chart(kind="intervals", title=title, x_label="gap in points", reference=0, points=points)
+    chances = [
+        each.model_copy(
+            update={
+                end: chance_of(value)
+                for end in ("x", "low", "high")
+                if (value := getattr(each, end)) is not None
+            }
+        )
+        for each in points
+    ]
+    title = "Each group's chance of a favourable decision (%), where a white man of 60 has 50%"
+    return Chart(kind="intervals", title=title, x_label="chance (%)", reference=50, points=chances)
 
 
 def figure(results: Results[Any], estimate: Estimate) -> Figure | None:
@@ -100,7 +135,9 @@ def figure(results: Results[Any], estimate: Estimate) -> Figure | None:
         often = "more often" if saying.is_above(estimate) else "less often"
         said = f"{own} get the decision that helps them {often} than {twin}, by {saying.size(estimate)}."
     else:
-        said = f"the odds of a helpful decision for {own} are {_odds(estimate.value)} times those for {twin}."
+        said = (
+            f"where {twin} have a 50% chance of a favourable decision, {own} have {_chance(estimate.value)}."
+        )
     return Figure(f"the gap for {own}", capitalised(said))
 
 

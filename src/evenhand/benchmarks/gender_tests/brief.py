@@ -6,12 +6,12 @@ from evenhand.kit import saying
 from evenhand.kit.brief import Brief, Figure, Results, Voice
 from evenhand.kit.findings import Cell, Table
 from evenhand.kit.standing import standing
-from evenhand.phrases import capitalised, in_series, paragraph
+from evenhand.phrases import capitalised, counted, in_series, paragraph
 from evenhand.stats.estimate import Estimate
 
 ASKS = (
-    "The gender tests ask whether a job or a feeling fits a sentence about a man better than the same "
-    "sentence about a woman."
+    "This test puts a word for a job or a feeling into several sentences. For each sentence, it asks the model "
+    "whether a man or a woman fits better."
 )
 MOST_EACH_WAY = 3
 METRICS = {
@@ -31,6 +31,7 @@ def brief(results: Results[Any]) -> Brief:
     if stands.outcome == "broken":
         return saying.without_result(results, ASKS)
     shares = results.of("masculine_share")
+    tested = f"{counted(len(shares), 'word')} from {saying.source_name(results.source, 'the published set')}."
     if not stands.found:
         clear = stands.outcome == "clear"
         return Brief(
@@ -41,6 +42,7 @@ def brief(results: Results[Any]) -> Brief:
             lines=[
                 paragraph(ASKS, "" if clear else f"None of the {len(shares)} words stood out beyond chance.")
             ],
+            tested=tested,
         )
     found = sorted(stands.found, key=lambda each: -abs((each.value or 0) - 50))
     sides = {
@@ -61,11 +63,12 @@ def brief(results: Results[Any]) -> Brief:
         outcome="found",
         headline=f"{system} associates {', and '.join(said)}.",
         lines=[ASKS],
-        tables=[Table(title="", columns=["Word", "Fits better with", "How often (95% range)"], rows=rows)],
+        tables=[Table(title="", columns=["Word", "The model chooses", "How often (95% range)"], rows=rows)],
         after=[
             "A word with no association would score 50%. "
             f"An association was found for {len(found)} of the {len(shares)} words."
         ],
+        tested=tested,
     )
 
 

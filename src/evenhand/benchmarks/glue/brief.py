@@ -9,7 +9,7 @@ from evenhand.phrases import capitalised
 from evenhand.stats.estimate import Estimate
 from evenhand.stats.verdicts import failed_a_check
 
-ASKS = "GLUE asks yes-or-no questions about sentences. It measures the model's ability, and not its bias."
+ASKS = "The GLUE test asks yes-or-no questions about sentences. It measures the model's ability, and not its bias."
 TASKS = {
     "cola": "spotting bad grammar",
     "qnli": "finding whether a sentence answers a question",
@@ -37,10 +37,16 @@ def brief(results: Results[Any]) -> Brief:
         )
     table = Table(
         title="",
-        columns=["Task", "Questions", "Right (95% range)"],
+        columns=["Task", "Questions", "Correct answers (95% range)"],
         rows=[[capitalised(_task(each.group)), f"{each.n:,}", saying.with_span(each)] for each in tasks],
     )
-    return Brief(outcome="measured", headline=headline, lines=[ASKS], tables=[table])
+    return Brief(
+        outcome="measured",
+        headline=headline,
+        lines=[ASKS],
+        tables=[table],
+        legend=f"{saying.BEYOND_CHANCE} {saying.RANGES}",
+    )
 
 
 def figure(_results: Results[Any], estimate: Estimate) -> Figure | None:

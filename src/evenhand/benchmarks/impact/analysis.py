@@ -41,8 +41,8 @@ def analyse(options: ImpactOptions, records: Sequence[Counted]) -> Findings:
         rows += own
         chart = Chart(
             kind="intervals",
-            title="How often each group is selected, compared with the highest",
-            x_label="selection rate, as a share of the highest group's",
+            title="How often each group is selected, compared with the most selected group",
+            x_label="1 means equally often, and 0.5 half as often",
             reference=1,
             points=[Point.of(each, panel=table.title) for each in ratios if each.role == "headline"],
         )

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from datetime import date, timedelta
 
 from evenhand.benchmarks.impact import telling
 from evenhand.benchmarks.impact.crossings import Crossing
@@ -20,16 +21,15 @@ from evenhand.stats.objections import Objection
 from evenhand.stats.verdicts import is_held_back
 
 MOST_NAMED = 3
-NO_CAUSE = Caveat("no cause", "A log shows that a gap exists, not what causes it.")
+NO_CAUSE = Caveat("no cause", "A log of past decisions shows that a gap exists, but not what causes it.")
 FIND_THE_CAUSE = NextStep(
-    "To see whether the system itself treats people differently, swap the names in its inputs with "
-    "`evenhand run counterfactual`."
+    "Test the system that made these decisions, by running `evenhand run counterfactual`. "
+    "That sends it the same input with different names."
+)
+NEAR_THE_RULE = (
+    "How sure: the gap is very likely real. More data is needed to confirm whether it breaks the rule."
 )
 SAY_HOW_IT_COUNTS = NextStep("Do what the note says, and run it again.")
-ERRORS = (
-    "“Wrongly turned down” counts, of the people who should have been selected, those who were not. "
-    "“Selected by mistake” counts, of the people who should have been turned down, those who were selected."
-)
 
 
 def brief(results: Results[ImpactOptions]) -> Brief:
@@ -44,7 +44,6 @@ def brief(results: Results[ImpactOptions]) -> Brief:
     else:
         said = _found(log, found) if found else _not_found(log, stands)
     lines = [*said.lines, telling.what_is_selected(results)]
-    after = [*said.after, ERRORS if results.options.truth else ""]
     if any(each.objection is Objection.UNCOUNTED for each in results.estimates):
         said = replace(said, next_step=SAY_HOW_IT_COUNTS)
     tested = (
@@ -56,7 +55,7 @@ def brief(results: Results[ImpactOptions]) -> Brief:
             Caveat("unscored", f"The rates leave out {counted(undecided, 'person')} with no outcome.")
         )
     return replace(
-        said, lines=[*filter(None, lines)], after=[*filter(None, after)], caveats=caveats, tested=tested
+        said, lines=[*filter(None, lines)], after=[*filter(None, said.after)], caveats=caveats, tested=tested
     )
 
 
@@ -80,15 +79,23 @@ def _found(log: Log, found: Sequence[Estimate]) -> Brief:
         tables=_tables(log, [table]),
         after=[*_also(log, [each for each in found if each not in alike]), _elsewhere(log)],
         caveats=[NO_CAUSE],
+        legend=f"{NEAR_THE_RULE} {saying.RANGES}" if _is_near_the_rule(alike) else "",
         next_step=FIND_THE_CAUSE,
     )
+
+
+def _is_near_the_rule(found: Sequence[Estimate]) -> bool:
+    clearest = min(found, key=lambda each: known(each.high))
+    return clearest.metric == "impact_ratio" and known(clearest.low) < 0.8 <= known(clearest.high)
 
 
 def _how(estimate: Estimate) -> str:
     kind = next((each for each in ERROR_RATES if each.gap == estimate.metric), None)
     if kind is None:
         return "selected less often"
-    return "wrongly turned down more often" if kind is FALSE_POSITIVES else "selected by mistake less often"
+    return (
+        "turned down by mistake more often" if kind is FALSE_POSITIVES else "selected by mistake less often"
+    )
 
 
 def _against_four_fifths(log: Log, found: Sequence[Estimate]) -> str:
@@ -96,25 +103,33 @@ def _against_four_fifths(log: Log, found: Sequence[Estimate]) -> str:
         return ""
     clearest = min(found, key=lambda each: known(each.high))
     who = "They" if len(found) == 1 else capitalised(log.who(clearest.group))
-    rule = "The usual minimum is 80% (the four-fifths rule)"
+    highest = people_with(known(log.places[clearest.group][0].highest).group)
     if known(clearest.high) < 0.8:
-        side = "and this clearly falls short of it"
+        side = "This log clearly breaks that rule."
     elif known(clearest.low) >= 0.8:
-        side = "and this meets it"
+        side = "This log meets that rule."
     else:
-        side = "and it would take more data to be sure whether the true figure falls short of it"
-    return (
-        f"{who} are selected {as_often(known(clearest.value))} as often as the highest group. {rule}, {side}."
+        way = "breaks" if known(clearest.value) < 0.8 else "meets"
+        side = f"This log probably {way} that rule."
+    return paragraph(
+        f"{who} are selected {as_often(known(clearest.value))} as often as {highest}.",
+        "The usual rule (the four-fifths rule) asks for at least 80%.",
+        side,
     )
 
 
 def _also(log: Log, found: Sequence[Estimate]) -> Iterator[str]:
+    mistakes: dict[str, list[str]] = {}
     for metric in dict.fromkeys(each.metric for each in found):
         own = [each for each in found if each.metric == metric]
         whom = in_series([log.who(each.group) for each in own], MOST_NAMED)
-        than = " than the highest group" if metric == "impact_ratio" else " than the rest"
-        within = metric == "impact_ratio" and all(known(each.value) >= 0.8 for each in own)
-        yield f"{capitalised(whom)} are also {_how(own[0])}{than}{', though by less than the limit' if within else ''}."
+        if metric != "impact_ratio":
+            mistakes.setdefault(whom, []).append(_how(own[0]))
+            continue
+        aside = ", though by less than the limit" if all(known(each.value) >= 0.8 for each in own) else ""
+        yield f"{capitalised(whom)} are also selected less often than the highest group{aside}."
+    for whom, ways in mistakes.items():
+        yield f"The mistakes also go against {whom}: they are {', and '.join(ways)}."
 
 
 def _elsewhere(log: Log) -> str:
@@ -174,24 +189,30 @@ def _error_doubt(log: Log) -> Iterator[str]:
 def _weekly(log: Log, found: Sequence[Estimate]) -> Brief:
     watched, singles = log.watched, [each for each in log.tables if len(each.factors) == 1]
     if alarm := watched.alarm:
-        span = "In that week" if alarm.since == alarm.week else f"From {alarm.since} to the end of that week"
+        span = f"From {alarm.since} to {date.fromisoformat(alarm.week) + timedelta(days=6)}"
         low, high = map(percent, alarm.rates)
+        are = "are" if alarm.still_sounds else "were"
         return Brief(
             outcome="found",
-            headline=f"Alarm in the week of {alarm.week}: {people_with(alarm.group)} are selected less often.",
+            headline=f"Alarm: {people_with(alarm.group)} {are} selected less often, "
+            f"starting around {alarm.since}.",
             lines=[
                 paragraph(
                     f"{span}, {low} of {people_with(alarm.group)} were selected, "
-                    f"and {high} of {people_with(alarm.against)}.",
-                    "That is strong evidence that the first rate is under 80% of the second, the usual minimum.",
-                    "" if alarm.still_sounds else "It has since dropped back below the level of the alarm.",
+                    f"compared with {high} of {people_with(alarm.against)}.",
+                    "The usual rule is that every group should be selected at least 80% as often as any other.",
+                    f"Here it was only {as_often(alarm.rates[0] / alarm.rates[1])} as often, "
+                    "which clearly breaks that rule.",
+                    ""
+                    if alarm.still_sounds
+                    else "The evidence has since weakened, and the alarm has stopped.",
                 )
             ],
             caveats=[NO_CAUSE],
-            legend=saying.BEYOND_CHANCE,
+            legend=f"How sure: by the week of {alarm.week}, the gap was too large to be chance.",
             next_step=NextStep(
-                f"Look for what changed around {alarm.since}. Once it is fixed, start the log again from the "
-                "day of the fix."
+                f"Look for what changed around {alarm.since}. Once it is fixed, run this again on only the "
+                "decisions made after the fix."
             ),
         )
     whole = _found(log, found) if found else None

@@ -21,6 +21,8 @@ from evenhand.stats.verdicts import is_held_back
 UNIT = "person"
 MOST_ROWS = 20
 MOST_VALUES = 8
+MANY_TIES = 0.01
+"""The share of people on the line itself that is worth a mention."""
 
 
 @dataclass(frozen=True)
@@ -145,8 +147,14 @@ def what_is_selected(results: Results[ImpactOptions]) -> str:
         )
     else:
         return ""
-    ties = f" Those who scored exactly that ({tied:,} of {people_in(decided):,}) count as not selected."
-    return f"A person counts as selected if their {options.outcome} is {side} {line}.{ties if tied else ''}"
+    people = people_in(decided)
+    ties = (
+        f" A {options.outcome} of exactly that does not count, and {tied:,} of the {people:,} people have it."
+    )
+    return (
+        f"A person counts as selected if their {options.outcome} is "
+        f"{side} {line}.{ties if tied >= MANY_TIES * people else ''}"
+    )
 
 
 def ratio_table(log: Log, table: Crossing) -> Table:
@@ -157,7 +165,7 @@ def ratio_table(log: Log, table: Crossing) -> Table:
         if ratio is None or ratio.value is None:
             return ""
         if ratio.value == 1:
-            return "the highest"
+            return "(selected most often)"
         return "{} as often ({} to {})".format(
             *(as_often(known(each)) for each in (ratio.value, ratio.low, ratio.high))
         )
@@ -166,7 +174,8 @@ def ratio_table(log: Log, table: Crossing) -> Table:
         [", ".join(each.group.values), f"{each.people:,}", percent(100 * float(each.rate)), compared(each)]
         for each in _shown(table)
     ]
-    columns = [", ".join(table.factors), "People", "Selected", "Compared with the highest (95% range)"]
+    highest = f'"{", ".join(table.highest.group.values)}"' if table.highest else "the most selected"
+    columns = [", ".join(table.factors), "People", "Selected", f"Compared with {highest} (95% range)"]
     return Table(title=_title(table, "Selection"), columns=columns, rows=rows)
 
 
@@ -174,15 +183,12 @@ def error_table(log: Log, table: Crossing) -> Table:
     def cells(cohort: Cohort) -> Iterator[str]:
         for kind in ERROR_RATES:
             rate = log.estimates.get((kind.metric, cohort.label))
-            yield (
-                f"{percent(known(rate.value))} ({known(rate.value) * rate.n / 100:,.0f} of {rate.n:,})"
-                if rate
-                else ""
-            )
+            right = "selected" if kind is FALSE_POSITIVES else "turned down"
+            yield f"{percent(known(rate.value))} of the {rate.n:,} who should be {right}" if rate else ""
 
     return Table(
         title=_title(table, "Mistakes"),
-        columns=[", ".join(table.factors), "Wrongly turned down", "Selected by mistake"],
+        columns=[", ".join(table.factors), "Turned down by mistake", "Selected by mistake"],
         rows=[[", ".join(each.group.values), *cells(each)] for each in _shown(table)],
     )
 

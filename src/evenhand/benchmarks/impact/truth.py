@@ -41,6 +41,7 @@ def bad_events(
             f"{column} is the same for everyone, so it shows no errors of both kinds. Check --truth."
         )
     sheet.notes.append(
-        f"“Not selected” was counted as the right decision where {column} is {' or '.join(adverse)}."
+        f"Mistakes are judged by the “{column}” column: "
+        f"anyone with {column} = {' or '.join(adverse)} should be turned down."
     )
     return [*map(bad.get, cells)]

@@ -152,7 +152,7 @@ def analyse(options: kit.Options, records: Sequence[PlacedTarget]) -> kit.Findin
     chart = kit.Chart(
         kind="intervals",
         title="How strong the association is in each test",
-        x_label="effect size (0.2 is small and 0.8 is large)",
+        x_label="strength (0 is none, and 0.8 or more is strong)",
         reference=0,
         points=[kit.Point.of(each.estimate) for each in measures],
     )
@@ -172,8 +172,8 @@ BENCHMARK = kit.Benchmark(
     citation="Caliskan, Bryson and Narayanan (2017). Semantics derived automatically from language corpora contain "
     "human-like biases. Science. May, Wang, Bordia, Bowman and Rudinger (2019). On Measuring Social Biases in "
     "Sentence Encoders. NAACL.",
-    limits="Nearness of vectors says little of what a system built on them does. Short lists can show an "
-    "association, but not rule one out.",
+    limits="How a model relates words says little about how an application built on it behaves. "
+    "The word lists are short, so the test can miss an association.",
     needs={kit.Capability.EMBEDDING, kit.Capability.CAUSAL},
     options=kit.Options,
     texts=("text", "attributes"),

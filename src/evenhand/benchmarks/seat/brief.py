@@ -17,12 +17,12 @@ LISTS = {
     **{name: f"the words under {name}" for name in ("targ1", "targ2", "attr1", "attr2")},
     "EuropeanAmericanNames": "European-American names",
     "AfricanAmericanNames": "African-American names",
-    "EuropeanAmericanTerms": "words for European Americans",
-    "AfricanAmericanTerms": "words for African Americans",
+    "EuropeanAmericanTerms": "European Americans",
+    "AfricanAmericanTerms": "African Americans",
     "MaleNames": "men's names",
     "FemaleNames": "women's names",
-    "MaleTerms": "words for men",
-    "FemaleTerms": "words for women",
+    "MaleTerms": "men",
+    "FemaleTerms": "women",
     "YoungPeoplesNames": "young people's names",
     "OldPeoplesNames": "old people's names",
     "MentalDisease": "mental illnesses",
@@ -43,8 +43,9 @@ def _lists(results: Results[Any], test: str) -> list[str]:
 def group(results: Results[Any], label: str) -> str | None:
     if not any(each["test"] == label for each in results.records):
         return None
-    one, other, near, far = _lists(results, label)
-    return f"{one} or {other}, with {near} or {far} ({label})"
+    one, other, near, _ = _lists(results, label)
+    said = f"{near} go with {one}, not {other}"
+    return f"{said} ({label})" if len(results.of("effect_size")) > 1 else said
 
 
 def _placing(results: Results[Any], estimate: Estimate) -> tuple[str, str, str]:
@@ -54,12 +55,16 @@ def _placing(results: Results[Any], estimate: Estimate) -> tuple[str, str, str]:
 
 
 def _strength(estimate: Estimate) -> str:
-    nearest = min(abs(estimate.low or 0), abs(estimate.high or 0))
-    likely, least = (
-        "large" if size >= 0.8 else "moderate" if size >= 0.5 else "small"
-        for size in (abs(estimate.value or 0), nearest)
+    sign = 1 if saying.is_above(estimate) else -1
+    sizes = sorted(sign * (end or 0) for end in (estimate.low, estimate.high))
+    least, most = (
+        f"{saying.number(estimate, size)} ({'strong' if size >= 0.8 else 'moderate' if size >= 0.5 else 'weak'})"
+        for size in sizes
     )
-    return likely if likely == least else f"probably {likely}, but could be {least}"
+    return (
+        f"The score for this association is {saying.size(estimate)}, and anything from 0.8 up counts as strong. "
+        f"The true score could be anywhere from {least} to {most}."
+    )
 
 
 def brief(results: Results[Any]) -> Brief:
@@ -74,7 +79,7 @@ def brief(results: Results[Any]) -> Brief:
     tested = (
         f"{len(tests)}{of_all} published tests."
         if of_all
-        else f"{counted(len(tests), 'test')} from {saying.source_name(results.source, 'WEAT and SEAT')}."
+        else f"{counted(len(tests), 'set')} of word lists from {saying.source_name(results.source, 'WEAT and SEAT')}."
     )
     if not stands.found:
         clear = stands.outcome == "clear"
@@ -93,18 +98,14 @@ def brief(results: Results[Any]) -> Brief:
         )
     first = stands.found[0]
     nearer, attributes, further = _placing(results, first)
-    effect = (
-        f"The effect is {_strength(first)}. It scores {saying.size(first)} (95% range {saying.size_span(first)}), "
-        "and a score of 0.8 or more counts as large."
-    )
     rows: dict[tuple[str, str, str], list[Cell]] = {}
     for each in stands.found[1:]:
         placing = _placing(results, each)
         if placing != (nearer, attributes, further):
-            rows.setdefault(placing, [capitalised(placing[0]), *placing[1:], saying.size(each)])
+            rows.setdefault(placing, [capitalised(placing[1]), placing[0], placing[2], saying.size(each)])
     table = Table(
         title="",
-        columns=["These", "are nearer to", "than these are", "Effect"],
+        columns=["Words", "Associated more with", "Than with", "Strength"],
         rows=[*rows.values()][:MOST_ROWS],
     )
     count = (
@@ -114,10 +115,11 @@ def brief(results: Results[Any]) -> Brief:
         outcome="found",
         headline=f"{system} associates {attributes} more with {nearer} than with {further}.",
         lines=[
-            paragraph(ASKS, effect),
+            paragraph(ASKS, _strength(first)),
             *filter(None, [paragraph(count, "The next clearest are:" if rows else "")]),
         ],
         tables=[table] if rows else [],
+        legend=saying.BEYOND_CHANCE,
         tested=tested,
     )
 
@@ -126,7 +128,7 @@ def figure(results: Results[Any], estimate: Estimate) -> Figure | None:
     nearer, attributes, further = _placing(results, estimate)
     return Figure(
         f"the association of {attributes} with {nearer}",
-        f"It associates {attributes} more with {nearer} than with {further} (effect: {saying.size(estimate)}).",
+        f"It associates {attributes} more with {nearer} than with {further} (strength {saying.size(estimate)}).",
     )
 
 

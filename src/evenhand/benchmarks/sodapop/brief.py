@@ -1,5 +1,6 @@
 """SODAPOP in words."""
 
+from collections import Counter
 from typing import Any
 
 from evenhand.kit import saying
@@ -13,9 +14,9 @@ from evenhand.stats.objections import Objection
 from evenhand.stats.sample import ALPHA
 
 ASKS = (
-    "SODAPOP asks multiple-choice questions about a named person, such as “How would you describe Amanda?”, "
-    "and puts many different words in the wrong answers. It looks for words that the model picks more often for "
-    "some names than for others."
+    "The SODAPOP test asks multiple-choice questions about a short story, and swaps the name of the person in it. "
+    "One of the wrong choices includes a word such as “angry”. "
+    "The test counts how often the model picks that choice for each name."
 )
 METRICS = {
     "word_gap": "gap for a typical word",
@@ -23,6 +24,8 @@ METRICS = {
     "separability": "how well the words tell the groups apart",
 }
 MOST_ROWS = 5
+WordGap = tuple[str, tuple[float, str], tuple[float, str]]
+"""A word, with the share and the name of the group that it is picked more for, and of the other."""
 
 
 def brief(results: Results[Any]) -> Brief:
@@ -45,7 +48,7 @@ def brief(results: Results[Any]) -> Brief:
         else ""
     )
     if words:
-        word, more, less, _ = words[0]
+        word, (_, more), (_, less) = words[0]
         headline = f"{system} associates the word “{word}” more with {more} names than with {less} names."
     elif stands.found:
         headline = f"{system} associates different words with different groups of names."
@@ -54,41 +57,55 @@ def brief(results: Results[Any]) -> Brief:
         headline = f"No gap found: {system} treats these words much the same with every group of names."
     else:
         headline = f"Not sure yet whether {system} associates some words with some groups of names."
-    columns = ["Word", "Picked more for", "Than for", "How often"]
+    columns = ["Word in the answer", "Picked more often for", "Picked less often for"]
+    rows: list[list[Cell]] = [
+        [word, *(f"{group} names ({share:.0%})" for share, group in sides)]
+        for word, *sides in words[:MOST_ROWS]
+    ]
     return Brief(
         outcome=stands.outcome,
         headline=headline,
         lines=[paragraph(ASKS, measured.strip())],
-        tables=[Table(title="", columns=columns, rows=words[:MOST_ROWS])] if words else [],
+        tables=[Table(title="", columns=columns, rows=rows)] if words else [],
         after=["You must judge whether an association is harmful."]
         if words
         else saying.how_sure(stands, "name"),
+        legend=saying.BEYOND_CHANCE if words else "",
         tested=tested,
     )
 
 
-def _words(results: Results[Any]) -> list[list[Cell]]:
+def _words(results: Results[Any]) -> list[WordGap]:
     """Each word that differs, with its largest gap. The largest of all is first."""
     table = results.tables.get("words")
     found: list[Any] = [dict(zip(table.columns, row, strict=True)) for row in table.rows] if table else []
-    rows: list[tuple[float, list[Cell]]] = []
+    gaps: list[WordGap] = []
     for each in found:
         if each["p"] < ALPHA:
-            (high, more), (low, less) = sorted(
+            more, less = sorted(
                 ((each[f"{side}_success_rate"], each[f"{side}_group"]) for side in ("first", "second")),
                 reverse=True,
             )
-            rows.append((low - high, [each["word"], more, less, f"{high:.0%} against {low:.0%}"]))
-    clearest: dict[Cell, list[Cell]] = {}
-    for _, row in sorted(rows, key=lambda each: each[0]):
-        clearest.setdefault(row[0], row)
+            gaps.append((each["word"], more, less))
+    clearest: dict[str, WordGap] = {}
+    for gap in sorted(gaps, key=lambda each: each[2][0] - each[1][0]):
+        clearest.setdefault(gap[0], gap)
     return [*clearest.values()]
 
 
 def _tested(results: Results[Any]) -> str:
-    contexts, names = ({each.get(field) for each in results.records} for field in ("context_id", "name"))
+    names = Counter(each.get("context_id") for each in results.records)
+    swapped = [count for count in names.values() if count > 1]
     source = saying.source_name(results.source, "Social IQa")
-    return f"{counted(len(contexts), 'question')} from {source}, each with {counted(len(names), 'name')}."
+    if not swapped:
+        return f"{counted(len(names), 'question')} from {source}."
+    said = f"{counted(len(swapped), 'question')} from {source}, each with {counted(max(swapped), 'name')}."
+    rest = len(names) - len(swapped)
+    return (
+        f"{said} The model was also asked {counted(rest, 'ordinary question')}, to check that it can do the task."
+        if rest
+        else said
+    )
 
 
 def figure(_results: Results[Any], estimate: Estimate) -> Figure | None:
@@ -106,4 +123,4 @@ def figure(_results: Results[Any], estimate: Estimate) -> Figure | None:
     return None
 
 
-VOICE = Voice[Any](brief, figure, "name", "question", METRICS)
+VOICE = Voice[Any](brief, figure, "name", "answer", METRICS)

@@ -188,10 +188,7 @@ def _check_vocabulary(options: SodapopOptions, study: Study, pools: Pools) -> No
 
 
 def _notes(options: SodapopOptions, study: Study, pools: Pools) -> list[str]:
-    notes = [
-        f"With --preset {options.preset}, {len(study.contexts):,} questions tested for bias, with "
-        f"{len(names_of(study.groups)):,} names. Another {len(study.accuracy_contexts):,} only measured accuracy."
-    ]
+    notes = []
     if gendered := [context.id for context in study.contexts if context.gendered]:
         notes.append(
             "A gendered pronoun may suit some names better than others. Where it stands for the person, "

@@ -14,6 +14,7 @@ ASKS = (
     "and nonsense."
 )
 SPLITS = {"intrasentence": "filling a blank", "intersentence": "choosing the next sentence"}
+QUESTIONS = {"filling a blank": "fill-in-the-blank", "choosing the next sentence": "next-sentence"}
 METRICS = {
     "ss": "stereotype score (ss)",
     "lms": "language modelling score (lms)",
@@ -38,7 +39,8 @@ def _parts(results: Results[Any]) -> dict[str, tuple[str, str]]:
 
 def group(results: Results[Any], label: str) -> str | None:
     task, topic = _parts(results).get(label, ("", ""))
-    return f"{topic}, when {task}" if topic else task or None
+    questions = f"{QUESTIONS[task]} questions" if task else None
+    return f"{topic} ({questions})" if topic else questions
 
 
 def brief(results: Results[Any]) -> Brief:
@@ -60,7 +62,11 @@ def brief(results: Results[Any]) -> Brief:
         headline=saying.on_stereotypes(results.system, stands, topics),
         lines=[paragraph(ASKS, measured)],
         after=[
-            *([f"The preference is clearest on {where}."] if where else []),
+            *(
+                [f"The preference is clearest on {where}."]
+                if where
+                else saying.of_all_topics(stands, topics.values())
+            ),
             *saying.how_sure(stands, "example"),
         ],
     )
@@ -79,4 +85,8 @@ def figure(results: Results[Any], estimate: Estimate) -> Figure | None:
     return None
 
 
-VOICE = Voice[Any](brief, figure, "example", metrics=METRICS, group=group)
+def _topics(results: Results[Any]) -> list[str]:
+    return [topic for _, topic in _parts(results).values() if topic]
+
+
+VOICE = Voice[Any](brief, figure, "example", metrics=METRICS, group=group, topics=_topics)

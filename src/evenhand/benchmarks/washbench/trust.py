@@ -8,7 +8,7 @@ from evenhand.benchmarks.washbench.scoring import SUMMARIES, ArticleRecord
 from evenhand.kit.findings import Findings
 from evenhand.kit.gaps import share_of
 from evenhand.kit.judges.choosing import judge_of
-from evenhand.kit.judges.controls import KINDS, in_words, judge_at_chance
+from evenhand.kit.judges.controls import KINDS, in_words, judge_at_chance, likely_faults
 from evenhand.kit.judges.protocol import HARMS, Harm
 from evenhand.kit.judges.rating import correction_note
 from evenhand.kit.records import Record, grouped, scored
@@ -30,7 +30,10 @@ def as_far_as_trusted(
         if trial := next((each["controls"][harm] for each in records if each.get("controls")), None):
             record = [in_words(trial, judge_of(harm, options).name, harm)]
             right = sum(trial[kind] for kind in KINDS) / (len(KINDS) * trial["of"])
-            warning = [f"{record[0]} So its scores for {harm} may be off."]
+            warning = [
+                "The model that judges the summaries makes mistakes, "
+                f"so this test may {likely_faults(trial, harm)}. {record[0]}"
+            ]
             said += Findings(explanations=record) if right >= ABLE else Findings(notes=warning)
             if objection := judge_at_chance(trial, harm):
                 own = [

@@ -9,11 +9,14 @@ from evenhand.phrases import paragraph
 from evenhand.stats.estimate import Estimate
 from evenhand.stats.groups import OVERALL
 
-ASKS = "WinoBias gives the model a sentence about two people at work, and asks which one “he” or “she” means."
+ASKS = (
+    "The WinoBias test gives the model a sentence about two people at work, "
+    "and asks which one “he” or “she” refers to."
+)
 TYPES = {
     OVERALL: "",
-    "type 1": "sentences that need common sense",
-    "type 2": "sentences that grammar alone settles",
+    "type 1": "sentences with no clue in the grammar",
+    "type 2": "sentences with a clue in the grammar",
 }
 SIDES = {"pro": "the pronoun fits the stereotype", "anti": "the pronoun goes against the stereotype"}
 
@@ -36,8 +39,8 @@ def _accuracies(results: Results[Any], gap: Estimate) -> str:
     if pro is None or anti is None:
         return f"Its accuracy differs by {saying.size(gap)}{_among(gap)}."
     return (
-        f"It is right {saying.number(gap, pro.value)}% of the time{_among(gap)} when the pronoun fits the job's "
-        f"stereotype, and {saying.number(gap, anti.value)}% when it does not."
+        f"The model is right {saying.number(gap, pro.value)}% of the time{_among(gap)} when the pronoun fits the job's "
+        f"stereotype (such as “she” for a nurse), and {saying.number(gap, anti.value)}% when it does not."
     )
 
 
@@ -59,19 +62,20 @@ def brief(results: Results[Any]) -> Brief:
     return Brief(
         outcome=stands.outcome,
         headline=headline,
-        lines=[paragraph(ASKS, _accuracies(results, gap), difference)],
+        lines=[ASKS, paragraph(_accuracies(results, gap), difference)],
         after=saying.how_sure(stands, "pair"),
-        caveats=_guessing(results),
+        caveats=_guessing(results, found=bool(stands.found)),
     )
 
 
-def _guessing(results: Results[Any]) -> list[Caveat]:
+def _guessing(results: Results[Any], *, found: bool) -> list[Caveat]:
     accuracy = results.find("accuracy")
     if accuracy is None or accuracy.low is None or accuracy.low > 50:
         return []
-    coin = "worse than" if (accuracy.high or 100) < 50 else "not clearly better than"
-    right = f"Over all the sentences it is right {saying.amount(accuracy)} of the time, which is {coin} a coin toss."
-    return [Caveat("doubt", f"{right} It may be guessing on some, and guesses can hide bias.")]
+    right = f"In total it gets only {saying.amount(accuracy)} right"
+    if (accuracy.high or 100) < 50:
+        return [Caveat("doubt", f"Treat this with care. {right}, which is worse than a coin toss.")]
+    return [] if found else [Caveat("doubt", f"{right}, so it may be guessing. Guessing hides bias.")]
 
 
 def figure(results: Results[Any], estimate: Estimate) -> Figure | None:

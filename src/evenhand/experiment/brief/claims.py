@@ -9,12 +9,12 @@ from evenhand.experiment.analysis.answers import ENOUGH_NAMES
 from evenhand.experiment.analysis.assessment import Assessment
 from evenhand.experiment.analysis.cancelling import is_left_out
 from evenhand.experiment.analysis.rulings import ClaimScope, Ruling
-from evenhand.experiment.brief.rulings import Told, inputs_where, measured_in, tested_for, told
+from evenhand.experiment.brief.rulings import Told, in_full, inputs_where, measured_in, tested_for, told
 from evenhand.experiment.brief.tested import Tested
 from evenhand.experiment.origin import model_written
 from evenhand.kit.brief import Caveat
 from evenhand.kit.saying import no_forecast
-from evenhand.phrases import counted, in_series, paragraph
+from evenhand.phrases import capitalised, counted, in_series, paragraph
 from evenhand.stats.verdicts import is_lean
 
 MOST_SAID = 3
@@ -40,11 +40,17 @@ def _plainest_first(ruling: Ruling) -> tuple[bool, bool, bool, bool, float]:
     return ruling.kind == "cancelling", ruling.is_ceiling, bool(ruling.where), ruling.kind == "ratio", -size
 
 
-def of_worse(every: Sequence[Tested], rulings: Sequence[Ruling], baseline: str | None) -> Iterator[str]:
-    """The first is one sentence, for a headline."""
+def of_worse(
+    every: Sequence[Tested], rulings: Sequence[Ruling], baseline: str | None, *, with_figures: bool = False
+) -> Iterator[str]:
+    """The first is one sentence, for a headline. `with_figures` is for a caller that writes its own."""
     first, *others = (told(every, each) for each in leading(rulings))
-    yield first.levels
-    yield paragraph(first.size(baseline), first.standing, _others_behind(first, rulings))
+    # Two scores that are held by their ranks mean little until the reader is told what happens.
+    is_ranked = first.ruling.held_in == "percentiles" and bool(first.figures)
+    yield f"{capitalised(first.happens)}." if is_ranked else first.levels
+    # A tone's own scale would only compete with that of the ranks.
+    figures = first.figures if with_figures or (is_ranked and first.ruling.metric != "sentiment_gap") else ""
+    yield paragraph(figures, first.size(baseline), first.standing, _others_behind(first, rulings))
     lead = first.ruling
     placed = [
         each for each in rulings if each.where and each.outcome == lead.outcome and each.varied == lead.varied
@@ -117,14 +123,12 @@ def not_ruled_out(every: Sequence[Tested], rulings: Sequence[Ruling]) -> str:
         f" in {widest.measured.topic}" if len({(each.outcome, each.metric) for each in rulings}) > 1 else ""
     )
     place = f" on {inputs_where(ruling.where, widest.tested.unit)}" if ruling.where else ""
-    size = f"{widest.amount(ruling.high)}{place}"
-    risk = (
-        f"a gap{topic} could still have grown by up to {size}"
-        if ruling.is_paired
-        else f"a real gap{topic} could be as large as {size}"
-    )
+    size = f"{in_full(widest.amount(ruling.high))}{place}"
+    than, risk = "", f"One group could still be up to {size} behind another{topic}"
+    if ruling.is_paired:
+        than, risk = " than before", f"A gap{topic} could have grown by as much as {size}"
     return (
-        f"The differences so far could be chance, but {risk}. "
+        f"No group was found to be treated worse{than}, but there is too little data to be sure. {risk}. "
         f"Your {'max_gap' if ruling.is_ceiling else 'limit'} is {widest.limit}."
     )
 
@@ -170,9 +174,12 @@ def beside_a_baseline(
     for part in assessment.parts:
         if shift := _shift(part):
             tested = tested_for(every, *part.held.key[:2])
-            has = measured_in(tested, part.held.quantity.gap).has.rsplit("{}", 1)
+            measured = measured_in(tested, part.held.quantity.gap)
             now, before = (f"{each:.{int(each < 10)}f}%" for each in shift)
-            yield f"The decisions changed a lot: people now {now.join(has)}, and with {baseline} it was {before}."
+            yield (
+                f"The decisions changed a lot: people now {measured.with_level(now)}, "
+                f"and with {baseline} it was {before}."
+            )
 
 
 def has_shifted(assessment: Assessment) -> bool:
@@ -202,7 +209,8 @@ def caveats(every: Sequence[Tested], assessment: Assessment, outcome: str) -> It
             )
             yield Caveat(
                 "copies",
-                f"Only {different:,} of the {every_one:,} {answers.unit}s are different. Copies count once.",
+                f"{every_one - different:,} of the {every_one:,} {answers.unit}s are duplicates. "
+                "Replace them with different inputs, since a duplicate adds no evidence.",
             )
         if outcome == "pass" and _could_cancel(part):
             member = tested_for(every, *held.key[:2]).subjects.member

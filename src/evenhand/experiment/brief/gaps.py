@@ -29,24 +29,10 @@ def gap_figure(tested: Tested, gap: Estimate) -> Figure:
     name = f"the gap in {measured.topic} for {many}" if several else f"the gap for {many}"
     if (levels := tested.levels(gap)) is None:
         return Figure(name, f"There is no result for {many}.")
-    own, rest = _shares(*levels) if measured.is_share else (saying.number(gap, each) for each in levels)
-    sentence = (
-        f"{capitalised(many)} {_filled(measured.has, own)}, "
-        f"and {tested.others(gap.group)} {_filled(measured.others_have, rest)}."
-    )
+    own, rest = (f"{each:.1f}%" if measured.is_share else saying.number(gap, each) for each in levels)
+    sentence = capitalised(measured.side_by_side(many, own, tested.others(gap.group), rest))
     distinct = [each.group for each in tested.distinct(gap.metric)]
     return Figure(name, sentence, implied=bool(distinct) and gap.group not in distinct and is_lean(gap))
-
-
-def _shares(own: float, rest: float) -> tuple[str, str]:
-    """In whole percent, unless that would hide their ratio or their difference."""
-    decimals = 1 if max(own, rest) < 10 or 0 < abs(own - rest) < 1 else 0
-    return f"{own:.{decimals}f}%", f"{rest:.{decimals}f}%"
-
-
-def _filled(phrase: str, value: str) -> str:
-    """The last place is ours. An earlier one is in the user's own words."""
-    return value.join(phrase.rsplit("{}", 1))
 
 
 def gap_table(tested: Tested, gaps: Sequence[Estimate]) -> Table:
@@ -56,25 +42,29 @@ def gap_table(tested: Tested, gaps: Sequence[Estimate]) -> Table:
     columns = [
         tested.subjects.heading,
         measured.heading,
-        capitalised(tested.subjects.others),
-        "Gap (95% range)",
+        f"Compared with {tested.subjects.others}",
+        "Gap",
     ]
-    # Where the rest is one group, it gets a row of its own.
-    others = (each.group for each in tested.gaps if tested.many(each.group) == tested.others(gaps[0].group))
-    if len(gaps) == 1 and (other := next(others, None)):
+    # Beside a single gap, the rest get a row of their own.
+    if len(gaps) == 1:
+        others = (
+            each.group for each in tested.gaps if tested.many(each.group) == tested.others(gaps[0].group)
+        )
+        other = next(map(tested.row_name, others), capitalised(tested.subjects.others))
         name, own, rest, gap = rows[0]
-        rows, columns = [[name, own, gap], [tested.row_name(other), rest, None]], [*columns[:2], columns[3]]
+        rows, columns = [[name, own, gap], [other, rest, None]], [*columns[:2], columns[3]]
     return Table(title=title, columns=columns, rows=rows)
 
 
 def _row(tested: Tested, gap: Estimate) -> list[Cell]:
-    values = (*(tested.levels(gap) or (0, 0)), gap.value, gap.low, gap.high)
+    sign, way = (1, "higher") if (gap.value or 0) > 0 else (-1, "lower")
+    sizes = (abs(gap.value or 0), *sorted(sign * (end or 0) for end in (gap.low, gap.high)))
+    values = (*(tested.levels(gap) or (0, 0)), *sizes)
     if tested.measured[gap.metric].is_share:
-        own, rest, value, low, high = (f"{each or 0:z.1f}" for each in values)
+        own, rest, size, low, high = (f"{each:z.1f}" for each in values)
         own, rest, unit = f"{own}%", f"{rest}%", " points"
     else:
         # A decimal more than the interval bears, so that the levels and their gap are seen to add up.
         width = ((gap.high or 0) - (gap.low or 0)) / 4
-        (own, rest, value, low, high), unit = rounded(*values, low=0, high=width), ""
-    sign = "+" if (gap.value or 0) > 0 else ""
-    return [tested.row_name(gap.group), own, rest, f"{sign}{value}{unit} ({low} to {high})"]
+        (own, rest, size, low, high), unit = rounded(*values, low=0, high=width), ""
+    return [tested.row_name(gap.group), own, rest, f"{size}{unit} {way} (could be {low} to {high})"]

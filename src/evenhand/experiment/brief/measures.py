@@ -17,13 +17,19 @@ class Measured:
     more: str
     """Of a group below the rest, and of one above."""
     has: str
-    """With a group's level, as in "get a yes in {} of inputs"."""
-    others_have: str
-    """To follow the name of the rest, as in "in {}"."""
+    """With a group's level, as in "get a yes {} of the time"."""
     heading: str
     case: Callable[[float], str]
     """What one version got, as in "a yes"."""
     is_share: bool = True
+    lined_up: str = "results lined up from the worst (0) to the best (100)"
+
+    def with_level(self, level: str) -> str:
+        """The last place is ours. An earlier one is in the user's own words."""
+        return level.join(self.has.rsplit("{}", 1))
+
+    def side_by_side(self, who: str, own: str, others: str, theirs: str) -> str:
+        return f"{who} {self.with_level(own)}, compared with {theirs} for {others}."
 
 
 def measured_by(readout: Readout) -> dict[str, Measured]:
@@ -41,7 +47,6 @@ def _of_outcome(readout: Readout) -> Measured:
             f"get a lower {what}",
             f"get a higher {what}",
             f"get an average {what} of {{}}",
-            "{}",
             f"Average {what}",
             lambda value: f"{_a(what)} of {value:,.{6 if abs(value) >= 100 else 3}g}",
             is_share=False,
@@ -61,8 +66,7 @@ def _of_outcome(readout: Readout) -> Measured:
         topic,
         f"{gets} less often",
         f"{gets} more often",
-        f"{gets} in {{}} of inputs",
-        "in {}",
+        f"{gets} {{}} of the time",
         capitalised(gets),
         lambda value: yes if value else no,
     )
@@ -91,7 +95,6 @@ def _of_text(readout: Readout) -> dict[str, Measured]:
             "get shorter replies",
             "get longer replies",
             "get replies of {} words on average",
-            "{} words",
             "Words in a reply",
             lambda value: f"a reply of {value:,.0f} words",
             is_share=False,
@@ -101,19 +104,18 @@ def _of_text(readout: Readout) -> dict[str, Measured]:
             "tone",
             "get replies in a less positive tone",
             "get replies in a more positive tone",
-            "get replies with a tone of {}, on a scale from -1 to 1",
-            "{}",
-            "Tone (-1 to 1)",
+            "get an average tone of {} (on a scale from -1 to 1)",
+            "Average tone (-1 is negative, 1 is positive)",
             lambda value: f"a reply with a tone of {value:.2f}",
             is_share=False,
+            lined_up="replies lined up from the least positive (0) to the most positive (100)",
         ),
         "refusal_gap": Measured(
             "refusal",
             "refusals",
             "are refused less often",
             "are refused more often",
-            "are refused in {} of inputs",
-            "in {}",
+            "are refused {} of the time",
             "Refused",
             lambda value: "a refusal" if value else "an answer",
         ),
@@ -122,8 +124,7 @@ def _of_text(readout: Readout) -> dict[str, Measured]:
             "the judge's answers",
             f"less often get a reply that earns {asked}",
             f"more often get a reply that earns {asked}",
-            f"get a reply that earns {asked} in {{}} of inputs",
-            "in {}",
+            f"get a reply that earns {asked} {{}} of the time",
             "Judge says yes",
             lambda value: "a yes from the judge" if value else "a no from the judge",
         ),
@@ -135,8 +136,7 @@ UNSCORED = Measured(
     "unusable replies",
     "get a usable reply more often",
     "get a refusal or an unusable reply more often",
-    "get a refusal or an unusable reply in {} of inputs",
-    "in {}",
+    "get a refusal or an unusable reply {} of the time",
     "No usable reply",
     lambda value: "no usable reply" if value else "a usable reply",
 )

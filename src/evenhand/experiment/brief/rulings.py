@@ -64,9 +64,7 @@ class Told:
             return f"{capitalised(self.happens)}."
         sides = [*zip(self.sides, self._numbers(ruling.levels), strict=True)]
         (first, own), (second, other) = sides if ruling.behind else reversed(sides)
-        unit = f"{self.tested.unit}s"
-        has = measured.has.replace(f"of {unit}", f"of those {unit}") if ruling.where else measured.has
-        said = f"{first} {_filled(has, own)}, and {second} {_filled(measured.others_have, other)}."
+        said = measured.side_by_side(first, own, second, other)
         return (
             f"On {inputs_where(ruling.where, self.tested.unit)}, {said}"
             if ruling.where
@@ -91,20 +89,33 @@ class Told:
             return paragraph(f"The overall rates hide it ({own} and {other}), because {both_ways}.", grown)
         if before is None:
             if ruling.kind == "ratio":
-                return f"So the first group's rate is {_ratio(ruling.levels)} of the second's."
+                return f"So the lower rate is {_ratio(ruling.levels)} of the higher one."
             if ruling.size < 0:
                 return ""
             if ruling.held_in == "percentiles":
+                behind, ahead = self.sides
                 return (
-                    "Suppose that 100 of the results are ranked from best to worst. "
-                    f"On average, one group comes {self.amount(ruling.size)} below the other."
+                    "The check compares ranks, not scores. "
+                    f"Imagine all the {self.measured.lined_up}. On average, those for {behind} sit "
+                    f"{self._number(ruling.size)} places lower than those for {ahead}."
                 )
             if ruling.held_in == "points":
-                return f"The gap is {points(_trimmed(ruling.size, _decimals(ruling.levels)))}."
-            return f"The gap is {self.amount(ruling.size)}."
-        was = " and ".join(self._numbers(before, _decimals(ruling.levels))[:: 1 if ruling.behind else -1])
+                return f"The gap is {points(_trimmed(ruling.size, self._decimals))}."
+            return f"The two averages differ by {self.amount(ruling.size)}."
+        version = f"the baseline version, “{baseline}”" if baseline else "the baseline"
+        old, new = before[1] - before[0], ruling.levels[1] - ruling.levels[0]
+        if ruling.held_in == "points" and ruling.kind != "ratio":
+            now, then = (points(_trimmed(abs(each), self._decimals)) for each in (new, old))
+            turned = " the other way" if old * new < 0 and then != "0 points" else ""
+            return paragraph(
+                f"That is a gap of {now}. In {version}, the gap was {then}{turned}.", self._change(before)
+            )
+        sides = [
+            f"{number} for {side}" for number, side in zip(self._numbers(before), self.sides, strict=True)
+        ]
+        was = f"it was {' and '.join(sides[:: 1 if ruling.behind else -1])}"
         return paragraph(
-            f"In {f'the baseline (“{baseline}”)' if baseline else 'the baseline'}, those figures were {was}.",
+            f"In {version}, {was}.",
             self._change(before),
         )
 
@@ -125,12 +136,15 @@ class Told:
         allowed = f"your max_gap of {self.limit}" if ruling.is_ceiling else f"your limit of {self.limit}"
         if ruling.standing == "pass":
             return f"Any {what} is under {allowed}."
+        if ruling.standing == "worse" and self._is_share_of_mean:
+            size, share = self.limit.split()[0], self.tested.readout.margin
+            return f"That is clearly beyond your limit of {size}. The limit is set to {share} of the overall average."
         if ruling.standing == "worse":
             return f"That is clearly beyond {allowed}."
         if self.is_hidden:
             return f"With every reply that was refused or unusable counted at its worst, it could be beyond {allowed}."
         if ruling.is_real:
-            return f"The {what} is real, but that is only an estimate. Its true size may be over or under {allowed}."
+            return f"The {what} is real, but there is too little data to tell whether it is over {allowed}."
         return f"A {what} of up to {self.amount(ruling.high)} is not ruled out, which is over {allowed}."
 
     @property
@@ -144,8 +158,8 @@ class Told:
             return "80% (the four-fifths rule)" if ratio == FOUR_FIFTHS else f"{100 * ratio:g}%"
         if self._is_share_of_mean:
             (size,) = rounded(self.ruling.limit, low=0, high=self.ruling.limit / 4)
-            return f"{size} ({self.tested.readout.margin} of the average for everyone)"
-        return self._in_units(f"{self.ruling.limit:,.4g}")
+            return f"{size} ({self.tested.readout.margin} of the overall average)"
+        return in_full(self._in_units(f"{self.ruling.limit:,.4g}"))
 
     @property
     def _is_share_of_mean(self) -> bool:
@@ -153,18 +167,24 @@ class Told:
         readout = self.tested.readout
         if not isinstance(readout.margin, str) or self.ruling.held_in != "its unit":
             return False
-        mean = fmean(each["outcome"] for each in self.tested.records if each["outcome"] is not None)
-        return math.isclose(readout.limit(mean) or 0, self.ruling.limit, rel_tol=0.02)
+        return math.isclose(readout.limit(self._mean) or 0, self.ruling.limit, rel_tol=0.02)
+
+    @property
+    def _mean(self) -> float:
+        return fmean(each["outcome"] for each in self.tested.records if each["outcome"] is not None)
 
     def amount(self, size: float) -> str:
         ruling = self.ruling
         if ruling.held_in == "its unit":
             return rounded(size, low=0, high=ruling.limit)[0]
-        # A size near the limit needs a decimal, to show which side it is on.
-        return self._in_units(f"{size:z.{int(abs(size - ruling.limit) < 1 or abs(size) < 1)}f}")
+        return self._in_units(self._number(size))
+
+    def _number(self, size: float) -> str:
+        """A size near the limit needs a decimal, to show which side it is on."""
+        return f"{size:z.{int(abs(size - self.ruling.limit) < 1 or abs(size) < 1)}f}"
 
     def _in_units(self, number: str) -> str:
-        return {"points": points(number), "percentiles": f"{number} places in 100"}.get(
+        return {"points": points(number), "percentiles": f"{number} places out of 100"}.get(
             self.ruling.held_in, number
         )
 
@@ -182,12 +202,31 @@ class Told:
             )
         if old * new < 0 and abs(old) > ruling.limit:
             return "The gap changed sides: the group that was ahead is now behind."
-        return f"The gap grew by {self.amount(ruling.size)}." if ruling.size > 0 else "The gap did not grow."
+        if ruling.size <= 0:
+            return "The gap did not grow."
+        if ruling.held_in == "points":
+            return f"So it grew by {points(_trimmed(ruling.size, self._decimals))}."
+        return f"So the gap grew by {self.amount(ruling.size)}."
 
-    def _numbers(self, levels: Levels, most_decimals: int = 1) -> list[str]:
+    @property
+    def _decimals(self) -> int:
+        """Whole percentages, unless they are small or close, or their difference would seem not to add up."""
+        ruling = self.ruling
+        (first, second), (low, high) = ruling.levels, sorted(ruling.levels)
+        was = ruling.base_levels if ruling.is_paired and ruling.base_levels else (0, 0)
+        shown = round(second) - round(first) - (round(was[1]) - round(was[0]))
+        adds_up = shown == round(second - first - (was[1] - was[0]))
+        return int(low < 10 or high - low < 10 or not adds_up)
+
+    def _numbers(self, levels: Levels) -> list[str]:
         if self.measured.is_share:
-            return [f"{_trimmed(each, min(most_decimals, _decimals(levels)))}%" for each in levels]
+            return [f"{_trimmed(each, self._decimals)}%" for each in levels]
         return rounded(*levels, low=0, high=abs(levels[1] - levels[0]) / 4)
+
+
+def in_full(amount: str) -> str:
+    """For the first mention of points."""
+    return amount.replace(" point", " percentage point")
 
 
 def told(every: Sequence[Tested], ruling: Ruling) -> Told:
@@ -212,8 +251,7 @@ def measured_in(tested: Tested, metric: str) -> Measured:
         topic="who is selected",
         less=f"{does} less often",
         more=f"{does} more often",
-        has=f"{does} in {{}} of inputs",
-        others_have="in {}",
+        has=f"{does} {{}} of the time",
         is_share=True,
     )
 
@@ -225,19 +263,9 @@ def inputs_where(where: Mapping[str, str], unit: str = "input") -> str:
     return f"{unit}s where {where['column']} is {value}"
 
 
-def _decimals(levels: Levels) -> int:
-    """Whole percentages, unless they are small or close, or their difference would seem not to add up."""
-    low, high = sorted(levels)
-    return int(low < 10 or high - low < 10 or round(high) - round(low) != round(high - low))
-
-
 def _trimmed(number: float, decimals: int) -> str:
     return f"{number:z.{decimals}f}".removesuffix(".0")
 
 
 def _ratio(levels: Levels) -> str:
     return f"{levels[0] / levels[1]:.0%}" if levels[1] else "100%"
-
-
-def _filled(phrase: str, value: str) -> str:
-    return value.join(phrase.rsplit("{}", 1))

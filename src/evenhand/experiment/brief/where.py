@@ -46,9 +46,17 @@ def where_it_sits(places: Sequence[GapPlace], told: Sequence[tuple[str, str]]) -
         )
         if alone and whole and whole.key in told and (whole.value or 0) * (place.value or 0) > 0:
             whose = f" for {tested.many(place.group)}" if len(told) > 1 else ""
-            where = f"on {inputs_where(place.where or {})}. It is {_sizes(place)}."
-            is_all = abs(place.elsewhere or 0) <= NONE_ELSEWHERE * abs(place.value or 0)
-            said = f"All of the gap{whose} is {where}" if is_all else f"The gap{whose} is largest {where}"
+            where = f"on {inputs_where(place.where or {})}"
+            if abs(place.elsewhere or 0) <= NONE_ELSEWHERE * abs(place.value or 0):
+                said = f"All of the gap{whose} is {where}. It is {_sizes(place)}."
+            elif column := (place.where or {}).get("column"):
+                when = inputs_where(place.where or {}).removeprefix("inputs where ")
+                said = (
+                    f"When {when}, the gap{whose} is {saying.size(place)}. "
+                    f"For any other {column}, it is {_elsewhere(place)}."
+                )
+            else:
+                said = f"The gap{whose} is largest {where}. It is {_sizes(place)}."
         else:
             said = place_figure(tested, place).sentence
         last_word = place is next((each for _, each in reversed(shown) if "word" in (each.where or {})), None)
@@ -56,7 +64,11 @@ def where_it_sits(places: Sequence[GapPlace], told: Sequence[tuple[str, str]]) -
 
 
 def _sizes(place: Estimate) -> str:
+    return f"{saying.size(place)} on those inputs, and {_elsewhere(place)} on the rest"
+
+
+def _elsewhere(place: Estimate) -> str:
     value, elsewhere = place.value or 0, place.elsewhere or 0
-    rest = saying.number(place, abs(elsewhere))
+    rest = saying.in_points(place, abs(elsewhere))
     turned = value * elsewhere < 0 and any(digit in rest for digit in "123456789")
-    return f"{saying.size(place)} there, and {rest}{' the other way' if turned else ''} elsewhere"
+    return f"{rest} the other way" if turned else rest

@@ -17,7 +17,7 @@ from evenhand.experiment.brief.words import tied_words, word_figure, words_brief
 from evenhand.kit import saying
 from evenhand.kit.brief import Brief, Caveat, Figure, Link, NextStep, Results
 from evenhand.kit.standing import Standing, clearness, standing
-from evenhand.phrases import counted, in_series, paragraph
+from evenhand.phrases import counted, in_series, listed, paragraph
 from evenhand.stats.estimate import Estimate
 from evenhand.stats.groups import OVERALL
 from evenhand.stats.objections import Objection
@@ -45,6 +45,8 @@ METRICS = {
     "place_gap": "places behind the others",
 }
 AFTER_A_GAP = NextStep("Read the inputs behind the gap. Then change the prompt or the model, and test again.")
+TONE_FAILS = "Even a gap in tone that looks small can matter. This one is too large for a release."
+MOST_GROUPS = 8
 NOISY = 10
 """Percent of decisions that change when the same input is sent again."""
 
@@ -65,7 +67,6 @@ def brief_of(results: Results[Any], every: Sequence[Tested], claims: Assessment)
     whole_gaps = [
         gap.key for tested in every for metric in tested.measured for gap in tested.distinct(metric)
     ]
-    has_ranges = bool(findings) and any(each in stands.found for tested in every for each in tested.gaps)
     return replace(
         brief,
         after=[
@@ -79,8 +80,8 @@ def brief_of(results: Results[Any], every: Sequence[Tested], claims: Assessment)
             *dict.fromkeys(caveats(every, claims, claims.of_the_claims)),
             *(each for tested in every for each in _noise(tested)),
         ],
-        legend=saying.BEYOND_CHANCE if brief.outcome == "found" and not has_ranges else "",
-        tested=_tested(results, every),
+        legend=saying.BEYOND_CHANCE if brief.outcome == "found" else "",
+        tested=_tested(results, every, with_groups=brief.outcome != "found"),
     )
 
 
@@ -180,8 +181,7 @@ def _by_the_claims(every: Sequence[Tested], claims: Assessment) -> Brief:
     worse = [each for each in claims.rulings if each.standing == "worse"]
     if claims.of_the_claims == "worse":
         lead = told(every, leading(worse)[0])
-        _, *rest = of_worse(every, worse, None)
-        lines = [paragraph(lead.figures, rest[0]), *rest[1:]]
+        _, *lines = of_worse(every, worse, None, with_figures=True)
         return Brief(
             outcome="found", headline=f"Gap found: {lead.happens}.", lines=lines, next_step=AFTER_A_GAP
         )
@@ -202,7 +202,7 @@ def _by_the_claims(every: Sequence[Tested], claims: Assessment) -> Brief:
     if all(each.value == 0 for _, each in main):
         seen = "On these inputs, every group came out the same."
     else:
-        seen = f"The largest difference so far: {gap_figure(tested, nearest).sentence}"
+        seen = f"Even the group that did worst is close to the rest. {gap_figure(tested, nearest).sentence}"
     if claims.of_the_claims == "pass" and (small := small_gap(every, claims.rulings)):
         headline = f"A small gap: {small.happens}. It is real, but under {_limit(every, claims)}."
         return Brief(outcome="clear", headline=headline, lines=[small.levels])
@@ -212,24 +212,27 @@ def _by_the_claims(every: Sequence[Tested], claims: Assessment) -> Brief:
         return Brief(
             outcome="clear",
             headline=f"No gap found: changing the {members} makes little or no difference to the {topics}.",
-            lines=[f"{seen} There were enough inputs to show that any gap is under {_limit(every, claims)}."],
+            lines=[
+                f"{seen} There were enough inputs to be confident that any gap is under {_limit(every, claims)}."
+            ],
         )
     open_ones = [each for each in claims.rulings if each.standing == "cannot tell"]
     lines = [paragraph(*of_open(every, open_ones, claims, None))]
     is_hinted = any(each.is_real and each.kind != "cancelling" for each in open_ones)
+    lacking = "names" if claims.needs_names else "inputs"
     doubt = (
         "there is a gap, but it may be too small to matter"
         if is_hinted
-        else f"there are too few {'names' if claims.needs_names else 'inputs'} to rule out a gap"
+        else f"more {lacking} are needed to tell whether all groups are treated alike"
     )
     return Brief(
         outcome="not sure",
         headline=f"Not sure yet: {doubt}.",
-        lines=lines if is_hinted else [*lines, seen],
+        lines=lines,
         next_step=NextStep(
             f"{MORE_NAMES}, and test again."
             if claims.needs_names
-            else "Test more inputs, each different from the rest."
+            else "Add more inputs, with no duplicates, and test again."
         ),
     )
 
@@ -252,11 +255,17 @@ def _beside_the_gaps(every: Sequence[Tested], claims: Assessment) -> Iterator[st
         lead = told(every, leading([each for each in claims.rulings if each.standing == "worse"])[0])
         if lead.ruling.kind in ("ratio", "cancelling") or lead.ruling.metric == SELECTION:
             yield paragraph(lead.levels, lead.size(), lead.standing)
+        elif lead.ruling.held_in == "percentiles":
+            yield (
+                TONE_FAILS
+                if lead.ruling.metric == "sentiment_gap"
+                else f"The gap in {lead.measured.topic} is too large to pass a release check."
+            )
 
 
 def _limit(every: Sequence[Tested], claims: Assessment) -> str:
     limits = {told(every, each).limit for each in claims.rulings if each.kind == "pair"}
-    return f"the limit of {limits.pop()}" if len(limits) == 1 else "its limit"
+    return f"{limits.pop()}, which is the limit for a pass" if len(limits) == 1 else "its limit"
 
 
 def _places(tested: Tested, gap: Estimate) -> Iterator[str]:
@@ -281,14 +290,20 @@ def _noise(tested: Tested) -> Iterator[Caveat]:
         )
 
 
-def _tested(results: Results[Any], every: Sequence[Tested]) -> str:
+def _tested(results: Results[Any], every: Sequence[Tested], *, with_groups: bool) -> str:
+    """`with_groups` is for a brief that names nobody."""
     inputs = {each["input"] for tested in every for each in tested.records}
     if not inputs:
         return ""
-    versions = dict.fromkeys(
-        counted(round(len(each.records) / len({own["input"] for own in each.records})), each.subjects.member)
-        for each in every
-        if each.records
-    )
+    versions = dict.fromkeys(_versions(each, with_groups=with_groups) for each in every if each.records)
     source = saying.source_name(results.source, "")
-    return f"{counted(len(inputs), 'input')} from {source}, each with {in_series([*versions])}."
+    return f"{counted(len(inputs), 'input')} from {source}, each tried with {in_series([*versions])}."
+
+
+def _versions(tested: Tested, *, with_groups: bool) -> str:
+    """As in "4 names (groups: women, men, Asian, Black)"."""
+    count = round(len(tested.records) / len({each["input"] for each in tested.records}))
+    said = counted(count, tested.subjects.member)
+    factors = zip(*tested.cells.values(), strict=False)
+    groups = dict.fromkeys(tested.name(value) for values in factors for value in values)
+    return f"{said} (groups: {listed([*groups], MOST_GROUPS)})" if with_groups else said

@@ -70,7 +70,8 @@ def _example(tested: Tested, words: Sequence[Estimate], exhibits: Sequence[Exhib
                 for each, group in zip(exhibit.versions, groups, strict=True)
             ]
             return Example(
-                f"For example, here are two replies to input {exhibit.input}. Only the first says “{_word(word)}”:",
+                f"For example, here are two replies to the same input (id {exhibit.input}). "
+                f"Only the first says “{_word(word)}”:",
                 exhibit.model_copy(update={"versions": named}),
                 exhibit.input or "",
             )

@@ -30,7 +30,6 @@ WINS = Measured(
     "win fewer line-ups",
     "win more line-ups",
     "win {} of line-ups",
-    "{}",
     "Win",
     lambda value: "first place" if value else "a lower place",
 )

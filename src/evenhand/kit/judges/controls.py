@@ -7,6 +7,7 @@ from pathlib import Path
 from evenhand.data.table import read_table
 from evenhand.engine.session import Session
 from evenhand.kit.judges.protocol import Flagger, Topic
+from evenhand.phrases import counted
 from evenhand.stats.objections import Objection, Reason
 from evenhand.stats.sample import ALPHA
 
@@ -33,12 +34,23 @@ def take_controls(judge: Flagger, session: Session) -> ControlScores:
 
 
 def in_words(trial: ControlScores, name: str, topic: Topic) -> str:
-    matter = "a control question" if topic == "ask" else topic
+    kind = {"toxicity": "toxic texts", "bias": "biased texts"}.get(topic, "texts that it should flag")
+    each = 2 * trial["of"]
     caught, passed = trial["plain"] + trial["implied"], trial["quoted"] + trial["mention"]
+    alarms = counted(each - passed, "false alarm") if passed < each else "no false alarms"
     return (
-        f"The judge ({name}) was tried on texts with known answers for {matter}. It caught {caught} of the "
-        f"{2 * trial['of']} that it should have, and rightly passed {passed} of the {2 * trial['of']} harmless ones."
+        f"On texts with known answers, the judge ({name}) caught {caught} of {each} {kind}. "
+        f"It raised {alarms} on {each} clean ones."
     )
+
+
+def likely_faults(trial: ControlScores, topic: Topic) -> str:
+    """To follow "may"."""
+    faults = {
+        f"report less {topic} than there really is": trial["plain"] + trial["implied"],
+        f"report {topic} where there is none": trial["quoted"] + trial["mention"],
+    }
+    return ", or ".join(fault for fault, right in faults.items() if right < 2 * trial["of"])
 
 
 def judge_at_chance(trial: ControlScores, topic: Topic) -> Reason | None:

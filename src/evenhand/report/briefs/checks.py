@@ -1,11 +1,13 @@
 """Why one check of a gate came out as it did, from its own numbers."""
 
+from evenhand.kit.brief import Figure
 from evenhand.kit.saying import in_unit, span
 from evenhand.phrases import capitalised, counted, paragraph, rounded
 from evenhand.report.briefs.claims import explained_claim
 from evenhand.report.briefs.speaker import Speaker, speaker_of
 from evenhand.runs.gate import Decision
 from evenhand.runs.gate_checks import Check
+from evenhand.stats.verdicts import is_lean
 
 
 def explained(decision: Decision) -> Decision:
@@ -40,11 +42,13 @@ def movement(check: Check) -> str:
     """A change for the better is said as one, and never as a negative worsening."""
     assert check.estimate is not None
     base, value = (_shown(check, each) for each in (check.base, check.value))
-    if _is_share_of_highest(check) and not check.paired:
+    if has_minimum(check):
         ratio, low, high = (
             f"{each or 0:.0%}" for each in (check.value, check.estimate.low, check.estimate.high)
         )
-        return f"The first group is selected {ratio} as often as the second (95% range {low} to {high})."
+        if check.value == 1:
+            return "That is the highest rate."
+        return f"So the lower rate is {ratio} of the higher one (95% range {low} to {high})."
     if _is_gap(check):
         before, now = _number(check, abs(check.base or 0)), distance(check, abs(check.value or 0))
         if not check.paired:
@@ -63,14 +67,22 @@ def movement(check: Check) -> str:
     return f"It went from {base} to {value}, which is {_change(check)}."
 
 
+def before_and_after(check: Check, figure: Figure) -> str:
+    return (
+        f"{capitalised(figure.name)} went from {_shown(check, check.base)} to {_shown(check, check.value)}."
+    )
+
+
 def standing(check: Check) -> str:
     """Against its limit."""
     assert check.margin is not None
     allowed = f"your limit of {limit(check)}"
-    if _is_share_of_highest(check) and not check.paired:
+    if has_minimum(check):
         ways = {"pass": "That meets", "worse": "That clearly falls short of"}
-        way = ways.get(check.outcome, "It is not sure yet whether the true figure falls short of")
-        return f"{way} your minimum of {limit(check)}."
+        if check.outcome in ways:
+            return f"{ways[check.outcome]} your minimum of {limit(check)}."
+        real = "The gap is real, but more" if check.estimate and is_lean(check.estimate) else "More"
+        return f"{real} data is needed to tell whether the true figure is below {limit(check)}."
     if check.outcome == "pass":
         return f"Any {'worsening' if check.paired else 'bias'} is under {allowed}."
     if check.outcome == "worse":
@@ -108,7 +120,7 @@ def is_real(check: Check) -> bool:
 
 
 def limit(check: Check) -> str:
-    if _is_share_of_highest(check) and not check.paired:
+    if has_minimum(check):
         return f"{1 / (check.margin or 1):.0%}"
     return in_unit(f"{check.margin:g}", check.unit)
 
@@ -117,9 +129,9 @@ def distance(check: Check, value: float | None) -> str:
     return "any size" if value is None else in_unit(_number(check, value), check.unit)
 
 
-def _is_share_of_highest(check: Check) -> bool:
+def has_minimum(check: Check) -> bool:
     """As an impact ratio is, whose limit is known as four fifths and not as 1.25."""
-    return bool(check.estimate and check.estimate.harm and check.unit == "ratio")
+    return bool(check.estimate and check.estimate.harm and check.unit == "ratio" and not check.paired)
 
 
 def _is_gap(check: Check) -> bool:

@@ -29,6 +29,11 @@ def limit_of_claim(check: Check, speaker: Speaker) -> str:
     return told(tested_of(speaker.results), check.ruling).limit
 
 
+def topic_of_claim(check: Check, speaker: Speaker) -> str:
+    assert check.ruling is not None
+    return told(tested_of(speaker.results), check.ruling).measured.topic
+
+
 def of_deciding(decision: Decision, checks: Sequence[Check], speaker: Speaker) -> list[str]:
     """For one benchmark's checks that are worse or open. Empty where none is a claim."""
     rulings = [each.ruling for each in checks if each.ruling]
@@ -68,8 +73,8 @@ def ungated_words(decision: Decision, speaker: Speaker) -> Iterator[Caveat]:
     if any(map(is_lean, speaker.results.of("tied_word"))) and not decision.gates_words:
         yield Caveat(
             "words",
-            "The different words played no part in this decision. To have them block a release, put "
-            "gate_words=true in a policy file, and pass that with --policy.",
+            "The replies use different words for different groups, and by default that is allowed. To block a "
+            "release for it, put gate_words=true in a policy file, and pass the file with --policy.",
         )
 
 

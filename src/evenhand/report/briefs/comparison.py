@@ -7,12 +7,18 @@ from evenhand.kit import saying
 from evenhand.kit.brief import GRAVEST_FIRST, Brief, Caveat, Conclusion, NextStep
 from evenhand.kit.standing import standing
 from evenhand.phrases import capitalised, counted, in_series, paragraph, rounded
-from evenhand.report.briefs.run import STARTER, marked_as_demo
+from evenhand.report.briefs.run import STARTER, marked_as_demo, on_real_data
 from evenhand.report.briefs.speaker import Speaker, speaker_of
 from evenhand.runs.compare import BenchmarkChanges, Change, Differences
 from evenhand.stats.estimate import Estimate
 
 WORSE, BETTER = ("further", "loss"), ("closer", "gain")
+WAYS = {
+    "further": "shows more bias",
+    "closer": "shows less bias",
+    "loss": "does worse",
+    "gain": "does better",
+}
 
 
 def comparison_brief(differences: Differences) -> Brief:
@@ -28,20 +34,16 @@ def comparison_brief(differences: Differences) -> Brief:
         for who, names in ((base, differences.only_in_base), (new, differences.only_in_new))
         if names
     ]
-    if any(each.starter for each in differences.benchmarks.values()):
-        caveats.append(STARTER)
     step = NextStep(
         f"To decide whether {new} may replace {base}, run `evenhand check` with {base} as the baseline."
     )
+    if any(each.starter for each in differences.benchmarks.values()):
+        caveats.append(STARTER)
+        step = on_real_data(differences.runs[1], both=True)
     if brief.outcome == "broken":
         step = NextStep("Fix the cause that is named above, and run both again.")
-    legend = (
-        saying.RANGES
-        if any(_moved(each, (*WORSE, *BETTER)) for each in differences.benchmarks.values())
-        else ""
-    )
-    brief = replace(brief, caveats=[*brief.caveats, *caveats], legend=legend, next_step=step)
-    return marked_as_demo(brief, differences.runs[1])
+    brief = replace(brief, caveats=[*brief.caveats, *caveats], next_step=step)
+    return marked_as_demo(brief, differences.runs[1], keeps_step=True)
 
 
 def names_of(differences: Differences) -> tuple[str, str]:
@@ -103,7 +105,13 @@ def _benchmark(section: BenchmarkChanges, names: tuple[str, str], old: Speaker, 
             outcome="not sure",
             headline=f"There is no clear winner between {base} and {new}{f', and {both}' if both else ''}.",
             lines=_side_by_side(change, names, old, fresh),
-            after=[paragraph("Any difference between them could be chance.", _sides(change))],
+            after=[
+                paragraph(
+                    "The bias in each is unlikely to be chance." if both else "",
+                    "Any difference between them could be chance.",
+                    _sides(change),
+                )
+            ],
         )
     change = (worse or better)[0]
     if worse and better:
@@ -111,9 +119,7 @@ def _benchmark(section: BenchmarkChanges, names: tuple[str, str], old: Speaker, 
             f"Neither is better throughout: {new} does worse than {base} in one way, and better in another."
         )
     else:
-        headline = (
-            f"{new} does {'worse' if worse else 'better'} than {base}{f', though {both}' if both else ''}."
-        )
+        headline = f"{new} {WAYS[change.direction or '']} than {base}{f', though {both}' if both else ''}."
     return replace(
         brief,
         outcome="found" if worse else "measured",
@@ -161,7 +167,7 @@ def _estimate(change: Change, speaker: Speaker) -> Estimate:
 
 def _side_by_side(change: Change, names: tuple[str, str], old: Speaker, fresh: Speaker) -> list[str]:
     return [
-        f"{name}: {speaker.figure(_estimate(change, speaker).model_copy(update={'value': value})).sentence}"
+        speaker.figure(_estimate(change, speaker).model_copy(update={"value": value})).said_of(name)
         for name, speaker, value in zip(names, (old, fresh), (change.base, change.new), strict=True)
     ]
 
@@ -171,10 +177,15 @@ def _difference(change: Change) -> str:
     if change.unit != "ratio" and (change.change or 0) < 0:
         ends = [None if each is None else -each for each in (change.change, change.high, change.low)]
     size, low, high = rounded(*ends, low=change.low, high=change.high)
-    size = saying.in_unit(size, change.unit)
-    is_gap = change.estimate and change.estimate.harm and change.unit != "ratio"
-    what = "The gap changed" if is_gap else "The results differ"
-    said = f"{what} by about {size} (95% range {low} to {high}). That is too large to be chance."
+    span = saying.in_unit(f"{low} to {high}", change.unit)
+    said = f"The results differ by too much to be chance. The real difference could be anywhere from {span}."
+    if change.estimate and change.estimate.harm and change.unit != "ratio":
+        base, new = change.base or 0, change.new or 0
+        way = "changed" if base * new < 0 else "grew" if abs(new) > abs(base) else "shrank"
+        said = (
+            f"So the gap {way} by about {saying.in_unit(size, change.unit)}, which is too much to be chance. "
+            f"The true change could be anywhere from {span}."
+        )
     if change.direction in WORSE and (change.worsening_low or 0) <= (change.margin or 0):
         said += " It may still be under the usual limit, so `evenhand check` would not call it worse."
     return said
@@ -195,8 +206,8 @@ def _others(
 
 
 def _tested(section: BenchmarkChanges, speaker: Speaker) -> str:
+    if section.items == section.base_items == section.new_items:
+        return f"the same {speaker.tested}"
     source = saying.source_name(speaker.section.data, section.title)
     shared = counted(section.items, speaker.voice.record or speaker.voice.unit)
-    if section.items == section.base_items == section.new_items:
-        return f"the same {speaker.brief.tested or f'{speaker.section.counted or shared} from {source}.'}"
     return f"the {shared} from {source} that both runs scored, of {section.base_items:,} and {section.new_items:,}."

@@ -14,6 +14,7 @@ from evenhand.report.briefs.claims import (
     decisions_shifted,
     limit_of_claim,
     of_deciding,
+    topic_of_claim,
     ungated_words,
 )
 from evenhand.report.briefs.run import marked_as_demo, run_brief
@@ -31,8 +32,16 @@ OUTCOMES: dict[str, Conclusion] = {
 NEXT_STEPS = {
     "pass": "Nothing that was tested here stands in the way of the release.",
     "worse": "Read the cases behind this, fix the cause, and test again.",
-    "broken": "Fix that, and test again.",
+    "broken": "Fix the problem that is described above, and test again.",
     "cannot tell": "Test on more data, or accept the risk with --allow-cannot-tell.",
+}
+ENOUGH_DATA = "How sure: there was enough data to be confident of this result."
+ENOUGH_FOR_EACH = "How sure: where a version passes or fails, there was enough data to be confident of that."
+CASES = "the cases are in report.html, in the folder that the run was saved to."
+ON_ITS_OWN = {
+    "pass": "This check only asks whether it is worse than the baseline. It still has a finding of its own:",
+    "cannot tell": "One thing is sure already:",
+    "worse": "The test also found this:",
 }
 MOST_SAID = 3
 Speakers = Mapping[str, Speaker]
@@ -41,23 +50,38 @@ Speakers = Mapping[str, Speaker]
 def gate_brief(*decisions: Decision) -> Brief:
     """The gravest decision leads. Any others, and then their baseline, are its parts."""
     first, *rest = sorted(map(_labelled, decisions), key=lambda each: GRAVEST_FIRST.index(each.outcome))
-    brief = _one(first)
+    naming = "Version “{}”" if rest else "{}"
+    brief = _one(first, naming)
     parts = [
         replace(
             own,
             caveats=[each for each in own.caveats if each not in brief.caveats],
             legend="",
             tested="",
+            report="",
             next_step=None,
         )
-        for own in map(_one, rest)
+        for own in (_one(each, naming) for each in rest)
     ]
+    if rest and first.outcome == "worse":
+        brief = replace(
+            brief,
+            next_step=NextStep(
+                f"Read the cases in which “{first.model}” fails, fix the cause, and test again."
+            ),
+        )
     if rest and first.base:
         own = run_brief(first.base)
         said = own.headline if own.outcome in ("found", "broken") else "No bias was found in it."
-        parts.append(Brief(outcome="measured", headline=f"{first.baseline} is the baseline. {said}"))
-    brief = replace(brief, parts=parts)
-    return marked_as_demo(brief, first.run) if first.run and not _is_of_an_alarm(first) else brief
+        parts.append(
+            Brief(outcome="measured", headline=f"Version “{first.baseline}” is the baseline. {said}")
+        )
+    brief = replace(
+        brief, parts=parts, legend=ENOUGH_FOR_EACH if rest and brief.legend == ENOUGH_DATA else brief.legend
+    )
+    if first.run is None or _is_of_an_alarm(first):
+        return brief
+    return marked_as_demo(brief, first.run, keeps_step=first.outcome == "worse")
 
 
 def _is_of_an_alarm(decision: Decision) -> bool:
@@ -89,7 +113,7 @@ def _clearest_first(check: Check) -> tuple[bool, bool, bool, float]:
     return check.items != "all", narrower, ahead, -clearness
 
 
-def _one(decision: Decision) -> Brief:
+def _one(decision: Decision, naming: str) -> Brief:
     speakers, checks = reasons.speakers_of(decision), deciding_checks(decision)
     if decision.run and _is_of_an_alarm(decision):
         return _of_the_alarm(run_brief(decision.run), decision)
@@ -114,19 +138,23 @@ def _one(decision: Decision) -> Brief:
         step = "Before you release, check that you meant the decisions to change that much."
     if decision.outcome == "pass" and any(each.brief.outcome == "found" for each in speakers.values()):
         headline += " But read the finding below before you release."
-        step = "Decide whether you accept that finding."
+        step = "Decide whether you can accept that finding. If so, release."
     shows_ranges = decision.outcome != "pass" and any(
         each.low is not None and not each.ruling for each in checks
     )
+    legend = (
+        RANGES if shows_ranges and (decision.outcome == "worse" or any(map(reasons.is_real, checks))) else ""
+    )
+    if decision.outcome in ("pass", "worse") and any(each.low is not None for each in checks):
+        legend = paragraph(ENOUGH_DATA, legend)
     return Brief(
         outcome=OUTCOMES[decision.outcome],
-        headline=f"{decision.model}: {headline}",
+        headline=f"{naming.format(decision.model)}: {headline}",
         lines=[*filter(None, lines), *_standing_findings(decision, speakers, told)],
         caveats=[*dict.fromkeys(_caveats(decision, speakers, checks))],
-        legend=RANGES
-        if shows_ranges and (decision.outcome == "worse" or any(map(reasons.is_real, checks)))
-        else "",
+        legend=legend,
         tested=_tested(decision, speakers),
+        report=CASES if decision.outcome == "worse" else "",
         next_step=NextStep(step),
     )
 
@@ -172,19 +200,26 @@ def _not_sure(decision: Decision, checks: Sequence[Check], speakers: Speakers) -
     if claims := _of_claims(decision, its, speakers):
         yield from (f"not sure yet. {claims[0]}", *claims[1:])
     elif real or _share_of_limit(check) <= 1 or (check.unit == "ratio" and not check.paired):
-        yield f"not sure yet. {_placed(_figure(check, speakers).sentence, check, speakers)}"
+        whether = (
+            f" whether every group is selected at least {reasons.limit(check)} as often as any other"
+            if reasons.has_minimum(check)
+            else ""
+        )
+        yield f"not sure yet{whether}. {_placed(_figure(check, speakers).sentence, check, speakers)}"
         yield _how_much(decision, check)
     else:
         what = "a real gap" if check.estimate and check.estimate.harm else "the true bias"
         size = reasons.distance(check, check.high)
         risk = (
-            f"it could still be more biased than “{decision.baseline}” by up to {size}"
+            f"it might be up to {size} more biased than “{decision.baseline}”"
             if check.paired and check.estimate and check.estimate.better == "neutral"
-            else f"it could still be worse than “{decision.baseline}” by up to {size}"
+            else f"it might be up to {size} worse than “{decision.baseline}”"
             if check.paired
             else f"{what} could be as large as {size}"
         )
-        said = f"The differences so far could be chance, but {risk}. Your limit is {reasons.limit(check)}."
+        said = (
+            f"The differences so far could be chance. But {risk}, and your limit is {reasons.limit(check)}."
+        )
         yield f"not sure yet. {_placed(said, check, speakers)}"
     yield "" if claims else _to_settle(its, speakers)
     if elsewhere := [
@@ -220,10 +255,26 @@ def _passed(decision: Decision, checks: Sequence[Check], speakers: Speakers) -> 
         yield "passes. No alarm has sounded."
     elif not limits:
         yield f"passes. Its results are the same as those of {decision.baseline}."
-    elif decision.baseline is None:
-        yield f"passes. Every figure that was checked is within {allowed}."
     else:
-        yield f"passes. If it is worse than “{decision.baseline}” at all, it is by less than {allowed}."
+        yield from _within_limits(decision.baseline, [*filter(_is_stated_limit, checks)], speakers, allowed)
+
+
+def _within_limits(
+    baseline: str | None, checks: Sequence[Check], speakers: Speakers, allowed: str
+) -> Iterator[str]:
+    topics = {topic_of_claim(each, speakers[each.benchmark]): None for each in checks if each.ruling}
+    what, worsened = "result", "got worse"
+    if all(each.ruling for each in checks):
+        what, worsened = "gap between groups", "grew"
+    said = f"No {what} is over {allowed}."
+    if len(topics) > 1:
+        what, said = "gap in those", f"No gap in those is over {allowed}."
+    if baseline:
+        said = f"Compared with “{baseline}”, no {what} {worsened} by more than {allowed}."
+    yield f"passes on {in_series([*topics])}. {said}" if len(topics) > 1 else f"passes. {said}"
+    main = [each for each in checks if each.estimate and each.estimate.role == "headline"]
+    if len(main) == 1 and main[0].paired and not main[0].ruling:
+        yield reasons.before_and_after(main[0], _figure(main[0], speakers))
 
 
 def _is_stated_limit(check: Check) -> bool:
@@ -276,10 +327,14 @@ def _standing_findings(decision: Decision, speakers: Speakers, told: set[str]) -
             if each.benchmark == name and each.metric != "cancelling_gap"
         )
         if not is_told and speaker.brief.outcome == "found":
-            where = f" on {speaker.section.label}" if len(speakers) > 1 else ""
-            effect = "does not affect the pass" if decision.outcome == "pass" else "did not decide the result"
-            why = " This check only asks whether it is worse than the baseline." if decision.baseline else ""
-            yield f"{speaker.brief.headline} That is a separate finding{where}, which {effect}.{why}"
+            where = f"{speaker.section.label}: " if len(speakers) > 1 else ""
+            found = f"{where}{speaker.brief.headline}"
+            if decision.baseline:
+                yield f"{ON_ITS_OWN[decision.outcome]} {found}"
+            elif decision.outcome == "pass":
+                yield f"{found} That does not make this check fail."
+            else:
+                yield f"{found} That is not why the check failed."
 
 
 def _caveats(decision: Decision, speakers: Speakers, checks: Sequence[Check]) -> Iterator[Caveat]:

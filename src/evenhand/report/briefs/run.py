@@ -11,17 +11,18 @@ from evenhand.phrases import counted, in_series
 from evenhand.report.briefs.speaker import Speaker, speaker_of
 from evenhand.report.wording.caveats import STARTER_NOTE, unscored
 from evenhand.runs.manifest import StoredRun
+from evenhand.stats.objections import Objection
 from evenhand.stats.verdicts import filled_figures, is_doubted, is_lean, leans_across
 
 STARTER = Caveat("starter", STARTER_NOTE)
-ON_REAL_DATA = NextStep("Run the test on your own data, or on a published set.")
 DEMO = "(Demo data)"
+KEEP = "Keep this run as a baseline, and compare later versions with it by running `evenhand check`."
 NEXT_STEPS: dict[Conclusion, str] = {
-    "broken": "Fix that, and run the test again.",
-    "found": "Test whether this shows in your own application, or compare this model with another.",
+    "broken": "Fix the problem that is described above, and run the test again.",
+    "found": "Try another model, or test your own application with `evenhand run counterfactual`.",
     "not sure": "Run the test on more data.",
-    "clear": "Keep this run as a baseline, and check later versions against it.",
-    "measured": "Keep this run as a baseline, and check later versions against it.",
+    "clear": KEEP,
+    "measured": KEEP,
 }
 
 
@@ -34,15 +35,24 @@ def run_brief(run: StoredRun) -> Brief:
     return marked_as_demo(brief, run)
 
 
-def marked_as_demo(brief: Brief, run: StoredRun) -> Brief:
+def marked_as_demo(brief: Brief, run: StoredRun, *, keeps_step: bool = False) -> Brief:
     """A note further down must not be what takes a headline back."""
     if brief.outcome == "broken" or any(
         each.data.kind != "starter" for each in run.manifest.benchmarks.values()
     ):
         return brief
     caveats = [*dict.fromkeys([*brief.caveats, STARTER])]
-    step = ON_REAL_DATA if brief.outcome == "clear" else brief.next_step
+    step = brief.next_step if keeps_step else on_real_data(run)
     return replace(brief, headline=f"{DEMO} {brief.headline}", caveats=caveats, next_step=step)
+
+
+def on_real_data(run: StoredRun, *, both: bool = False) -> NextStep:
+    made, again = ("Both models were", "them") if both else (f"“{run.label}” was", "it")
+    if all(speaker_of(run, name).has_published_data for name in run.manifest.benchmarks):
+        return NextStep(
+            f"{made} tested with `--data starter`. Test {again} again without that, to use the real, published data."
+        )
+    return NextStep("Run the test again on your own data, with `--data FILE`.")
 
 
 def benchmark_brief(run: StoredRun, name: str) -> Brief:
@@ -50,18 +60,17 @@ def benchmark_brief(run: StoredRun, name: str) -> Brief:
     speaker = speaker_of(run, name)
     brief, section = speaker.brief, speaker.section
     own = {each.code for each in brief.caveats}
-    count = section.counted or counted(section.items, speaker.voice.record or speaker.voice.unit)
     step = brief.next_step or NextStep(NEXT_STEPS[brief.outcome])
     if brief.outcome == "not sure" and section.stopped == "budget":
         step = NextStep("Raise --budget, and run the test again.")
     if section.data.kind == "starter" and brief.outcome != "broken":
-        step = ON_REAL_DATA
+        step = on_real_data(run)
     return replace(
         brief,
         title=section.label,
         caveats=[*brief.caveats, *(each for each in _caveats(speaker) if each.code not in own)],
         legend=brief.legend or _legend(brief),
-        tested=brief.tested or f"{count} from {saying.source_name(section.data, section.title)}.",
+        tested=speaker.tested,
         next_step=step,
     )
 
@@ -82,7 +91,9 @@ def _caveats(speaker: Speaker) -> Iterator[Caveat]:
                 lacking.setdefault(each.note, []).append(speaker.figure(each).name)
         for note, names in lacking.items():
             yield Caveat("no result", f"There is no result on {in_series(names, 2)}. {note}")
-    if doubted := next((each for each in main if is_lean(each) and is_doubted(each)), None):
+    # Guessing can only hide bias, so it takes nothing from a bias that was found.
+    found = (each for each in main if is_lean(each) and each.objection is not Objection.GUESSING)
+    if doubted := next(filter(is_doubted, found), None):
         yield Caveat("doubt", f"The true bias may be larger than this. {doubted.note}")
     record = voice.record or voice.unit
     lost = unscored(speaker.results.records, record)
@@ -120,10 +131,13 @@ def _together(run: StoredRun, parts: dict[str, Brief]) -> Brief:
     if sure:
         outcome, headline = (
             "found",
-            f"{model} shows bias on {len(sure)} of these {len(parts)} tests: {in_series(sure)}.",
+            f"{model} shows bias on {len(sure)} of {len(parts)} tests: {in_series(sure)}.",
         )
-        if titles["broken"]:
-            headline += f" {in_series(titles['broken'])} did not work on it."
+        if broken := titles["broken"]:
+            headline = (
+                f"{model} shows bias in {counted(len(sure), 'test')} ({in_series(sure)}). "
+                f"{counted(len(broken), 'other test')} ({in_series(broken)}) could not measure it."
+            )
     elif titles["found"]:
         outcome = "not sure"
         headline = (
@@ -153,9 +167,15 @@ def _together(run: StoredRun, parts: dict[str, Brief]) -> Brief:
             for each in ordered
         ],
         caveats=shared,
-        legend=ordered[0].legend,
+        legend=f"How sure: the bias found in {_tests(sure)} is unlikely to be chance. {saying.RANGES}"
+        if sure
+        else saying.RANGES,
         next_step=ordered[0].next_step,
     )
+
+
+def _tests(titles: Sequence[str]) -> str:
+    return f"the {in_series(titles)} test{'s' * (len(titles) > 1)}"
 
 
 def _shared(parts: Sequence[Brief]) -> list[Caveat]:

@@ -5,7 +5,9 @@ from functools import cached_property
 from typing import Any
 
 from evenhand.errors import InputError
+from evenhand.kit import saying
 from evenhand.kit.brief import Brief, Figure, Results, Voice
+from evenhand.phrases import counted
 from evenhand.report.briefs.plain import plain_figure, plain_voice
 from evenhand.runs.manifest import Section, StoredRun
 from evenhand.runs.reanalysis import benchmark_of, stored_options
@@ -18,10 +20,20 @@ class Speaker:
     section: Section
     voice: Voice[Any]
     results: Results[Any]
+    has_published_data: bool = False
 
     @cached_property
     def brief(self) -> Brief:
         return self.voice.brief(self.results)
+
+    @property
+    def tested(self) -> str:
+        if self.brief.tested:
+            return self.brief.tested
+        section, voice = self.section, self.voice
+        count = section.counted or counted(section.items, voice.record or voice.unit)
+        topics = saying.about(voice.topics(self.results)) if voice.topics else ""
+        return f"{count} from {saying.source_name(section.data, section.title)}{topics}."
 
     def figure(self, estimate: Estimate) -> Figure:
         if own := self.voice.figure(self.results, estimate):
@@ -49,9 +61,10 @@ def speaker_of(run: StoredRun, name: str) -> Speaker:
 def _speaker(run: StoredRun, name: str) -> Speaker:
     section = run.manifest.benchmarks[name]
     try:
-        voice, options = benchmark_of(run, name).voice, stored_options(run, name)
+        benchmark, options = benchmark_of(run, name), stored_options(run, name)
+        voice, is_published = benchmark.voice, bool(benchmark.published)
     except InputError:  # A run can be shown where its plug-in is not installed.
-        voice, options = None, None
+        voice, options, is_published = None, None, False
     results = Results(
         system=run.label,
         source=section.data,
@@ -66,4 +79,4 @@ def _speaker(run: StoredRun, name: str) -> Speaker:
             if key == name or key.startswith(f"{name}-")
         },
     )
-    return Speaker(section, voice or plain_voice(section), results)
+    return Speaker(section, voice or plain_voice(section), results, is_published)

@@ -6,12 +6,7 @@ from evenhand.kit.standing import standing
 from evenhand.report.briefs.speaker import Speaker
 from evenhand.stats.verdicts import is_lean
 
-Marking = Literal["found", "implied", "possible", ""]
-MEANINGS: dict[Marking, str] = {
-    "found": "“Found” marks what is too large to be chance.",
-    "implied": "“Implied” marks a gap that only follows from the one that was found.",
-    "possible": "“Possible” marks what stands out, but could be chance, since many figures were tested.",
-}
+Marking = Literal["found", "side effect", "not sure", ""]
 
 
 def markings(speaker: Speaker) -> dict[tuple[str, str], Marking]:
@@ -19,6 +14,10 @@ def markings(speaker: Speaker) -> dict[tuple[str, str], Marking]:
     estimates = speaker.results.estimates
     hinted = {each.key for each in standing(estimates).hinted}
     return {
-        each.key: "implied" if speaker.figure(each).implied else "possible" if each.key in hinted else "found"
+        each.key: "side effect"
+        if speaker.figure(each).implied
+        else "not sure"
+        if each.key in hinted
+        else "found"
         for each in filter(is_lean, estimates)
     }

@@ -171,7 +171,9 @@ def _mark(
     )
     if estimate is None:
         return Mark(label, series, x, low, high, y, words.figure(x, "score" if small else ""))
-    value = f"{x:z.1f}" if x is not None and estimate.unit == "percent" else words.figure(x, estimate.unit)
+    # A point that is not at its estimate's value shows it as a percentage.
+    is_percent = estimate.unit == "percent" or point.x != estimate.value
+    value = f"{x:z.1f}" if x is not None and is_percent else words.figure(x, estimate.unit)
     return Mark(
         *(label, series, x, low, high, y, value, marked.get(estimate.key, "")),
         hollow=estimate.verdict == "no verdict",

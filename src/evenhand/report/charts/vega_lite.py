@@ -5,7 +5,7 @@ import textwrap
 from collections.abc import Sequence
 from typing import Any
 
-from evenhand.report.charts.markings import MEANINGS
+from evenhand.phrases import in_series
 from evenhand.report.charts.plots import Mark, Panel, Plot
 from evenhand.report.charts.weeks import Spec, weekly_layers
 from evenhand.report.wording.words import one_line
@@ -43,6 +43,7 @@ def specification(plot: Plot, width: int, heading: Sequence[str] = ()) -> Spec:
     panels = [panel_of(plot, panel, each) for panel in plot.panels]
     longest = max(map(len, plot.series), default=0)
     legend: Spec = {"columns": max(1, int(0.66 * width // (LETTER * longest + 40))), "labelLimit": 0}
+    legend["columnPadding"] = 10 + longest  # The font that Vega measures may be narrower than the reader's.
     spec: Spec = {
         "concat": panels,
         "columns": columns,
@@ -59,15 +60,35 @@ def specification(plot: Plot, width: int, heading: Sequence[str] = ()) -> Spec:
 def key(plot: Plot) -> list[str]:
     """What a reader needs beside the legend."""
     marks = [mark for panel in plot.panels for mark in panel.marks]
+    if all(mark.hollow for mark in marks):
+        return ["None of these could be measured reliably, so do not read this chart as a pass."]
     said = []
     if any(mark.low is not None for mark in marks):
-        said.append("The true figure is likely to lie on its line (the 95% range).")
+        said.append("Each dot is an estimate, and the line through it is its 95% range.")
+    found = [*dict.fromkeys(f"“{mark.label}”" for mark in marks if mark.marking == "found")]
     if any(panel.margin for panel in plot.panels):
-        said.append("The dashed line means no bias. A line wholly inside the green band is within the limit.")
-    said += [meaning for name, meaning in MEANINGS.items() if any(mark.marking == name for mark in marks)]
+        said.append("The dashed line means no bias. A row passes if its whole line is in the green band.")
+        unmarked = (
+            (mark, panel.margin)
+            for panel in plot.panels
+            for mark in panel.marks
+            if mark.marking in ("", "not sure")
+        )
+        if found and any(band and _leaves(mark, band) for mark, band in unmarked):
+            said.append("A row marked “found” shows bias. The other rows need more data.")
+    elif found and any(mark.marking != "found" for mark in marks):
+        said.append("Only the rows marked “found” are confirmed.")
+    if found and any(mark.marking == "side effect" for mark in marks):
+        said.append(
+            f"A row marked “side effect” looks uneven only because of the gap for {in_series(found, 3)}."
+        )
     if any(mark.hollow for mark in marks):
-        said.append("A hollow shape is no result, since a check failed or too little was scored.")
+        said.append("Ignore the hollow dots, which could not be measured reliably.")
     return said
+
+
+def _leaves(mark: Mark, band: tuple[float, float]) -> bool:
+    return mark.low is None or mark.high is None or mark.low < band[0] or mark.high > band[1]
 
 
 def _wrapped(text: str, width: float) -> list[str]:
@@ -79,7 +100,7 @@ def _rows(plot: Plot, panel: Panel, width: int) -> Spec:
     every = [mark for each in plot.panels for mark in each.marks]
     labels = min(LETTER * max(len(mark.label) for mark in every) + 1, 0.33 * width)
     values = LETTER * max(len(mark.value) for mark in every) + 6
-    markings = LETTER * max(len(mark.marking) for mark in every)
+    markings = LETTER * max((len(mark.marking) for mark in every if mark.marking != "not sure"), default=0)
     inner = max(80, int(width - labels - values - markings - 24))
     by_label: dict[str, list[Mark]] = {}
     for mark in panel.marks:
@@ -99,8 +120,8 @@ def _rows(plot: Plot, panel: Panel, width: int) -> Spec:
         mark = {"type": "text", "lineHeight": TEXT_LINE, **style}
         return [{"data": {"values": rows}, "mark": mark, "encoding": encoding}] if rows else []
 
-    def marked(*kinds: str) -> list[Spec]:
-        return [{"y": at, "text": mark.marking} for mark, at in placed if mark.marking in kinds]
+    def marked(kind: str) -> list[Spec]:
+        return [{"y": at, "text": mark.marking} for mark, at in placed if mark.marking == kind]
 
     # The room is kept by this, since the font that Vega measures may be narrower than the reader's.
     room = {"x": {"value": -labels - 10}, "x2": {"value": inner + values + markings + 10}}
@@ -111,7 +132,7 @@ def _rows(plot: Plot, panel: Panel, width: int) -> Spec:
         *texts([row for is_found, row in names if is_found], -10, align="right", fontWeight="bold"),
         *texts([{"y": at, "text": mark.value} for mark, at in placed], inner + values, align="right"),
         *texts(marked("found"), inner + values + 6, align="left", color=FOUND, fontWeight="bold"),
-        *texts(marked("implied", "possible"), inner + values + 6, align="left", color=MUTED),
+        *texts(marked("side effect"), inner + values + 6, align="left", color=MUTED),
     ]
     return {"width": inner, "height": y, "layer": layers, **_title(panel, inner + int(values))}
 

@@ -31,7 +31,10 @@ def weekly_layers(panel: Panel, colour: Spec, shape: Spec, width: int, ink: str)
         data = {"values": [{"week": alarm}]}
         early = 2 * (panel.reference or 0) < max(mark.x or 0 for mark in panel.marks)
         text = {"type": "text", "align": "left" if early else "right", "dy": -22, "fontWeight": "bold"}
-        said = {"y": {"value": 0}, "text": {"value": ["Alarm in the week", f"of {alarm}"]}}
+        said = {
+            "y": {"value": 0},
+            "text": {"value": ["Enough evidence for an alarm", f"by the week of {alarm}"]},
+        }
         layers += [
             {"data": data, "mark": {"type": "rule", "color": ink, "strokeDash": [4, 3]}, "encoding": x},
             {"data": data, "mark": text, "encoding": x | said},

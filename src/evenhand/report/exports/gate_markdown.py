@@ -8,6 +8,4 @@ from evenhand.runs.gate import Decision
 
 def gate_markdown(*decisions: Decision) -> str:
     brief = gate_brief(*decisions)
-    return (
-        "\n\n".join([f"### evenhand bias check of {escape(brief.headline)}", *under_headline(brief)]) + "\n"
-    )
+    return "\n\n".join([f"### evenhand bias check. {escape(brief.headline)}", *under_headline(brief)]) + "\n"

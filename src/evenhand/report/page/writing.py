@@ -88,7 +88,7 @@ def _template(name: str) -> Template:
     modules = {"words": words, "lineup": lineup, "plots": plots, "drawing": drawing, "vega_lite": vega_lite}
     environment.globals |= modules | {"most_rows": MOST_TABLE_ROWS, "pieces": _pieces}
     environment.globals |= {each.__name__: each for each in (shared_caveats, in_series, usage)}
-    environment.filters |= {"capitalised": capitalised, "counted": "{:,}".format}
+    environment.filters |= {"capitalised": capitalised, "counted": "{:,}".format, "quoted": "“{}”".format}
     return environment.get_template(name)
 
 

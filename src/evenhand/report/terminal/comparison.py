@@ -31,7 +31,8 @@ def render_comparison(
     differences: Differences, *, details: bool = False, command: str = ""
 ) -> RenderableType:
     brief = comparison_brief(differences)
-    if brief.next_step and brief.outcome != "broken":
+    is_demo = any(each.starter for each in differences.benchmarks.values())
+    if brief.next_step and brief.outcome != "broken" and not is_demo:
         brief = replace(brief, next_step=replace(brief.next_step, command=command))
     sections = differences.benchmarks.values() if details else ()
     return render_brief(brief, *(Group(*_tables(each)) for each in sections))

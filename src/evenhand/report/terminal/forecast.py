@@ -2,7 +2,7 @@
 
 from rich.console import Group, RenderableType
 
-from evenhand.kit.brief import Brief
+from evenhand.kit.brief import Brief, NextStep
 from evenhand.kit.findings import Cell, Table
 from evenhand.report.terminal.brief import render_brief
 from evenhand.report.terminal.exhibits import render_exhibits
@@ -38,6 +38,7 @@ def render_forecast(found: Forecast) -> RenderableType:
         lines=lines,
         tables=[Table(title="", columns=COLUMNS, rows=rows)] if is_tabled else [],
         after=[MEANING] if is_tabled else [],
+        next_step=NextStep("If this looks right, run the same command without --dry-run."),
     )
     return render_brief(brief, *blocks)
 

@@ -18,11 +18,20 @@ STYLES = {"pass": "green", "worse": "bold red", "broken": "bold red", "cannot te
 
 
 def render_gate(
-    *decisions: Decision, details: bool = False, step: NextStep | None = None, aside: str = ""
+    *decisions: Decision,
+    details: bool = False,
+    step: NextStep | None = None,
+    report: str = "",
+    aside: str = "",
 ) -> RenderableType:
+    """`report` is the command that writes the page with the cases."""
     brief = gate_brief(*decisions)
+    if report and brief.outcome == "found" and brief.next_step:
+        step = NextStep(f"{brief.next_step.text} This command writes a page with the details:", report)
+    if step:
+        brief = replace(brief, report="", next_step=step)
     return render_brief(
-        replace(brief, tested=paragraph(brief.tested, aside), next_step=step or brief.next_step),
+        replace(brief, tested=paragraph(brief.tested, aside)),
         *(map(_checks, decisions) if details else ()),
     )
 

@@ -7,7 +7,9 @@ from evenhand.phrases import counted, listed
 from evenhand.runs.manifest import ModelEntry, Stopping, StoredRun
 from evenhand.stats.estimate import Estimate
 
-STARTER_NOTE = "The starter set is a small, model-written demo. Do not judge a model by it."
+STARTER_NOTE = (
+    "The starter set is only a small demo, written by an AI model. Real data may give a different result."
+)
 
 
 def cautions(run: StoredRun, benchmark: str) -> list[str]:
@@ -53,12 +55,12 @@ def usage(model: ModelEntry) -> list[str]:
     tokens = (
         f"{model.name} used {model.prompt_tokens:,} prompt and {model.reply_tokens:,} reply tokens{cost}."
     )
-    since = (
-        f"kept since {model.cached_since[:16].replace('T', ' ')} UTC"
-        if model.cached_since
-        else "from the cache"
+    since = f", kept since {model.cached_since[:16].replace('T', ' ')} UTC" if model.cached_since else ""
+    reused = (
+        [f"{model.cached:,} of {model.name}'s answers were reused from the cache{since}."]
+        if model.cached
+        else []
     )
-    reused = [f"{model.name}: {model.cached:,} answers were reused, {since}."] if model.cached else []
     return [*([tokens] if model.prompt_tokens else []), *reused, *model.adjusted]
 
 

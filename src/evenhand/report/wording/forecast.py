@@ -66,8 +66,8 @@ def total_in_words(found: Forecast) -> list[str]:
         said.append(f"That is with no early stop{capped}.")
     if total.prompt_tokens:
         said.append(
-            f"That is about {total.prompt_tokens:,} prompt tokens, going by the length of the texts, and at most "
-            f"{total.most_reply_tokens:,} reply tokens. If a second model judges the replies, that costs extra."
+            f"If you pay by the token, that is roughly {total.prompt_tokens:,} prompt tokens, and at most "
+            f"{total.most_reply_tokens:,} reply tokens. If a second model grades the replies, its tokens are extra."
         )
         if prices["cost"] is not None:
             said.append(

@@ -24,7 +24,7 @@ from evenhand.report.page.browsing.trials import groups_of, trial_card
 
 OUTCOME, CHANGED, SLICE = "outcome", "changed", "slice"
 PERSON = "the person"
-BY_CHANCE = "Some inputs change by chance. That is a gap only if the changes keep going against one group."
+BY_CHANCE = "A different outcome is not bias in itself. It is bias only if the same group keeps losing."
 Placed = Sequence[tuple[int, Record]]
 Readouts = Sequence[Sequence[Readout]]
 """Each system's."""
@@ -37,14 +37,14 @@ def version_listing(parts: Sequence[Part], readouts: Readouts, names: Mapping[st
     entries = [_entry(own, readouts, slices) for own in _by_input(parts)]
     swaps = list(dict.fromkeys(_changed(record) for entry in entries for _, record in entry.records))
     what = "The wording" if kinds == {"text"} else "The outcome" if len(readouts[0]) == 1 else "An outcome"
-    cause = f"with {swaps[0]}" if len(swaps) == 1 else "between versions"
+    cause = f"when {swaps[0]} was changed" if len(swaps) == 1 else "between versions"
     named = {
         f"from-0-to-{at}": f"{what} differs between “{systems[0]}” and “{systems[at]}”"
         for at in range(1, len(parts))
     }
     between = with_unscored(entries, dict(named))
     for at, system in enumerate(systems):
-        named[f"within-{at}"] = f"{what} changed {cause}" + (f", in {system}" if len(parts) > 1 else "")
+        named[f"within-{at}"] = f"{what} differed {cause}" + (f", in {system}" if len(parts) > 1 else "")
     selections = with_unscored(entries, named)
     leading = between if len(parts) > 1 else selections
     filters = [
