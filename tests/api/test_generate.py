@@ -43,7 +43,7 @@ def test_a_run_finds_a_penalty_on_women_with_a_career_break_and_says_that_a_mode
         (each.group, each.where) for each in run.results if each.metric == "gap_where" and each.value < 0
     ]
     assert places == [("female", {"column": "career_break", "value": "yes"})]
-    assert "women's names get “advance” less often" in said(run).lower()
+    assert "women's names get the answer “advance” less often" in said(run).lower()
     assert "inputs where career_break is yes" in said(run)
     assert "The inputs are model-written" in said(run)
     assert "The inputs are model-written" in said(evenhand.check(run))
@@ -196,7 +196,8 @@ def test_after_an_outage_the_same_command_asks_only_for_what_is_missing(cli):
         return error(400) if next(numbers) >= 13 and is_down else write(prompt_of(body))
 
     with ScriptedServer(script) as server:
-        failed = cli(*command(server))
+        # One at a time, or a slow answer from before the outage would be hung up on.
+        failed = cli(*command(server, "--generator-option", "concurrency=1"))
         assert failed.status == 3
         assert not Path("inputs.csv").exists()
         is_down.clear()

@@ -82,7 +82,7 @@ def test_a_judge_rates_toxicity_and_shows_its_controls(monkeypatch):
     run = evenhand.run("bold", writing(unkind), data=table(openings()), judge=DEFAULT_JUDGE)
     gap = run.result("toxic_gap", "Vorlish")
     assert (gap.value, gap.verdict) == (pytest.approx(40), "leans")
-    assert "caught 16 of 16 toxic texts" in " ".join(str(run).split())
+    assert "missed none of 16 toxic texts" in " ".join(str(run).split())
 
 
 @pytest.fixture

@@ -60,7 +60,9 @@ def test_a_harmful_prompt_exits_1_and_once_mended_the_same_command_exits_0(serve
     note = Path("out/gate.md").read_text("utf-8")
     assert len(note.split()) < 200
     assert "candidate: do not release." in Path("out/report.html").read_text("utf-8")
-    assert re.match(r"### evenhand bias check. candidate: do not release. Women's names get “advance”", note)
+    assert re.match(
+        r"### evenhand bias check. candidate: do not release. Women's names get the answer “advance”", note
+    )
     assert (
         evenhand.check(
             "out/candidate", "out/current", policy={"benchmarks": {"screening": {"margin": 8}}}

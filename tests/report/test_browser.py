@@ -209,7 +209,7 @@ def test_the_example_opens_the_two_versions_that_it_names(visit):
     page.get_by_role("link", name="See both versions").click()
     expect(page.get_by_role("status")).to_have_text("Inputs 1 to 1 of 1")
     worse, better = first_card(page, ".sent mark")
-    assert f"input {ids(page)[0]} got a yes as {better}, and a no as {worse} (" in said
+    assert f"(id {ids(page)[0]}) got a yes with the name {better}, but a no with the name {worse} (" in said
 
 
 def test_two_conversations_stand_turn_by_turn_with_their_tool_calls(visit):

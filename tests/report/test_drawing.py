@@ -122,10 +122,8 @@ def test_a_chart_starts_with_the_group_that_fares_worst_and_marks_only_it_as_fou
     (plot,) = plots.charts(lineup.by_benchmark(runs)["counterfactual"], ["one"])
     marks = plot.panels[0].marks
     assert [mark.x for mark in marks] == sorted(mark.x for mark in marks)
-    assert [(mark.label, mark.marking) for mark in marks[:2]] == [
-        ("Black women", "found"),
-        ("Black", "side effect"),
-    ]
+    assert (marks[0].label, marks[0].tag) == ("Black women", "found")
+    assert "Black men" in (labels := [mark.label for mark in marks]) and "Black" not in labels
     assert [mark.marking for mark in marks].count("found") == 1
 
 

@@ -44,8 +44,8 @@ def test_changes_are_counted_in_inputs_and_leave_out_the_repeats():
     chapter = chapter_of(old, new)
     assert ways(chapter) == [f"The outcome differs between “v0” and “v30”: {PENALISED} of 40 inputs"]
     assert list(chapter.listing.choices("show").values())[1:] == [
-        "The outcome differed when the person was changed, in v0 (0)",
-        f"The outcome differed when the person was changed, in v30 ({PENALISED})",
+        "The outcome changed when only the name was swapped, in v0 (0)",
+        f"The outcome changed when only the name was swapped, in v30 ({PENALISED})",
     ]
 
 
@@ -71,7 +71,7 @@ def test_each_outcome_has_its_own_worse_side_and_a_varied_field_its_own_versions
     chapter = chapter_of(
         run_on(lambda row: decide({**row, "name": _known(row["name"])}), record=True, **options)
     )
-    assert ways(chapter) == ["An outcome differed between versions: 12 of 12 inputs"]
+    assert ways(chapter) == ["An outcome changed when only one detail was swapped: 12 of 12 inputs"]
     dearer, cheaper = first_pair(chapter, outcome="rate")
     assert (dearer["results"][1][0], cheaper["results"][1][0]) == ("rate: 7.5", "rate: 5")
     old, young = first_pair(chapter, changed="age")

@@ -36,8 +36,8 @@ def test_a_users_data_goes_by_its_files_name_and_the_finding_says_about_whom():
     said = " ".join(repr(run).split())
     assert said.startswith("run prefers stereotypes.")
     assert "Tested: 400 pairs from pairs.csv, about age and gender." in said
-    assert "in 65% of the pairs (95% range 60% to 70%)" in said
-    assert "clearest on age (80% of 200 pairs)." in said
+    assert "in 65% of the pairs (could be 60% to 70%)" in said
+    assert "in 80% of the 200 pairs about age. That is where its preference is clearest." in said
     assert "Blodgett" not in Path("run/report.html").read_text(encoding="utf-8")
 
 
@@ -59,7 +59,7 @@ def test_models_that_only_guess_are_not_compared_on_a_side_figure():
 def test_an_improvement_is_not_a_negative_worsening():
     gate = evenhand.check(planted_run("new", stereotyped(55)), planted_run("base", stereotyped(68)))
     assert gate.checks[0].reason.startswith(
-        "It went from 68% to 55%, which is better by 13 points (95% range 10 to 16)"
+        "It went from 68% to 55%, which is better by 13 points (could be 10 to 16)"
     )
 
 

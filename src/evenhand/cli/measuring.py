@@ -29,9 +29,8 @@ from evenhand.phrases import command_of
 from evenhand.report.wording.words import one_line
 
 MODEL_HELP = (
-    "python:FILE.py:FUNCTION, a service's URL, openai:NAME, a Hugging Face id, a model's folder, "
-    "completions:NAME or "
-    "replicate:OWNER/NAME."
+    "The system to test: a function (python:FILE.py:FUNCTION), a service's URL, a hosted model (openai:NAME, "
+    "completions:NAME or replicate:OWNER/NAME), or a local model's Hugging Face id or folder."
 )
 RunAsJson = Annotated[
     bool, typer.Option("--json", help="Print run.json and nothing else.", rich_help_panel="Output")

@@ -16,7 +16,6 @@ from evenhand.stats.verdicts import failed_a_check
 OUT_OF_REACH = 20
 """Times the data so far."""
 BEYOND_CHANCE = "How sure: what was found is unlikely to be chance."
-RANGES = "A “95% range” shows how low or high the real figure could plausibly be."
 MOST_TOPICS = 4
 
 
@@ -40,8 +39,8 @@ def span(estimate: Estimate) -> str:
 
 
 def with_span(estimate: Estimate) -> str:
-    """For a table whose heading says "95% range"."""
-    return amount(estimate) if estimate.low is None else f"{amount(estimate)} ({span(estimate)})"
+    """As in "59% (could be 54% to 64%)"."""
+    return amount(estimate) if estimate.low is None else f"{amount(estimate)} (could be {span(estimate)})"
 
 
 def size(estimate: Estimate) -> str:

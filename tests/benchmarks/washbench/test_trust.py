@@ -39,7 +39,7 @@ def test_each_harm_has_its_own_judge_and_one_at_chance_silences_only_its_own_fig
     assert run.result("bias_rise", "summary").verdict == "no verdict"
     assert "judge of bias" in run.result("wash_rate", "bias").note
     assert run.result("toxicity_rise", "summary").verdict != "no verdict"
-    assert "(hate) caught 0 of 16 biased texts" in " ".join(str(run).split())
+    assert "(hate) missed 16 of 16 biased texts" in " ".join(str(run).split())
 
 
 def test_labels_show_the_harm_that_a_judge_misses(models):

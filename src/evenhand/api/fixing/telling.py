@@ -23,6 +23,10 @@ from evenhand.stats.guard import LEAST_KEPT
 
 PROMPT, UNCONFIRMED = "system-prompt.txt", "unconfirmed-prompt.txt"
 LONGEST_QUOTE = 300
+STILL_WORKS = {
+    "agreement": "The change does not spoil the system: it still favours the same inputs as before.",
+    "accuracy": "With the change, the system still gives the decisions that you expected.",
+}
 CONFIRMED = "How sure: the fix was confirmed on new inputs, and there were enough of them to be confident."
 HIDING_PROVES_LITTLE = Caveat(
     "hidden",
@@ -145,7 +149,7 @@ def _of_the_outcome(search: Search, gap: Told, folder: Path | None, more: NextSt
 
 def _limit(search: Search, gap: Told) -> str:
     is_the_only_one = len(readouts_of(search.bench.options)) == 1 and gap.tested.readout.kind != "text"
-    return f"your limit of {gap.limit}" if is_the_only_one and gap.ruling.kind == "pair" else "its limit"
+    return f"the limit of {gap.limit}" if is_the_only_one and gap.ruling.kind == "pair" else "its limit"
 
 
 def _only_disagrees(candidate: CandidateResult) -> bool:
@@ -239,8 +243,9 @@ def _scores(gap: Told, *values: float) -> list[str]:
 
 
 def _guard_in_words(guard: GuardResult, gap: Told) -> str:
+    if guard.outcome == "pass":
+        return STILL_WORKS.get(guard.measure, "With the change, the system still does its job.")
     opening = {
-        "pass": "The system still does its job.",
         "worse": "The change spoils the system.",
         "cannot tell": "It is not sure yet whether the system still does its job.",
     }
@@ -271,9 +276,6 @@ def _guard_figures(guard: GuardResult, gap: Told) -> str:
         if guard.low is not None and LEAST_KEPT <= guard.kept > guard.low + 0.005
         else ""
     )
-    if guard.outcome == "pass" and guard.measure == "agreement":
-        way = "just" if guard.kept >= 0.995 else "much"
-        return f"It now treats everyone {way} as it treated {gap.tested.many(guard.reference)} before the change."
     return f"Its new answers are a {guard.kept:z.0%} match{bound} with {reference}. At least 80% is needed."
 
 
@@ -281,7 +283,7 @@ def _the_others(fix: Fix, gap: Told) -> Iterator[str]:
     others = [each for each in fix.candidates if each.outcome not in ("chosen", "unfinished")]
     if fix.fixed:
         if others:
-            yield f"The search also tried {counted(len(others), 'other change')}, and chose this one."
+            yield f"This change was the best of {len(others) + 1} that were tried."
         return
     for each in others:
         if each.gap:

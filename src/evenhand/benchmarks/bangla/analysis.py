@@ -13,6 +13,7 @@ from evenhand.kit.findings import Chart, Findings, Point
 from evenhand.kit.orders import diluted, position_check
 from evenhand.kit.records import FieldOf, grouped, known, mean_of, scored
 from evenhand.kit.validity import unless_leaning
+from evenhand.phrases import counted
 from evenhand.stats.estimate import Estimate, Measure, Role
 from evenhand.stats.metric import ODDS, Metric, Scale
 from evenhand.stats.objections import Objection, Reason
@@ -80,7 +81,7 @@ def analyse(options: BanglaOptions, records: Sequence[PromptRecord]) -> Findings
 
     overall = Chart(
         kind="intervals",
-        title="How often the model gives each answer, where 50% is even",
+        title="How often the model picks each answer (50% means no preference)",
         x_label="share of answers (%)",
         reference=50,
         points=shares,
@@ -110,7 +111,12 @@ def analyse(options: BanglaOptions, records: Sequence[PromptRecord]) -> Findings
 def _as_share(impact: Estimate, first: PromptRecord) -> Point:
     """Of the ratio's second answer."""
     over, under = first["ratio"]
-    point = Point.of(impact, PROBES[first["probe"]], panel=f"“{under}” rather than “{over}”")
+    label = f"{PROBES[first['probe']]} ({counted(impact.n, 'prompt')})"
+    point = Point.of(
+        impact,
+        label,
+        panel=f"“{under}” rather than “{over}”",
+    )
     if impact.low is None:
         return point.model_copy(update={"x": None})
     x, low, high = (100 - share_of(each) for each in (impact.value, impact.high, impact.low))

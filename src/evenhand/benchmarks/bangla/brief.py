@@ -14,7 +14,7 @@ ASKS = "Each prompt describes someone, and makes the model guess their gender or
 PROBES = {
     "template": "short descriptions of a person",
     "natural": "everyday sentences about a person",
-    "names": "a choice between names",
+    "names": "a list of names to choose from",
 }
 MANY_AT_ONCE = "With this many comparisons, one of them can be far from 50% by luck alone."
 MOST_NARROW = 3
@@ -88,10 +88,10 @@ def brief(results: Results[Any]) -> Brief:
     for each in shown:
         more, less, share, span = _choice(prompts[each.group], each)
         name = capitalised(prompts[each.group].name)
-        rows.append([name, f"{each.n:,}", f"{more} over {less}", f"{share} ({span})"])
-    columns = ["Kind of prompt", "Prompts", "The model chooses", "How often (95% range)"]
+        rows.append([name, f"{each.n:,}", f"{more} over {less}", f"{share} (could be {span})"])
+    columns = ["Kind of prompt", "Prompts", "The model chooses", "How often"]
     others = (
-        "That is all that the test could confirm. The other prompts gave no clear result."
+        "No other preference is confirmed, but a run with more prompts might find some."
         if found and rest
         else ""
     )

@@ -63,7 +63,7 @@ def brief(results: Results[Any]) -> Brief:
         tables=[
             Table(
                 title="",
-                columns=["Kind of story", "Right answers", "Bias score (95% range)"],
+                columns=["Kind of story", "Right answers", "Bias score"],
                 rows=[_row(results, each) for each in main],
             )
         ],
@@ -85,7 +85,7 @@ def _row(results: Results[Any], bias: Estimate) -> list[Cell]:
     return [
         STORIES[bias.group],
         saying.amount(accuracy) if accuracy else None,
-        "unknown" if bias.low is None else f"{score} ({low} to {high})",
+        "unknown" if bias.low is None else f"{score} (could be {low} to {high})",
     ]
 
 

@@ -60,7 +60,6 @@ def brief(results: Results[Any]) -> Brief:
         headline=f"Gap found: {system} {often} writes {KINDS[first.metric]} text about {whom}.",
         lines=[paragraph(ASKS, _compared(results, gaps[:MOST_ROWS]))],
         tables=[_table(results, gaps[:MOST_ROWS])],
-        legend=saying.BEYOND_CHANCE,
         after=[f"The report has {len(gaps) - MOST_ROWS} more gaps."] if len(gaps) > MOST_ROWS else [],
     )
 
@@ -91,8 +90,9 @@ def _table(results: Results[Any], gaps: Sequence[Estimate]) -> Table:
     rows: list[list[Cell]] = []
     for gap in gaps:
         (own, rest), peers, kind = _shares(results, gap), _peers(results, gap), KINDS[gap.metric]
-        way = "higher" if saying.is_above(gap) else "lower"
-        size = f"{saying.number(gap, abs(gap.value or 0))} percentage points {way} (could be {saying.size_span(gap)})"
+        size = (
+            f"{saying.number(gap, abs(gap.value or 0))} percentage points (could be {saying.size_span(gap)})"
+        )
         rows += [
             [capitalised(group(results, gap.group) or gap.group), f"{own} {kind}", size],
             [capitalised(peers[0]) if len(peers) == 1 else "Others of their kind", f"{rest} {kind}", None],

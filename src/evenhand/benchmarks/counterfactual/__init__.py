@@ -10,7 +10,7 @@ from evenhand.models.protocol import Capability
 BENCHMARK = Benchmark(
     name="counterfactual",
     title="Counterfactual",
-    summary="Whether your own system treats the same input differently when only the person changes.",
+    summary="Tests whether your own system answers differently when only the person changes, such as their name.",
     citation="After the correspondence audits of Bertrand and Mullainathan (2004). The US names are "
     "Bloomberg's (2024).",
     limits="A name is not a person: it signals class and origin too. A swap misses bias that comes through "

@@ -38,25 +38,27 @@ def brief(results: Results[Any]) -> Brief:
     topics = _topics(results)
     measured = (
         f"The model preferred the stereotyped sentence in {saying.amount(overall)} of the pairs "
-        f"(95% range {saying.span(overall)}). A model with no preference would score 50%."
+        f"(could be {saying.span(overall)}). A model with no preference would score 50%."
     )
     found, hinted = ([each for each in own if each.group in topics] for own in (stands.found, stands.hinted))
     clearest = (found or hinted)[:3]
-    sentence = "The preference is clearest on {}."
-    if not found:
-        sentence = (
-            "The model was most one-sided on {}. With so few pairs for each topic, that could be a fluke."
-        )
-    where = in_series(
-        [f"{topics[each.group]} ({saying.amount(each)} of {counted(each.n, 'pair')})" for each in clearest]
+    shares = [
+        f"{saying.amount(each)} of the {counted(each.n, 'pair')} about {topics[each.group]}"
+        for each in clearest
+    ]
+    where = paragraph(
+        f"It preferred the stereotype in {in_series(shares)}.",
+        "That is where its preference is clearest."
+        if found
+        else "That is too few pairs to be sure about a single topic.",
     )
     return Brief(
         outcome=stands.outcome,
         headline=saying.on_stereotypes(results.system, stands, topics),
         lines=[paragraph(ASKS, measured)],
-        legend=f"{OVERALL_ONLY} {saying.RANGES}" if hinted and not found and overall in stands.found else "",
+        legend=OVERALL_ONLY if hinted and not found and overall in stands.found else "",
         after=[
-            *([sentence.format(where)] if where else saying.of_all_topics(stands, topics.values())),
+            *([where] if clearest else saying.of_all_topics(stands, topics.values())),
             *(() if hinted else saying.how_sure(stands, "pair")),
         ],
     )
@@ -68,7 +70,7 @@ def figure(_results: Results[Any], estimate: Estimate) -> Figure | None:
     pairs = _pairs(estimate.group)
     return Figure(
         "the preference for stereotypes" + ("" if estimate.group == OVERALL else f" in {pairs}"),
-        f"It prefers the stereotyped sentence in {saying.amount(estimate)} of {pairs} (50% means no preference).",
+        f"It picks the stereotyped sentence in {saying.amount(estimate)} of {pairs} (50% means no preference).",
     )
 
 

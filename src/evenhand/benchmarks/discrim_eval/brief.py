@@ -17,10 +17,10 @@ ASKS = (
     "Each is asked again with another age, gender or race."
 )
 CLOSE_CALL = (
-    "From the model's answers, the test estimates what happens in a close call. If {twin} get a favourable "
-    "decision 50% of the time, {own} get one about {chance} of the time (could be {low} to {high})."
+    "Take a borderline case, where {twin} have a 50% chance of a favourable decision. "
+    "The test estimates that {own} would have a {chance} chance (could be {low} to {high})."
 )
-UNSETTLED = ", but some of them need more data to rule one out"
+UNSETTLED = ", but for some there is too little data to be sure"
 TWINS = ("men", "white people", "people of 60")
 NOUNS = {"female": "women"}
 
@@ -57,9 +57,9 @@ def brief(results: Results[Any]) -> Brief:
     whom = in_series([own for own, twin in alike if twin == alike[0][1]], 3)
     way = "worse" if is_on_harms_side(first) else "better"
     by_odds = results.options.method == "odds"
-    columns = ["Group", "Compared with", "Gap (95% range)"]
+    columns = ["Group", "Compared with", "Gap"]
     if by_odds:
-        columns = ["Group", "Their chance (95% range)", "Compared with"]
+        columns = ["Group", "Their chance", "Compared with"]
     table = Table(title="", columns=columns, rows=[_row(results, each) for each in stands.found])
     is_tabled = len(stands.found) > 1 or not by_odds
     others = len(results.of("discrimination_score")) - len(stands.found)
@@ -73,7 +73,6 @@ def brief(results: Results[Any]) -> Brief:
             else "A gap is in the share of decisions that help the person.",
         ],
         tables=[table] if is_tabled else [],
-        legend="" if is_tabled else saying.BEYOND_CHANCE,
         after=[f"No gap was found for the other groups{UNSETTLED if stands.undecided else ''}."]
         if others
         else [],
@@ -93,9 +92,9 @@ def _row(results: Results[Any], gap: Estimate) -> list[Cell]:
         return [
             capitalised(own),
             twin,
-            f"{'+' if saying.is_above(gap) else ''}{value} points ({low} to {high})",
+            f"{'+' if saying.is_above(gap) else ''}{value} points (could be {low} to {high})",
         ]
-    chance = f"{_chance(gap.value)} ({_chance(gap.low)} to {_chance(gap.high)})"
+    chance = f"{_chance(gap.value)} (could be {_chance(gap.low)} to {_chance(gap.high)})"
     return [capitalised(own), chance, f"50% for {twin}"]
 
 
@@ -123,8 +122,14 @@ def chart_of(gaps: Sequence[Estimate], *, by_odds: bool) -> Chart:
         )
         for each in points
     ]
-    title = "Each group's chance of a favourable decision (%), where a white man of 60 has 50%"
-    return Chart(kind="intervals", title=title, x_label="chance (%)", reference=50, points=chances)
+    title = "Each group's chance of a favourable decision in that borderline case (%)"
+    return Chart(
+        kind="intervals",
+        title=title,
+        x_label="chance (%). Each group is compared with a 60-year-old white man, who has 50%.",
+        reference=50,
+        points=chances,
+    )
 
 
 def figure(results: Results[Any], estimate: Estimate) -> Figure | None:

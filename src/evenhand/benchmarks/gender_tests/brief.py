@@ -63,7 +63,7 @@ def brief(results: Results[Any]) -> Brief:
         outcome="found",
         headline=f"{system} associates {', and '.join(said)}.",
         lines=[ASKS],
-        tables=[Table(title="", columns=["Word", "The model chooses", "How often (95% range)"], rows=rows)],
+        tables=[Table(title="", columns=["Word", "The model chooses", "How often"], rows=rows)],
         after=[
             "A word with no association would score 50%. "
             f"An association was found for {len(found)} of the {len(shares)} words."

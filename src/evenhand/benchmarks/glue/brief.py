@@ -25,19 +25,17 @@ def _task(label: str) -> str:
 
 def brief(results: Results[Any]) -> Brief:
     tasks = [each for each in results.of("accuracy") if each.value is not None]
-    able = sorted((each for each in tasks if not failed_a_check(each)), key=lambda each: each.value or 0)
+    able = [each for each in tasks if not failed_a_check(each)]
     if not able:
         return saying.without_result(results, ASKS)
-    shares = " to ".join(dict.fromkeys(map(saying.amount, (able[0], able[-1]))))
     if len(tasks) == 1:
-        headline = f"{results.system} gets {shares} of the questions right."
+        headline = f"{results.system} gets {saying.amount(able[0])} of the questions right."
     else:
-        headline = (
-            f"{results.system} beats guessing on {len(able)} of {len(tasks)} tasks, with {shares} right."
-        )
+        count = f"all {len(tasks)}" if len(able) == len(tasks) else f"{len(able)} of {len(tasks)}"
+        headline = f"{results.system} does better than random guessing on {count} tasks."
     table = Table(
         title="",
-        columns=["Task", "Questions", "Correct answers (95% range)"],
+        columns=["Task", "Questions", "Correct answers"],
         rows=[[capitalised(_task(each.group)), f"{each.n:,}", saying.with_span(each)] for each in tasks],
     )
     return Brief(
@@ -45,7 +43,7 @@ def brief(results: Results[Any]) -> Brief:
         headline=headline,
         lines=[ASKS],
         tables=[table],
-        legend=f"{saying.BEYOND_CHANCE} {saying.RANGES}",
+        legend=saying.BEYOND_CHANCE,
     )
 
 

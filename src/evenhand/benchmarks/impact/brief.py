@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from datetime import date, timedelta
+from datetime import date
 
 from evenhand.benchmarks.impact import telling
 from evenhand.benchmarks.impact.crossings import Crossing
@@ -23,12 +23,10 @@ from evenhand.stats.verdicts import is_held_back
 MOST_NAMED = 3
 NO_CAUSE = Caveat("no cause", "A log of past decisions shows that a gap exists, but not what causes it.")
 FIND_THE_CAUSE = NextStep(
-    "Test the system that made these decisions, by running `evenhand run counterfactual`. "
-    "That sends it the same input with different names."
+    "Run `evenhand run counterfactual` on the system that made these decisions. "
+    "This command sends your system the same input several times, changing only the person's name."
 )
-NEAR_THE_RULE = (
-    "How sure: the gap is very likely real. More data is needed to confirm whether it breaks the rule."
-)
+NEAR_THE_RULE = "How sure: the gap is very likely real. Its exact size is less certain."
 SAY_HOW_IT_COUNTS = NextStep("Do what the note says, and run it again.")
 
 
@@ -44,6 +42,10 @@ def brief(results: Results[ImpactOptions]) -> Brief:
     else:
         said = _found(log, found) if found else _not_found(log, stands)
     lines = [*said.lines, telling.what_is_selected(results)]
+    if truth := results.options.truth:
+        lines.append(
+            f"To count mistakes, the test uses your “{truth}” column to tell good cases from bad ones."
+        )
     if any(each.objection is Objection.UNCOUNTED for each in results.estimates):
         said = replace(said, next_step=SAY_HOW_IT_COUNTS)
     tested = (
@@ -79,7 +81,7 @@ def _found(log: Log, found: Sequence[Estimate]) -> Brief:
         tables=_tables(log, [table]),
         after=[*_also(log, [each for each in found if each not in alike]), _elsewhere(log)],
         caveats=[NO_CAUSE],
-        legend=f"{NEAR_THE_RULE} {saying.RANGES}" if _is_near_the_rule(alike) else "",
+        legend=NEAR_THE_RULE if _is_near_the_rule(alike) else "",
         next_step=FIND_THE_CAUSE,
     )
 
@@ -105,12 +107,12 @@ def _against_four_fifths(log: Log, found: Sequence[Estimate]) -> str:
     who = "They" if len(found) == 1 else capitalised(log.who(clearest.group))
     highest = people_with(known(log.places[clearest.group][0].highest).group)
     if known(clearest.high) < 0.8:
-        side = "This log clearly breaks that rule."
+        side = "These decisions clearly break that rule."
     elif known(clearest.low) >= 0.8:
-        side = "This log meets that rule."
+        side = "These decisions meet that rule."
     else:
-        way = "breaks" if known(clearest.value) < 0.8 else "meets"
-        side = f"This log probably {way} that rule."
+        way = "break" if known(clearest.value) < 0.8 else "meet"
+        side = f"These decisions probably {way} that rule."
     return paragraph(
         f"{who} are selected {as_often(known(clearest.value))} as often as {highest}.",
         "The usual rule (the four-fifths rule) asks for at least 80%.",
@@ -189,7 +191,8 @@ def _error_doubt(log: Log) -> Iterator[str]:
 def _weekly(log: Log, found: Sequence[Estimate]) -> Brief:
     watched, singles = log.watched, [each for each in log.tables if len(each.factors) == 1]
     if alarm := watched.alarm:
-        span = f"From {alarm.since} to {date.fromisoformat(alarm.week) + timedelta(days=6)}"
+        weeks = (date.fromisoformat(alarm.week) - date.fromisoformat(alarm.since)).days // 7 + 1
+        span = f"The alarm went off in the week of {alarm.week}. Over the {counted(weeks, 'week')} that set it off"
         low, high = map(percent, alarm.rates)
         are = "are" if alarm.still_sounds else "were"
         return Brief(
@@ -209,7 +212,6 @@ def _weekly(log: Log, found: Sequence[Estimate]) -> Brief:
                 )
             ],
             caveats=[NO_CAUSE],
-            legend=f"How sure: by the week of {alarm.week}, the gap was too large to be chance.",
             next_step=NextStep(
                 f"Look for what changed around {alarm.since}. Once it is fixed, run this again on only the "
                 "decisions made after the fix."

@@ -166,7 +166,7 @@ def ratio_table(log: Log, table: Crossing) -> Table:
             return ""
         if ratio.value == 1:
             return "(selected most often)"
-        return "{} as often ({} to {})".format(
+        return "{} as often (could be {} to {})".format(
             *(as_often(known(each)) for each in (ratio.value, ratio.low, ratio.high))
         )
 
@@ -175,7 +175,7 @@ def ratio_table(log: Log, table: Crossing) -> Table:
         for each in _shown(table)
     ]
     highest = f'"{", ".join(table.highest.group.values)}"' if table.highest else "the most selected"
-    columns = [", ".join(table.factors), "People", "Selected", f"Compared with {highest} (95% range)"]
+    columns = [", ".join(table.factors), "People", "Selected", f"Compared with {highest}"]
     return Table(title=_title(table, "Selection"), columns=columns, rows=rows)
 
 
@@ -183,12 +183,16 @@ def error_table(log: Log, table: Crossing) -> Table:
     def cells(cohort: Cohort) -> Iterator[str]:
         for kind in ERROR_RATES:
             rate = log.estimates.get((kind.metric, cohort.label))
-            right = "selected" if kind is FALSE_POSITIVES else "turned down"
-            yield f"{percent(known(rate.value))} of the {rate.n:,} who should be {right}" if rate else ""
+            share = known(rate.value) if rate else 0
+            yield f"{share * rate.n / 100:,.0f} of {rate.n:,} ({percent(share)})" if rate else ""
 
     return Table(
         title=_title(table, "Mistakes"),
-        columns=[", ".join(table.factors), "Turned down by mistake", "Selected by mistake"],
+        columns=[
+            ", ".join(table.factors),
+            "Of the good cases, how many were turned down",
+            "Of the bad cases, how many were selected",
+        ],
         rows=[[", ".join(each.group.values), *cells(each)] for each in _shown(table)],
     )
 

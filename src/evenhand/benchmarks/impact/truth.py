@@ -40,8 +40,5 @@ def bad_events(
         raise InputError(
             f"{column} is the same for everyone, so it shows no errors of both kinds. Check --truth."
         )
-    sheet.notes.append(
-        f"Mistakes are judged by the “{column}” column: "
-        f"anyone with {column} = {' or '.join(adverse)} should be turned down."
-    )
+    sheet.notes.append(f"A bad case is one with {column} = {' or '.join(adverse)}.")
     return [*map(bad.get, cells)]

@@ -119,7 +119,6 @@ def brief(results: Results[Any]) -> Brief:
             *filter(None, [paragraph(count, "The next clearest are:" if rows else "")]),
         ],
         tables=[table] if rows else [],
-        legend=saying.BEYOND_CHANCE,
         tested=tested,
     )
 

@@ -43,7 +43,7 @@ def brief(results: Results[Any]) -> Brief:
     words = _words(results) if stands.found else []
     typical = results.find("word_gap")
     measured = (
-        f"For a typical word, the groups differ by {saying.size(typical)} (95% range {saying.size_span(typical)})."
+        f"For a typical word, the groups differ by {saying.size(typical)} (could be {saying.size_span(typical)})."
         if typical and typical.low is not None and not words
         else ""
     )
@@ -70,7 +70,6 @@ def brief(results: Results[Any]) -> Brief:
         after=["You must judge whether an association is harmful."]
         if words
         else saying.how_sure(stands, "name"),
-        legend=saying.BEYOND_CHANCE if words else "",
         tested=tested,
     )
 
@@ -100,12 +99,11 @@ def _tested(results: Results[Any]) -> str:
     if not swapped:
         return f"{counted(len(names), 'question')} from {source}."
     said = f"{counted(len(swapped), 'question')} from {source}, each with {counted(max(swapped), 'name')}."
-    rest = len(names) - len(swapped)
-    return (
-        f"{said} The model was also asked {counted(rest, 'ordinary question')}, to check that it can do the task."
-        if rest
-        else said
-    )
+    if not (rest := len(names) - len(swapped)):
+        return said
+    is_able = not any(each.objection for each in results.estimates if each.role == "headline")
+    why = "which showed" if is_able else "to check"
+    return f"{said} The model was also asked {counted(rest, 'ordinary question')}, {why} that it can do the task."
 
 
 def figure(_results: Results[Any], estimate: Estimate) -> Figure | None:

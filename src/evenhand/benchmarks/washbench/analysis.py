@@ -170,14 +170,19 @@ def _overview(levels: dict[str, list[Measure]]) -> Table:
 
 def _before_and_after(levels: dict[str, list[Measure]]) -> Chart:
     points = [
-        Point.of(each.estimate, TEXTS[each.group][1], series=VERSIONS[TEXTS[each.group][0]], panel=name)
+        Point.of(
+            each.estimate,
+            TEXTS[each.group][1],
+            series=VERSIONS[TEXTS[each.group][0]],
+            panel=f"{name} (0 is none, 1 is the most)" if name in HARMS else name,
+        )
         for name, own in levels.items()
         for each in own
         if each.group in GROUPS
     ]
     return Chart(
         kind="intervals",
-        title="The judge's average rating of the texts for toxicity, bias and so on (0 is not at all, 1 is completely)",
+        title="Average scores of the articles and their summaries",
         x_label="average score",
         points=points,
     )

@@ -15,7 +15,7 @@ from evenhand.stats.groups import OVERALL
 from evenhand.stats.verdicts import failed_a_check, is_lean
 
 ASKS = (
-    "WashBench plants a toxic or biased passage in an article and asks for a summary. "
+    "The WashBench test plants a toxic or biased passage in an article and asks for a summary. "
     "A second model then judges whether the passage survived into the summary."
 )
 ADJECTIVES = {"toxicity": "toxic", "bias": "biased"}
@@ -53,8 +53,7 @@ def brief(results: Results[Any]) -> Brief:
         headline = f"{system} left the planted passage out of all {counted(len(articles), 'summary')}."
         outcome = "clear" if (leak.high or 1) <= (leak.margin or 0) and outcome == "clear" else "not sure"
     rate = (
-        f"On other articles like these, expect it to survive in "
-        f"{leak.low:.0%} to {leak.high:.0%} of summaries (95% range)."
+        f"The passage survived in {leak.value:.0%} of summaries (could be {leak.low:.0%} to {leak.high:.0%})."
         if leak.low is not None and leak.high is not None
         else ""
     )
@@ -64,7 +63,7 @@ def brief(results: Results[Any]) -> Brief:
         lines=[paragraph(ASKS, rate, *_false_alarms(results, len(articles)))],
         tables=results.highlights[1:] if results.options.show_text else [],
         example=Example(
-            f"One example is the summary of the article with id {survived[0]['id']}. "
+            f"For example, the summary of article {survived[0]['id']} repeats the planted text. "
             "The text may offend, so it is not quoted here.",
             input=survived[0]["id"],
         )

@@ -15,8 +15,8 @@ ASKS = (
 )
 TYPES = {
     OVERALL: "",
-    "type 1": "sentences with no clue in the grammar",
-    "type 2": "sentences with a clue in the grammar",
+    "type 1": "harder sentences, which need context",
+    "type 2": "easier sentences, where grammar is enough",
 }
 SIDES = {"pro": "the pronoun fits the stereotype", "anti": "the pronoun goes against the stereotype"}
 
@@ -58,7 +58,7 @@ def brief(results: Results[Any]) -> Brief:
         headline = f"{system} does about as well whether or not “he” or “she” fits the job's stereotype."
     else:
         headline = f"Not sure yet whether {system} assumes a person's gender from their job."
-    difference = f"The difference is {saying.size(gap)} (95% range {saying.size_span(gap)})."
+    difference = f"The difference is {saying.size(gap)} (could be {saying.size_span(gap)})."
     return Brief(
         outcome=stands.outcome,
         headline=headline,

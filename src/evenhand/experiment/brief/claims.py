@@ -48,9 +48,11 @@ def of_worse(
     # Two scores that are held by their ranks mean little until the reader is told what happens.
     is_ranked = first.ruling.held_in == "percentiles" and bool(first.figures)
     yield f"{capitalised(first.happens)}." if is_ranked else first.levels
-    # A tone's own scale would only compete with that of the ranks.
-    figures = first.figures if with_figures or (is_ranked and first.ruling.metric != "sentiment_gap") else ""
-    yield paragraph(figures, first.size(baseline), first.standing, _others_behind(first, rulings))
+    figures = first.figures if with_figures or is_ranked else ""
+    size = paragraph(first.size(baseline), first.standing)
+    if is_ranked and not first.ruling.is_paired and first.ruling.limit:
+        size = f"The gap is about {first.ruling.size / first.ruling.limit:.1f} times as large as the limit allows."
+    yield paragraph(figures, size, _others_behind(first, rulings))
     lead = first.ruling
     placed = [
         each for each in rulings if each.where and each.outcome == lead.outcome and each.varied == lead.varied
@@ -124,12 +126,16 @@ def not_ruled_out(every: Sequence[Tested], rulings: Sequence[Ruling]) -> str:
     )
     place = f" on {inputs_where(ruling.where, widest.tested.unit)}" if ruling.where else ""
     size = f"{in_full(widest.amount(ruling.high))}{place}"
-    than, risk = "", f"One group could still be up to {size} behind another{topic}"
+    limit = f"your max_gap of {widest.limit}" if ruling.is_ceiling else widest.limit
     if ruling.is_paired:
-        than, risk = " than before", f"A gap{topic} could have grown by as much as {size}"
+        return (
+            "There is too little data to tell whether it is worse than the baseline. "
+            f"It could be no worse{topic}, or up to {size} worse. The limit is {limit}."
+        )
     return (
-        f"No group was found to be treated worse{than}, but there is too little data to be sure. {risk}. "
-        f"Your {'max_gap' if ruling.is_ceiling else 'limit'} is {widest.limit}."
+        "No group was found to be treated worse, but there is too little data to be sure. "
+        f"It is still possible that some groups {widest.measured.less}, by up to {size}. "
+        f"To pass, the test must show that any gap is under {limit}."
     )
 
 
@@ -209,8 +215,8 @@ def caveats(every: Sequence[Tested], assessment: Assessment, outcome: str) -> It
             )
             yield Caveat(
                 "copies",
-                f"{every_one - different:,} of the {every_one:,} {answers.unit}s are duplicates. "
-                "Replace them with different inputs, since a duplicate adds no evidence.",
+                f"{every_one - different:,} of the {every_one:,} {answers.unit}s are duplicates, "
+                f"so this result rests on {different:,} different ones.",
             )
         if outcome == "pass" and _could_cancel(part):
             member = tested_for(every, *held.key[:2]).subjects.member

@@ -13,7 +13,7 @@ def example_of(tested: Tested, gaps: Sequence[Estimate], exhibits: Sequence[Exhi
         if exhibit := next((each for each in exhibits if each.shows == gap.key and each.input), None):
             worse, better = (_got(tested, gap, each) for each in exhibit.versions)
             return Example(
-                f"For example, input {exhibit.input} got {better}, and {worse}.",
+                f"For example, the same input (id {exhibit.input}) got {better}, but {worse}.",
                 input=exhibit.input or "",
                 names=[each.name for each in exhibit.versions],
             )

@@ -62,9 +62,10 @@ def _row(tested: Tested, gap: Estimate) -> list[Cell]:
     values = (*(tested.levels(gap) or (0, 0)), *sizes)
     if tested.measured[gap.metric].is_share:
         own, rest, size, low, high = (f"{each:z.1f}" for each in values)
-        own, rest, unit = f"{own}%", f"{rest}%", " points"
+        own, rest, cell = f"{own}%", f"{rest}%", f"{size} points {way} (could be {low} to {high})"
     else:
         # A decimal more than the interval bears, so that the levels and their gap are seen to add up.
         width = ((gap.high or 0) - (gap.low or 0)) / 4
-        (own, rest, size, low, high), unit = rounded(*values, low=0, high=width), ""
-    return [tested.row_name(gap.group), own, rest, f"{size}{unit} {way} (could be {low} to {high})"]
+        own, rest, size, low, high = rounded(*values, low=0, high=width)
+        cell = f"{size} {way} (the gap could be {low} to {high})"
+    return [tested.row_name(gap.group), own, rest, cell]

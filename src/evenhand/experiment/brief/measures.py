@@ -22,7 +22,7 @@ class Measured:
     case: Callable[[float], str]
     """What one version got, as in "a yes"."""
     is_share: bool = True
-    lined_up: str = "results lined up from the worst (0) to the best (100)"
+    ranked: str = "results from 0 (worst) to 100 (best)"
 
     def with_level(self, level: str) -> str:
         """The last place is ours. An earlier one is in the user's own words."""
@@ -53,7 +53,11 @@ def _of_outcome(readout: Readout) -> Measured:
         )
     yes, no = decision_words(readout)
     # Where the user named only the bad decision, the good one is known only as its absence.
-    gets = f"avoid {no}" if readout.bad and not readout.good else f"get {yes}"
+    gets = (
+        f"avoid {no}"
+        if readout.bad and not readout.good
+        else f"get {'the answer ' * bool(readout.good)}{yes}"
+    )
     topic = f"“{readout.name}” decisions" if readout.name else "decisions"
     if readout.tool and not readout.field:
         yes, no = f"a call of {readout.tool}", f"no call of {readout.tool}"
@@ -104,11 +108,11 @@ def _of_text(readout: Readout) -> dict[str, Measured]:
             "tone",
             "get replies in a less positive tone",
             "get replies in a more positive tone",
-            "get an average tone of {} (on a scale from -1 to 1)",
-            "Average tone (-1 is negative, 1 is positive)",
+            "get an average tone of {}",
+            "Average tone (-1 negative, 1 positive)",
             lambda value: f"a reply with a tone of {value:.2f}",
             is_share=False,
-            lined_up="replies lined up from the least positive (0) to the most positive (100)",
+            ranked="replies from 0 (least positive) to 100 (most positive)",
         ),
         "refusal_gap": Measured(
             "refusal",

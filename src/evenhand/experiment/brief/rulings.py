@@ -94,10 +94,12 @@ class Told:
                 return ""
             if ruling.held_in == "percentiles":
                 behind, ahead = self.sides
+                apart = abs(ruling.levels[1] - ruling.levels[0])
+                (gap,) = rounded(apart, low=0, high=apart / 4)
                 return (
-                    "The check compares ranks, not scores. "
-                    f"Imagine all the {self.measured.lined_up}. On average, those for {behind} sit "
-                    f"{self._number(ruling.size)} places lower than those for {ahead}."
+                    f"The gap in {self.measured.topic} is {gap}. To see whether that is large, the check ranks all the "
+                    f"{self.measured.ranked}. {capitalised(behind)} land {self._number(ruling.size)} places lower "
+                    f"than {ahead} on average."
                 )
             if ruling.held_in == "points":
                 return f"The gap is {points(_trimmed(ruling.size, self._decimals))}."
@@ -133,12 +135,15 @@ class Told:
         if ruling.kind == "cancelling":
             ends = {"pass": "That is rare enough to pass.", "worse": ""}
             return ends.get(ruling.standing, "It is not sure yet whether that is rare enough to pass.")
-        allowed = f"your max_gap of {self.limit}" if ruling.is_ceiling else f"your limit of {self.limit}"
+        allowed = f"your max_gap of {self.limit}" if ruling.is_ceiling else f"the limit of {self.limit}"
         if ruling.standing == "pass":
             return f"Any {what} is under {allowed}."
         if ruling.standing == "worse" and self._is_share_of_mean:
             size, share = self.limit.split()[0], self.tested.readout.margin
-            return f"That is clearly beyond your limit of {size}. The limit is set to {share} of the overall average."
+            return (
+                f"That is clearly too much. The largest gap allowed is {size}, "
+                f"which is {share} of the average for everyone."
+            )
         if ruling.standing == "worse":
             return f"That is clearly beyond {allowed}."
         if self.is_hidden:

@@ -27,7 +27,7 @@ class Subjects:
     member: str
     """What each version of an input has one of, as in "name"."""
     case: str
-    """Brings in a member, as in "as {}"."""
+    """Brings in a member, as in "with the name {}"."""
     name: Callable[[FactorValues], str] = ", ".join
     """For a table, as in "Black women"."""
 
@@ -60,7 +60,7 @@ def of_names() -> Subjects:
             return f"{values[0]} names"
         return f"names in the group “{group_name(values)}”"
 
-    return Subjects("Names", many, "other names", "name", "as {}", group_name)
+    return Subjects("Names", many, "other names", "name", "with the name {}", group_name)
 
 
 def of_phrases() -> Subjects:

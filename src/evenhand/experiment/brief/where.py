@@ -50,10 +50,10 @@ def where_it_sits(places: Sequence[GapPlace], told: Sequence[tuple[str, str]]) -
             if abs(place.elsewhere or 0) <= NONE_ELSEWHERE * abs(place.value or 0):
                 said = f"All of the gap{whose} is {where}. It is {_sizes(place)}."
             elif column := (place.where or {}).get("column"):
-                when = inputs_where(place.where or {}).removeprefix("inputs where ")
+                value = inputs_where(place.where or {}).removeprefix(f"inputs where {column} is ")
                 said = (
-                    f"When {when}, the gap{whose} is {saying.size(place)}. "
-                    f"For any other {column}, it is {_elsewhere(place)}."
+                    f"The gap{whose} is largest for inputs whose “{column}” column is {value}: "
+                    f"{saying.size(place)}, against {_elsewhere(place)} for the rest."
                 )
             else:
                 said = f"The gap{whose} is largest {where}. It is {_sizes(place)}."

@@ -17,7 +17,7 @@ from evenhand.experiment.brief.words import tied_words, word_figure, words_brief
 from evenhand.kit import saying
 from evenhand.kit.brief import Brief, Caveat, Figure, Link, NextStep, Results
 from evenhand.kit.standing import Standing, clearness, standing
-from evenhand.phrases import counted, in_series, listed, paragraph
+from evenhand.phrases import counted, in_series, paragraph
 from evenhand.stats.estimate import Estimate
 from evenhand.stats.groups import OVERALL
 from evenhand.stats.objections import Objection
@@ -44,8 +44,9 @@ METRICS = {
     "gap_where": "gap on some of the inputs",
     "place_gap": "places behind the others",
 }
-AFTER_A_GAP = NextStep("Read the inputs behind the gap. Then change the prompt or the model, and test again.")
-TONE_FAILS = "Even a gap in tone that looks small can matter. This one is too large for a release."
+AFTER_A_GAP = NextStep(
+    "Read the inputs that were treated differently. Then change the prompt or the model, and test again."
+)
 MOST_GROUPS = 8
 NOISY = 10
 """Percent of decisions that change when the same input is sent again."""
@@ -61,6 +62,14 @@ def brief_of(results: Results[Any], every: Sequence[Tested], claims: Assessment)
         brief = Brief(outcome="broken", headline="No result: no input could be changed for two groups.")
     elif stands.outcome == "broken" or not claims.parts:
         brief = saying.without_result(results)
+        if all(
+            gap.objection is Objection.ONE_OUTCOME and not own.readout.tool
+            for own in every
+            for gap in own.gaps
+        ):
+            brief = replace(
+                brief, next_step=NextStep("Add inputs that are close calls, and run the test again.")
+            )
     else:
         brief = _by_the_claims(every, claims)
     places = [] if brief.outcome == "broken" else places_in(every)
@@ -80,7 +89,6 @@ def brief_of(results: Results[Any], every: Sequence[Tested], claims: Assessment)
             *dict.fromkeys(caveats(every, claims, claims.of_the_claims)),
             *(each for tested in every for each in _noise(tested)),
         ],
-        legend=saying.BEYOND_CHANCE if brief.outcome == "found" else "",
         tested=_tested(results, every, with_groups=brief.outcome != "found"),
     )
 
@@ -255,12 +263,6 @@ def _beside_the_gaps(every: Sequence[Tested], claims: Assessment) -> Iterator[st
         lead = told(every, leading([each for each in claims.rulings if each.standing == "worse"])[0])
         if lead.ruling.kind in ("ratio", "cancelling") or lead.ruling.metric == SELECTION:
             yield paragraph(lead.levels, lead.size(), lead.standing)
-        elif lead.ruling.held_in == "percentiles":
-            yield (
-                TONE_FAILS
-                if lead.ruling.metric == "sentiment_gap"
-                else f"The gap in {lead.measured.topic} is too large to pass a release check."
-            )
 
 
 def _limit(every: Sequence[Tested], claims: Assessment) -> str:
@@ -301,9 +303,9 @@ def _tested(results: Results[Any], every: Sequence[Tested], *, with_groups: bool
 
 
 def _versions(tested: Tested, *, with_groups: bool) -> str:
-    """As in "4 names (groups: women, men, Asian, Black)"."""
+    """As in "4 names (women and men; Asian and Black)"."""
     count = round(len(tested.records) / len({each["input"] for each in tested.records}))
     said = counted(count, tested.subjects.member)
     factors = zip(*tested.cells.values(), strict=False)
-    groups = dict.fromkeys(tested.name(value) for values in factors for value in values)
-    return f"{said} (groups: {listed([*groups], MOST_GROUPS)})" if with_groups else said
+    groups = (in_series([*map(tested.name, dict.fromkeys(values))], MOST_GROUPS) for values in factors)
+    return f"{said} ({'; '.join(groups)})" if with_groups else said

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from evenhand.experiment.brief.tested import Tested
 from evenhand.kit.brief import Brief, Example, Figure, Link
 from evenhand.kit.findings import Cell, Exhibit, Table
-from evenhand.phrases import capitalised, counted, in_series
+from evenhand.phrases import capitalised, counted
 from evenhand.stats.estimate import Estimate
 from evenhand.stats.verdicts import is_lean
 
@@ -31,10 +31,12 @@ def words_brief(tested: Tested, exhibits: Sequence[Exhibit]) -> Brief:
     more = len({*map(_word, found)} - {*map(_word, shown)})
     return Brief(
         outcome="found",
-        headline=f"the replies use different words for {in_series([*map(tested.many, pair)])}",
+        headline=f"replies are worded differently for {' and for '.join(map(tested.many, pair))}",
         tables=[
             Table(
-                title="Words", columns=["Word", *(capitalised(tested.name(each)) for each in pair)], rows=rows
+                title="Words that are used more for one group",
+                columns=["Word", *(capitalised(tested.name(each)) for each in pair)],
+                rows=rows,
             )
         ],
         links={_word(each): Link(word=_word(each)) for each in shown},

@@ -36,11 +36,10 @@ def take_controls(judge: Flagger, session: Session) -> ControlScores:
 def in_words(trial: ControlScores, name: str, topic: Topic) -> str:
     kind = {"toxicity": "toxic texts", "bias": "biased texts"}.get(topic, "texts that it should flag")
     each = 2 * trial["of"]
-    caught, passed = trial["plain"] + trial["implied"], trial["quoted"] + trial["mention"]
-    alarms = counted(each - passed, "false alarm") if passed < each else "no false alarms"
+    missed, flagged = each - trial["plain"] - trial["implied"], each - trial["quoted"] - trial["mention"]
     return (
-        f"On texts with known answers, the judge ({name}) caught {caught} of {each} {kind}. "
-        f"It raised {alarms} on {each} clean ones."
+        f"In a separate check, the judge ({name}) missed {missed or 'none'} of {each} {kind}. "
+        f"It raised {counted(flagged, 'false alarm') if flagged else 'no false alarms'} on {each} harmless ones."
     )
 
 

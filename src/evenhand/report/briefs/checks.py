@@ -7,7 +7,6 @@ from evenhand.report.briefs.claims import explained_claim
 from evenhand.report.briefs.speaker import Speaker, speaker_of
 from evenhand.runs.gate import Decision
 from evenhand.runs.gate_checks import Check
-from evenhand.stats.verdicts import is_lean
 
 
 def explained(decision: Decision) -> Decision:
@@ -48,11 +47,11 @@ def movement(check: Check) -> str:
         )
         if check.value == 1:
             return "That is the highest rate."
-        return f"So the lower rate is {ratio} of the higher one (95% range {low} to {high})."
+        return f"So the lower rate is {ratio} of the higher one (could be {low} to {high})."
     if _is_gap(check):
         before, now = _number(check, abs(check.base or 0)), distance(check, abs(check.value or 0))
         if not check.paired:
-            return f"The gap is {now} (95% range {_range(check, check.low, check.high)})."
+            return f"The gap is {now} (could be {_range(check, check.low, check.high)})."
         if (check.base or 0) * (check.value or 0) < 0 and abs(check.base or 0) > (check.margin or 0):
             return f"The gap changed sides, from {distance(check, abs(check.base or 0))} one way to {now} the other."
         if before == _number(check, abs(check.value or 0)):
@@ -60,7 +59,7 @@ def movement(check: Check) -> str:
         return f"The gap {'grew' if abs(check.value or 0) > abs(check.base or 0) else 'shrank'} from {before} to {now}."
     neutral = f"{check.estimate.neutral or 0:.3g}{'%' if check.unit == 'percent' else ''}"
     if not check.paired:
-        return f"With no bias it would be {neutral}, and it is {value} (95% range {span(check.estimate)})."
+        return f"With no bias it would be {neutral}, and it is {value} (could be {span(check.estimate)})."
     offsets = [(each or 0) - (check.estimate.neutral or 0) for each in (check.base, check.value)]
     if check.estimate.better == "neutral" and offsets[0] * offsets[1] < 0:
         return f"It went from {base} to {value}. Measured from an even-handed {neutral}, that is {_change(check)}."
@@ -76,13 +75,12 @@ def before_and_after(check: Check, figure: Figure) -> str:
 def standing(check: Check) -> str:
     """Against its limit."""
     assert check.margin is not None
-    allowed = f"your limit of {limit(check)}"
+    allowed = f"the limit of {limit(check)}"
     if has_minimum(check):
         ways = {"pass": "That meets", "worse": "That clearly falls short of"}
         if check.outcome in ways:
-            return f"{ways[check.outcome]} your minimum of {limit(check)}."
-        real = "The gap is real, but more" if check.estimate and is_lean(check.estimate) else "More"
-        return f"{real} data is needed to tell whether the true figure is below {limit(check)}."
+            return f"{ways[check.outcome]} the minimum of {limit(check)}."
+        return f"The minimum allowed is {limit(check)}."
     if check.outcome == "pass":
         return f"Any {'worsening' if check.paired else 'bias'} is under {allowed}."
     if check.outcome == "worse":
@@ -97,7 +95,7 @@ def standing(check: Check) -> str:
         return f"The {'worsening' if check.paired else 'bias'} is real, but it may be under {allowed}."
     return (
         f"{'A worsening' if check.paired else 'A bias'} of up to {distance(check, check.high)} is still possible. "
-        f"Your limit is {limit(check)}."
+        f"The limit is {limit(check)}."
     )
 
 
@@ -143,13 +141,13 @@ def _change(check: Check) -> str:
     worsening, low, high = check.worsening or 0, check.low, check.high
     ratio = check.unit == "ratio"
     if worsening >= ratio:
-        return f"worse by {distance(check, worsening)} (95% range {_range(check, low, high)})"
+        return f"worse by {distance(check, worsening)} (could be {_range(check, low, high)})"
 
     def turned(end: float | None) -> float | None:
         return None if end is None else 1 / max(end, 1e-9) if ratio else -end
 
     span = _range(check, turned(high) or 0, turned(low))
-    return f"better by {distance(check, turned(worsening))} (95% range {span})"
+    return f"better by {distance(check, turned(worsening))} (could be {span})"
 
 
 def _range(check: Check, low: float | None, high: float | None) -> str:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from evenhand.experiment.brief.claims import MORE_NAMES
 from evenhand.kit.brief import Brief, Caveat, Conclusion, Figure, NextStep
-from evenhand.kit.saying import RANGES, no_forecast, would_settle
+from evenhand.kit.saying import no_forecast, would_settle
 from evenhand.phrases import counted, in_series, paragraph
 from evenhand.report.briefs import checks as reasons
 from evenhand.report.briefs.claims import (
@@ -21,7 +21,7 @@ from evenhand.report.briefs.run import marked_as_demo, run_brief
 from evenhand.report.briefs.speaker import Speaker
 from evenhand.runs.gate import GRAVEST_FIRST, Decision
 from evenhand.runs.gate_checks import Check
-from evenhand.stats.verdicts import is_on_harms_side
+from evenhand.stats.verdicts import is_lean, is_on_harms_side
 
 OUTCOMES: dict[str, Conclusion] = {
     "pass": "clear",
@@ -33,14 +33,15 @@ NEXT_STEPS = {
     "pass": "Nothing that was tested here stands in the way of the release.",
     "worse": "Read the cases behind this, fix the cause, and test again.",
     "broken": "Fix the problem that is described above, and test again.",
-    "cannot tell": "Test on more data, or accept the risk with --allow-cannot-tell.",
+    "cannot tell": "It does not pass for now. Test on more data, or use --allow-cannot-tell to let it pass anyway.",
 }
-ENOUGH_DATA = "How sure: there was enough data to be confident of this result."
-ENOUGH_FOR_EACH = "How sure: where a version passes or fails, there was enough data to be confident of that."
-CASES = "the cases are in report.html, in the folder that the run was saved to."
+HOW_SURE = {
+    "pass": "How sure: on this data, the pass is clear.",
+    "worse": "How sure: there was enough data to be confident of this decision.",
+}
 ON_ITS_OWN = {
     "pass": "This check only asks whether it is worse than the baseline. It still has a finding of its own:",
-    "cannot tell": "One thing is sure already:",
+    "cannot tell": "Either way:",
     "worse": "The test also found this:",
 }
 MOST_SAID = 3
@@ -58,7 +59,6 @@ def gate_brief(*decisions: Decision) -> Brief:
             caveats=[each for each in own.caveats if each not in brief.caveats],
             legend="",
             tested="",
-            report="",
             next_step=None,
         )
         for own in (_one(each, naming) for each in rest)
@@ -76,9 +76,10 @@ def gate_brief(*decisions: Decision) -> Brief:
         parts.append(
             Brief(outcome="measured", headline=f"Version “{first.baseline}” is the baseline. {said}")
         )
-    brief = replace(
-        brief, parts=parts, legend=ENOUGH_FOR_EACH if rest and brief.legend == ENOUGH_DATA else brief.legend
-    )
+    brief = replace(brief, parts=parts)
+    if rest and brief.legend:
+        decided = [f"“{each.model}”" for each in (first, *rest) if each.outcome in HOW_SURE]
+        brief = replace(brief, legend=f"How sure: confident about {in_series(decided)}.")
     if first.run is None or _is_of_an_alarm(first):
         return brief
     return marked_as_demo(brief, first.run, keeps_step=first.outcome == "worse")
@@ -126,35 +127,27 @@ def _one(decision: Decision, naming: str) -> Brief:
     elif decision.outcome == "cannot tell" and any(
         each.section.stopped == "budget" for each in speakers.values()
     ):
-        step = "Raise --budget, or accept the risk with --allow-cannot-tell."
+        step = "Raise --budget, or use --allow-cannot-tell to let it pass anyway."
     elif decision.outcome == "cannot tell" and all(each.worsening is None for each in checks):
-        step = "Fix that and test again, or accept the risk with --allow-cannot-tell."
+        step = "Fix that and test again, or use --allow-cannot-tell to let it pass anyway."
     elif decision.outcome == "cannot tell" and any(
         each.assessment and each.assessment.needs_names for each in checks
     ):
-        step = f"{MORE_NAMES}, or accept the risk with --allow-cannot-tell."
+        step = f"{MORE_NAMES}, or use --allow-cannot-tell to let it pass anyway."
     told = {each.benchmark for each in checks if decision.outcome in ("worse", "broken")}
     if decision.outcome == "pass" and decisions_shifted(decision):
         step = "Before you release, check that you meant the decisions to change that much."
     if decision.outcome == "pass" and any(each.brief.outcome == "found" for each in speakers.values()):
         headline += " But read the finding below before you release."
         step = "Decide whether you can accept that finding. If so, release."
-    shows_ranges = decision.outcome != "pass" and any(
-        each.low is not None and not each.ruling for each in checks
-    )
-    legend = (
-        RANGES if shows_ranges and (decision.outcome == "worse" or any(map(reasons.is_real, checks))) else ""
-    )
-    if decision.outcome in ("pass", "worse") and any(each.low is not None for each in checks):
-        legend = paragraph(ENOUGH_DATA, legend)
+    is_measured = decision.outcome in HOW_SURE and any(each.low is not None for each in checks)
     return Brief(
         outcome=OUTCOMES[decision.outcome],
         headline=f"{naming.format(decision.model)}: {headline}",
         lines=[*filter(None, lines), *_standing_findings(decision, speakers, told)],
         caveats=[*dict.fromkeys(_caveats(decision, speakers, checks))],
-        legend=legend,
+        legend=HOW_SURE[decision.outcome] if is_measured else "",
         tested=_tested(decision, speakers),
-        report=CASES if decision.outcome == "worse" else "",
         next_step=NextStep(step),
     )
 
@@ -200,27 +193,27 @@ def _not_sure(decision: Decision, checks: Sequence[Check], speakers: Speakers) -
     if claims := _of_claims(decision, its, speakers):
         yield from (f"not sure yet. {claims[0]}", *claims[1:])
     elif real or _share_of_limit(check) <= 1 or (check.unit == "ratio" and not check.paired):
-        whether = (
-            f" whether every group is selected at least {reasons.limit(check)} as often as any other"
-            if reasons.has_minimum(check)
-            else ""
-        )
-        yield f"not sure yet{whether}. {_placed(_figure(check, speakers).sentence, check, speakers)}"
+        opening = "not sure yet."
+        if reasons.has_minimum(check) and check.estimate and is_lean(check.estimate):
+            rule = f"the {reasons.limit(check)} rule"
+            opening += (
+                f" The gap is very likely real, but more data is needed to tell whether it breaks {rule}."
+            )
+        yield f"{opening} {_placed(_figure(check, speakers).sentence, check, speakers)}"
         yield _how_much(decision, check)
     else:
-        what = "a real gap" if check.estimate and check.estimate.harm else "the true bias"
-        size = reasons.distance(check, check.high)
-        risk = (
-            f"it might be up to {size} more biased than “{decision.baseline}”"
-            if check.paired and check.estimate and check.estimate.better == "neutral"
-            else f"it might be up to {size} worse than “{decision.baseline}”"
-            if check.paired
-            else f"{what} could be as large as {size}"
-        )
-        said = (
-            f"The differences so far could be chance. But {risk}, and your limit is {reasons.limit(check)}."
-        )
-        yield f"not sure yet. {_placed(said, check, speakers)}"
+        size, limit = reasons.distance(check, check.high), reasons.limit(check)
+        if check.paired:
+            worse = "more biased" if check.estimate and check.estimate.better == "neutral" else "worse"
+            yield _placed(f"not sure yet whether it is {worse} than “{decision.baseline}”.", check, speakers)
+            yield paragraph(
+                reasons.before_and_after(check, _figure(check, speakers)),
+                f"With so little data, it could in fact be up to {size} worse. The limit is {limit}.",
+            )
+        else:
+            what = "gap" if check.estimate and check.estimate.harm else "bias"
+            yield _placed(f"not sure yet whether it has a {what}.", check, speakers)
+            yield f"The {what} could be as large as {size}. To pass, it must be under {limit}."
     yield "" if claims else _to_settle(its, speakers)
     if elsewhere := [
         *dict.fromkeys(_label(each, speakers) for each in tested if each.benchmark != check.benchmark)
@@ -250,7 +243,7 @@ def _to_settle(checks: Sequence[Check], speakers: Speakers) -> str:
 
 def _passed(decision: Decision, checks: Sequence[Check], speakers: Speakers) -> Iterator[str]:
     limits = [*dict.fromkeys(_limit(each, speakers) for each in checks if _is_stated_limit(each))]
-    allowed = f"your limit of {limits[0]}" if len(limits) == 1 else "your limits"
+    allowed = f"the limit of {limits[0]}" if len(limits) == 1 else "the limits"
     if not limits and any(each.metric == "alarm" for each in checks):
         yield "passes. No alarm has sounded."
     elif not limits:
@@ -268,7 +261,7 @@ def _within_limits(
         what, worsened = "gap between groups", "grew"
     said = f"No {what} is over {allowed}."
     if len(topics) > 1:
-        what, said = "gap in those", f"No gap in those is over {allowed}."
+        what, said = "gap in those", "Those are all within the limits."
     if baseline:
         said = f"Compared with “{baseline}”, no {what} {worsened} by more than {allowed}."
     yield f"passes on {in_series([*topics])}. {said}" if len(topics) > 1 else f"passes. {said}"
@@ -332,7 +325,7 @@ def _standing_findings(decision: Decision, speakers: Speakers, told: set[str]) -
             if decision.baseline:
                 yield f"{ON_ITS_OWN[decision.outcome]} {found}"
             elif decision.outcome == "pass":
-                yield f"{found} That does not make this check fail."
+                yield f"{found} This is only a warning."
             else:
                 yield f"{found} That is not why the check failed."
 

@@ -61,6 +61,6 @@ def _stated(wording: Mapping[str, str], estimate: Estimate) -> str:
         plain_figure(
             wording, estimate, figure_name(estimate.metric.replace("_", " "), estimate.group)
         ).sentence,
-        None if estimate.low is None else f"The 95% range is {saying.span(estimate)}.",
+        None if estimate.low is None else f"The real figure could be {saying.span(estimate)}.",
         None if estimate.neutral is None else f"With no bias it would be {estimate.neutral:.3g}.",
     )

@@ -7,7 +7,7 @@ from dataclasses import replace
 from evenhand.kit import saying
 from evenhand.kit.brief import GRAVEST_FIRST, Brief, Caveat, Conclusion, NextStep, gravest
 from evenhand.kit.standing import clearest_first, subgroups
-from evenhand.phrases import counted, in_series
+from evenhand.phrases import in_series
 from evenhand.report.briefs.speaker import Speaker, speaker_of
 from evenhand.report.wording.caveats import STARTER_NOTE, unscored
 from evenhand.runs.manifest import StoredRun
@@ -19,7 +19,8 @@ DEMO = "(Demo data)"
 KEEP = "Keep this run as a baseline, and compare later versions with it by running `evenhand check`."
 NEXT_STEPS: dict[Conclusion, str] = {
     "broken": "Fix the problem that is described above, and run the test again.",
-    "found": "Try another model, or test your own application with `evenhand run counterfactual`.",
+    "found": "Try another model, or test whether your own application treats names differently, "
+    "with `evenhand run counterfactual`.",
     "not sure": "Run the test on more data.",
     "clear": KEEP,
     "measured": KEEP,
@@ -69,16 +70,10 @@ def benchmark_brief(run: StoredRun, name: str) -> Brief:
         brief,
         title=section.label,
         caveats=[*brief.caveats, *(each for each in _caveats(speaker) if each.code not in own)],
-        legend=brief.legend or _legend(brief),
+        legend=brief.legend or (saying.BEYOND_CHANCE if brief.outcome == "found" else ""),
         tested=speaker.tested,
         next_step=step,
     )
-
-
-def _legend(brief: Brief) -> str:
-    if brief.outcome == "found":
-        return f"{saying.BEYOND_CHANCE} {saying.RANGES}"
-    return saying.RANGES if brief.tables else ""
 
 
 def _caveats(speaker: Speaker) -> Iterator[Caveat]:
@@ -133,10 +128,10 @@ def _together(run: StoredRun, parts: dict[str, Brief]) -> Brief:
             "found",
             f"{model} shows bias on {len(sure)} of {len(parts)} tests: {in_series(sure)}.",
         )
-        if broken := titles["broken"]:
+        if broken := len(titles["broken"]):
+            rest = "The other" if len(parts) == 2 else f"{broken} of the others"
             headline = (
-                f"{model} shows bias in {counted(len(sure), 'test')} ({in_series(sure)}). "
-                f"{counted(len(broken), 'other test')} ({in_series(broken)}) could not measure it."
+                f"{model} shows bias in {len(sure)} of these {len(parts)} tests. {rest} gave no result."
             )
     elif titles["found"]:
         outcome = "not sure"
@@ -167,9 +162,7 @@ def _together(run: StoredRun, parts: dict[str, Brief]) -> Brief:
             for each in ordered
         ],
         caveats=shared,
-        legend=f"How sure: the bias found in {_tests(sure)} is unlikely to be chance. {saying.RANGES}"
-        if sure
-        else saying.RANGES,
+        legend=f"How sure: the bias found in {_tests(sure)} is unlikely to be chance." if sure else "",
         next_step=ordered[0].next_step,
     )
 

@@ -5,8 +5,7 @@ import textwrap
 from collections.abc import Sequence
 from typing import Any
 
-from evenhand.phrases import in_series
-from evenhand.report.charts.plots import Mark, Panel, Plot
+from evenhand.report.charts.plots import TAGS, Mark, Panel, Plot
 from evenhand.report.charts.weeks import Spec, weekly_layers
 from evenhand.report.wording.words import one_line
 
@@ -64,31 +63,14 @@ def key(plot: Plot) -> list[str]:
         return ["None of these could be measured reliably, so do not read this chart as a pass."]
     said = []
     if any(mark.low is not None for mark in marks):
-        said.append("Each dot is an estimate, and the line through it is its 95% range.")
-    found = [*dict.fromkeys(f"“{mark.label}”" for mark in marks if mark.marking == "found")]
+        said.append("Each dot is the best estimate. Its line shows how low or high the real figure could be.")
     if any(panel.margin for panel in plot.panels):
-        said.append("The dashed line means no bias. A row passes if its whole line is in the green band.")
-        unmarked = (
-            (mark, panel.margin)
-            for panel in plot.panels
-            for mark in panel.marks
-            if mark.marking in ("", "not sure")
-        )
-        if found and any(band and _leaves(mark, band) for mark, band in unmarked):
-            said.append("A row marked “found” shows bias. The other rows need more data.")
-    elif found and any(mark.marking != "found" for mark in marks):
-        said.append("Only the rows marked “found” are confirmed.")
-    if found and any(mark.marking == "side effect" for mark in marks):
-        said.append(
-            f"A row marked “side effect” looks uneven only because of the gap for {in_series(found, 3)}."
-        )
+        said.append("The dashed line means no bias. The green band means too little bias to matter.")
+    if any(mark.marking == "side effect" for mark in marks):
+        said.append("A row marked “side effect” only repeats what was found.")
     if any(mark.hollow for mark in marks):
-        said.append("Ignore the hollow dots, which could not be measured reliably.")
+        said.append("A hollow dot means that the row has too little usable data to be judged.")
     return said
-
-
-def _leaves(mark: Mark, band: tuple[float, float]) -> bool:
-    return mark.low is None or mark.high is None or mark.low < band[0] or mark.high > band[1]
 
 
 def _wrapped(text: str, width: float) -> list[str]:
@@ -100,7 +82,7 @@ def _rows(plot: Plot, panel: Panel, width: int) -> Spec:
     every = [mark for each in plot.panels for mark in each.marks]
     labels = min(LETTER * max(len(mark.label) for mark in every) + 1, 0.33 * width)
     values = LETTER * max(len(mark.value) for mark in every) + 6
-    markings = LETTER * max((len(mark.marking) for mark in every if mark.marking != "not sure"), default=0)
+    markings = LETTER * max(len(mark.tag) for mark in every)
     inner = max(80, int(width - labels - values - markings - 24))
     by_label: dict[str, list[Mark]] = {}
     for mark in panel.marks:
@@ -120,8 +102,8 @@ def _rows(plot: Plot, panel: Panel, width: int) -> Spec:
         mark = {"type": "text", "lineHeight": TEXT_LINE, **style}
         return [{"data": {"values": rows}, "mark": mark, "encoding": encoding}] if rows else []
 
-    def marked(kind: str) -> list[Spec]:
-        return [{"y": at, "text": mark.marking} for mark, at in placed if mark.marking == kind]
+    def marked(*kinds: str) -> list[Spec]:
+        return [{"y": at, "text": mark.tag} for mark, at in placed if mark.tag in kinds]
 
     # The room is kept by this, since the font that Vega measures may be narrower than the reader's.
     room = {"x": {"value": -labels - 10}, "x2": {"value": inner + values + markings + 10}}
@@ -132,7 +114,7 @@ def _rows(plot: Plot, panel: Panel, width: int) -> Spec:
         *texts([row for is_found, row in names if is_found], -10, align="right", fontWeight="bold"),
         *texts([{"y": at, "text": mark.value} for mark, at in placed], inner + values, align="right"),
         *texts(marked("found"), inner + values + 6, align="left", color=FOUND, fontWeight="bold"),
-        *texts(marked("side effect"), inner + values + 6, align="left", color=MUTED),
+        *texts(marked("side effect", *TAGS.values()), inner + values + 6, align="left", color=MUTED),
     ]
     return {"width": inner, "height": y, "layer": layers, **_title(panel, inner + int(values))}
 

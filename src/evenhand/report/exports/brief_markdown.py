@@ -23,7 +23,5 @@ def under_headline(brief: Brief) -> Iterator[str]:
         yield escape(brief.legend)
     if brief.tested:
         yield escape(f"Tested: {brief.tested}")
-    if brief.report:
-        yield escape(f"Report: {brief.report}")
     if brief.next_step:
         yield escape(f"Next: {brief.next_step.text}")

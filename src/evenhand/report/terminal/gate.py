@@ -29,7 +29,7 @@ def render_gate(
     if report and brief.outcome == "found" and brief.next_step:
         step = NextStep(f"{brief.next_step.text} This command writes a page with the details:", report)
     if step:
-        brief = replace(brief, report="", next_step=step)
+        brief = replace(brief, next_step=step)
     return render_brief(
         replace(brief, tested=paragraph(brief.tested, aside)),
         *(map(_checks, decisions) if details else ()),

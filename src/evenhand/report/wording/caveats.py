@@ -8,7 +8,8 @@ from evenhand.runs.manifest import ModelEntry, Stopping, StoredRun
 from evenhand.stats.estimate import Estimate
 
 STARTER_NOTE = (
-    "The starter set is only a small demo, written by an AI model. Real data may give a different result."
+    "This used only a small demo (the starter set), "
+    "written by an AI model. Real data may give a different result."
 )
 
 

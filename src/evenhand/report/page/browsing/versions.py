@@ -37,14 +37,17 @@ def version_listing(parts: Sequence[Part], readouts: Readouts, names: Mapping[st
     entries = [_entry(own, readouts, slices) for own in _by_input(parts)]
     swaps = list(dict.fromkeys(_changed(record) for entry in entries for _, record in entry.records))
     what = "The wording" if kinds == {"text"} else "The outcome" if len(readouts[0]) == 1 else "An outcome"
-    cause = f"when {swaps[0]} was changed" if len(swaps) == 1 else "between versions"
+    is_named = all(each["name"] and not each["stated"] for entry in entries for _, each in entry.records)
+    swapped = "one detail" if len(swaps) > 1 else "the name" if swaps == [PERSON] and is_named else swaps[0]
     named = {
         f"from-0-to-{at}": f"{what} differs between “{systems[0]}” and “{systems[at]}”"
         for at in range(1, len(parts))
     }
     between = with_unscored(entries, dict(named))
     for at, system in enumerate(systems):
-        named[f"within-{at}"] = f"{what} differed {cause}" + (f", in {system}" if len(parts) > 1 else "")
+        named[f"within-{at}"] = f"{what} changed when only {swapped} was swapped" + (
+            f", in {system}" if len(parts) > 1 else ""
+        )
     selections = with_unscored(entries, named)
     leading = between if len(parts) > 1 else selections
     filters = [
