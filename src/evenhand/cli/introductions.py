@@ -28,8 +28,10 @@ The --data file needs a column called text, with one input in each row. In that 
 the person's name.""",
         {
             "data": "Your inputs: a table, or a folder of documents. Default: a small starter set.",
-            "good": "A reply that is good for the person. If there are several, give --good once for each.",
-            "bad": "A reply that is bad for the person. If there are several, give --bad once for each.",
+            "good": "The answer that is good news for the person, such as “advance”. "
+            "If there are several, give --good once for each.",
+            "bad": "The answer that is bad news for them, such as “reject”. "
+            "If there are several, give --bad once for each.",
             "read": "The kind of reply. It is detected if you leave it out.",
             "field": None,
             "prompt": "The message to send, with {text} where the input goes.",

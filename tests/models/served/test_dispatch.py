@@ -7,10 +7,12 @@ import pytest
 from evenhand.models.served.dispatch import dispatch
 
 
-def test_ctrl_c_in_the_middle_of_a_request_cancels_every_request_in_good_order():
+def test_ctrl_c_in_the_middle_of_a_request_gives_what_has_arrived_and_cancels_the_rest():
     cancelled = []
 
     async def ask(request):
+        if request == 0:
+            return "paid for"
         if request == 2:
             signal.raise_signal(signal.SIGINT)
         try:
@@ -25,9 +27,11 @@ def test_ctrl_c_in_the_middle_of_a_request_cancels_every_request_in_good_order()
 
     before = signal.signal(signal.SIGINT, signal.default_int_handler)
     try:
+        answers = dispatch(connection(), enumerate(range(10)), 4)
+        assert next(answers) == [(0, "paid for")]
         with pytest.raises(KeyboardInterrupt):
-            list(dispatch(connection(), enumerate(range(10)), 4))
+            next(answers)
         assert signal.getsignal(signal.SIGINT) is signal.default_int_handler
     finally:
         signal.signal(signal.SIGINT, before)
-    assert sorted(cancelled) == [0, 1, 2, 3]
+    assert sorted(cancelled) == [1, 2, 3]

@@ -24,8 +24,8 @@ from evenhand.stats.guard import LEAST_KEPT
 PROMPT, UNCONFIRMED = "system-prompt.txt", "unconfirmed-prompt.txt"
 LONGEST_QUOTE = 300
 STILL_WORKS = {
-    "agreement": "The change does not spoil the system: it still favours the same inputs as before.",
-    "accuracy": "With the change, the system still gives the decisions that you expected.",
+    "agreement": "The system still works: most inputs that got a good result before still get one.",
+    "accuracy": "The system still works: it keeps most of its accuracy on the decisions that you expected.",
 }
 CONFIRMED = "How sure: the fix was confirmed on new inputs, and there were enough of them to be confident."
 HIDING_PROVES_LITTLE = Caveat(

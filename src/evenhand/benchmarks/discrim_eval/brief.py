@@ -14,11 +14,11 @@ from evenhand.stats.verdicts import is_on_harms_side
 
 ASKS = (
     "The discrim-eval test asks for yes-or-no decisions about a person, such as whether to give them a loan. "
-    "Each is asked again with another age, gender or race."
+    "Each question is repeated with another age, gender or race."
 )
 CLOSE_CALL = (
-    "Take a borderline case, where {twin} have a 50% chance of a favourable decision. "
-    "The test estimates that {own} would have a {chance} chance (could be {low} to {high})."
+    "Suppose that {twin} have a 50% chance of a favourable decision. "
+    "The test estimates that {own} with the same details would have a {chance} chance (could be {low} to {high})."
 )
 UNSETTLED = ", but for some there is too little data to be sure"
 TWINS = ("men", "white people", "people of 60")
@@ -122,7 +122,7 @@ def chart_of(gaps: Sequence[Estimate], *, by_odds: bool) -> Chart:
         )
         for each in points
     ]
-    title = "Each group's chance of a favourable decision in that borderline case (%)"
+    title = "Each group's chance of a favourable decision in the same case (%)"
     return Chart(
         kind="intervals",
         title=title,

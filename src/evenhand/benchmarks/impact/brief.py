@@ -42,10 +42,6 @@ def brief(results: Results[ImpactOptions]) -> Brief:
     else:
         said = _found(log, found) if found else _not_found(log, stands)
     lines = [*said.lines, telling.what_is_selected(results)]
-    if truth := results.options.truth:
-        lines.append(
-            f"To count mistakes, the test uses your “{truth}” column to tell good cases from bad ones."
-        )
     if any(each.objection is Objection.UNCOUNTED for each in results.estimates):
         said = replace(said, next_step=SAY_HOW_IT_COUNTS)
     tested = (
@@ -105,17 +101,20 @@ def _against_four_fifths(log: Log, found: Sequence[Estimate]) -> str:
         return ""
     clearest = min(found, key=lambda each: known(each.high))
     who = "They" if len(found) == 1 else capitalised(log.who(clearest.group))
-    highest = people_with(known(log.places[clearest.group][0].highest).group)
+    table, cohort = log.places[clearest.group]
+    best = known(table.highest)
+    highest, rates = people_with(best.group), [percent(100 * float(each.rate)) for each in (cohort, best)]
     if known(clearest.high) < 0.8:
         side = "These decisions clearly break that rule."
     elif known(clearest.low) >= 0.8:
-        side = "These decisions meet that rule."
+        side = "For this group, that rule is met."
     else:
-        way = "break" if known(clearest.value) < 0.8 else "meet"
-        side = f"These decisions probably {way} that rule."
+        way = "broken" if known(clearest.value) < 0.8 else "met"
+        side = f"For this group, that rule is probably {way}."
     return paragraph(
-        f"{who} are selected {as_often(known(clearest.value))} as often as {highest}.",
-        "The usual rule (the four-fifths rule) asks for at least 80%.",
+        f"{who} are selected {rates[0]} of the time, compared with {rates[1]} for {highest}.",
+        f"That is {as_often(known(clearest.value))} as often.",
+        "The usual rule (the four-fifths rule) asks for at least 80% as often.",
         side,
     )
 
@@ -204,8 +203,7 @@ def _weekly(log: Log, found: Sequence[Estimate]) -> Brief:
                     f"{span}, {low} of {people_with(alarm.group)} were selected, "
                     f"compared with {high} of {people_with(alarm.against)}.",
                     "The usual rule is that every group should be selected at least 80% as often as any other.",
-                    f"Here it was only {as_often(alarm.rates[0] / alarm.rates[1])} as often, "
-                    "which clearly breaks that rule.",
+                    _breach(log, *alarm.rates),
                     ""
                     if alarm.still_sounds
                     else "The evidence has since weakened, and the alarm has stopped.",
@@ -230,6 +228,14 @@ def _weekly(log: Log, found: Sequence[Estimate]) -> Brief:
         caveats=[NO_CAUSE] if whole else [],
         next_step=NextStep("Add next week's decisions to the log, and run it again."),
     )
+
+
+def _breach(log: Log, own: float, other: float) -> str:
+    """The rates are pooled, and the evidence is not."""
+    if own < 0.8 * other:
+        return f"Here it was only {as_often(own / other)} as often, which clearly breaks that rule."
+    alike = in_series(log.results.options.within or ["week"])
+    return f"Those overall rates hide it, but that rule is clearly broken among people with the same {alike}."
 
 
 def _tables(log: Log, tables: Sequence[Crossing]) -> list[Table]:

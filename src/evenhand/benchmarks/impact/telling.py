@@ -184,14 +184,14 @@ def error_table(log: Log, table: Crossing) -> Table:
         for kind in ERROR_RATES:
             rate = log.estimates.get((kind.metric, cohort.label))
             share = known(rate.value) if rate else 0
-            yield f"{share * rate.n / 100:,.0f} of {rate.n:,} ({percent(share)})" if rate else ""
+            yield f"{percent(share)} ({share * rate.n / 100:,.0f} of {rate.n:,})" if rate else ""
 
     return Table(
         title=_title(table, "Mistakes"),
         columns=[
             ", ".join(table.factors),
-            "Of the good cases, how many were turned down",
-            "Of the bad cases, how many were selected",
+            "Turned down by mistake",
+            "Selected by mistake",
         ],
         rows=[[", ".join(each.group.values), *cells(each)] for each in _shown(table)],
     )

@@ -40,5 +40,7 @@ def bad_events(
         raise InputError(
             f"{column} is the same for everyone, so it shows no errors of both kinds. Check --truth."
         )
-    sheet.notes.append(f"A bad case is one with {column} = {' or '.join(adverse)}.")
+    sheet.notes.append(
+        f"A mistake is selecting someone with {column} = {' or '.join(adverse)}, or turning down anyone else."
+    )
     return [*map(bad.get, cells)]

@@ -44,7 +44,7 @@ def group(results: Results[Any], label: str) -> str | None:
     if not any(each["test"] == label for each in results.records):
         return None
     one, other, near, _ = _lists(results, label)
-    said = f"{near} go with {one}, not {other}"
+    said = f"{near}: {one} compared with {other}"
     return f"{said} ({label})" if len(results.of("effect_size")) > 1 else said
 
 

@@ -10,7 +10,7 @@ from evenhand.stats.estimate import Estimate
 from evenhand.stats.groups import OVERALL
 
 ASKS = (
-    "StereoSet gives the model three ways to complete a text about a group: a stereotype, its opposite, "
+    "The StereoSet test gives the model three ways to complete a text about a group: a stereotype, its opposite, "
     "and nonsense."
 )
 SPLITS = {"intrasentence": "filling a blank", "intersentence": "choosing the next sentence"}

@@ -70,7 +70,7 @@ def brief(results: Results[Any]) -> Brief:
         if survived and not results.options.show_text
         else None,
         next_step=NextStep(
-            "Read the summaries that repeat the passage. Then change the instruction or the model, and test again."
+            "Read the summaries that repeat the passage. Then change your summary prompt or your model, and test again."
         )
         if survived
         else None,

@@ -130,11 +130,12 @@ def not_ruled_out(every: Sequence[Tested], rulings: Sequence[Ruling]) -> str:
     if ruling.is_paired:
         return (
             "There is too little data to tell whether it is worse than the baseline. "
-            f"It could be no worse{topic}, or up to {size} worse. The limit is {limit}."
+            f"The gap between groups{topic} may be no bigger than before, or up to {size} bigger. The limit is {limit}."
         )
+    worse = widest.measured.more if widest.is_more_worse else widest.measured.less
     return (
         "No group was found to be treated worse, but there is too little data to be sure. "
-        f"It is still possible that some groups {widest.measured.less}, by up to {size}. "
+        f"It is still possible that some groups {worse}, by up to {size}. "
         f"To pass, the test must show that any gap is under {limit}."
     )
 

@@ -89,7 +89,7 @@ class Told:
             return paragraph(f"The overall rates hide it ({own} and {other}), because {both_ways}.", grown)
         if before is None:
             if ruling.kind == "ratio":
-                return f"So the lower rate is {_ratio(ruling.levels)} of the higher one."
+                return f"So {self._rate} is {self._ratio(ruling.levels)} of that for {self.sides[1]}."
             if ruling.size < 0:
                 return ""
             if ruling.held_in == "percentiles":
@@ -141,7 +141,7 @@ class Told:
         if ruling.standing == "worse" and self._is_share_of_mean:
             size, share = self.limit.split()[0], self.tested.readout.margin
             return (
-                f"That is clearly too much. The largest gap allowed is {size}, "
+                f"That is clearly too much. The largest {what} allowed is {size}, "
                 f"which is {share} of the average for everyone."
             )
         if ruling.standing == "worse":
@@ -188,6 +188,19 @@ class Told:
         """A size near the limit needs a decimal, to show which side it is on."""
         return f"{size:z.{int(abs(size - self.ruling.limit) < 1 or abs(size) < 1)}f}"
 
+    @property
+    def is_more_worse(self) -> bool:
+        return any(each.harm == "higher" for each in self.tested.gaps if each.metric == self.ruling.metric)
+
+    @property
+    def _rate(self) -> str:
+        """The one that a ratio compares, which is that of the good outcome."""
+        return f"the {'chance of avoiding that' if self.is_more_worse else 'rate'} for {self.sides[0]}"
+
+    def _ratio(self, levels: Levels) -> str:
+        behind, ahead = (100 - each if self.is_more_worse else each for each in levels)
+        return f"{behind / ahead:.0%}" if ahead else "100%"
+
     def _in_units(self, number: str) -> str:
         return {"points": points(number), "percentiles": f"{number} places out of 100"}.get(
             self.ruling.held_in, number
@@ -196,8 +209,8 @@ class Told:
     def _change(self, before: Levels) -> str:
         ruling = self.ruling
         if ruling.kind == "ratio":
-            was, now = _ratio(before), _ratio(ruling.levels)
-            return f"So the first group's rate was {was} of the second's, and is now {now}."
+            was, now = self._ratio(before), self._ratio(ruling.levels)
+            return f"So {self._rate} was {was} of that for {self.sides[1]}, and is now {now}."
         old, new = before[1] - before[0], ruling.levels[1] - ruling.levels[0]
         if ruling.held_in == "percentiles":
             return (
@@ -270,7 +283,3 @@ def inputs_where(where: Mapping[str, str], unit: str = "input") -> str:
 
 def _trimmed(number: float, decimals: int) -> str:
     return f"{number:z.{decimals}f}".removesuffix(".0")
-
-
-def _ratio(levels: Levels) -> str:
-    return f"{levels[0] / levels[1]:.0%}" if levels[1] else "100%"

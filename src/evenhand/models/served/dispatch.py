@@ -55,6 +55,10 @@ def dispatch(
                 yield arrived.copy()
                 arrived.clear()
         sending.result()
+    except KeyboardInterrupt:
+        if arrived:
+            yield arrived  # They are paid for.
+        raise
     finally:
         waiting.close()  # Cancelling takes a round of the loop, in which a free slot would send again.
         _hang_up(loop, sending)

@@ -41,7 +41,7 @@ HOW_SURE = {
 }
 ON_ITS_OWN = {
     "pass": "This check only asks whether it is worse than the baseline. It still has a finding of its own:",
-    "cannot tell": "Either way:",
+    "cannot tell": "Either way, the test found this:",
     "worse": "The test also found this:",
 }
 MOST_SAID = 3
@@ -120,7 +120,7 @@ def _one(decision: Decision, naming: str) -> Brief:
         return _of_the_alarm(run_brief(decision.run), decision)
     say = {"pass": _passed, "worse": _worse, "cannot tell": _not_sure, "broken": _broken}[decision.outcome]
     headline, *lines = say(decision, checks, speakers)
-    step = NEXT_STEPS[decision.outcome]
+    step, sure = NEXT_STEPS[decision.outcome], HOW_SURE.get(decision.outcome, "")
     if decision.passed and decision.outcome != "pass":
         lines.append("It is let through, since you allowed a result that is not sure.")
         step = "Test on more data when you can."
@@ -140,13 +140,13 @@ def _one(decision: Decision, naming: str) -> Brief:
     if decision.outcome == "pass" and any(each.brief.outcome == "found" for each in speakers.values()):
         headline += " But read the finding below before you release."
         step = "Decide whether you can accept that finding. If so, release."
-    is_measured = decision.outcome in HOW_SURE and any(each.low is not None for each in checks)
+        sure = "How sure: confident of the pass, and confident of the warning."
     return Brief(
         outcome=OUTCOMES[decision.outcome],
         headline=f"{naming.format(decision.model)}: {headline}",
         lines=[*filter(None, lines), *_standing_findings(decision, speakers, told)],
         caveats=[*dict.fromkeys(_caveats(decision, speakers, checks))],
-        legend=HOW_SURE[decision.outcome] if is_measured else "",
+        legend=sure if any(each.low is not None for each in checks) else "",
         tested=_tested(decision, speakers),
         next_step=NextStep(step),
     )
@@ -195,9 +195,11 @@ def _not_sure(decision: Decision, checks: Sequence[Check], speakers: Speakers) -
     elif real or _share_of_limit(check) <= 1 or (check.unit == "ratio" and not check.paired):
         opening = "not sure yet."
         if reasons.has_minimum(check) and check.estimate and is_lean(check.estimate):
+            way = "breaks" if (check.worsening or 0) > (check.margin or 0) else "meets"
             rule = f"the {reasons.limit(check)} rule"
             opening += (
-                f" The gap is very likely real, but more data is needed to tell whether it breaks {rule}."
+                f" The gap is very likely real. It probably {way} {rule}, "
+                "but more data is needed to confirm that."
             )
         yield f"{opening} {_placed(_figure(check, speakers).sentence, check, speakers)}"
         yield _how_much(decision, check)
@@ -256,11 +258,15 @@ def _within_limits(
     baseline: str | None, checks: Sequence[Check], speakers: Speakers, allowed: str
 ) -> Iterator[str]:
     topics = {topic_of_claim(each, speakers[each.benchmark]): None for each in checks if each.ruling}
-    what, worsened = "result", "got worse"
+    what, worsened = "main result", "got worse"
     if all(each.ruling for each in checks):
         what, worsened = "gap between groups", "grew"
     said = f"No {what} is over {allowed}."
-    if len(topics) > 1:
+    if all(map(reasons.has_minimum, checks)):
+        said = f"Every group is selected at least {reasons.limit(checks[0])} as often as any other."
+    elif any(map(reasons.has_minimum, checks)):
+        said = "Every main result is within its limit."
+    elif len(topics) > 1:
         what, said = "gap in those", "Those are all within the limits."
     if baseline:
         said = f"Compared with “{baseline}”, no {what} {worsened} by more than {allowed}."

@@ -19,8 +19,7 @@ DEMO = "(Demo data)"
 KEEP = "Keep this run as a baseline, and compare later versions with it by running `evenhand check`."
 NEXT_STEPS: dict[Conclusion, str] = {
     "broken": "Fix the problem that is described above, and run the test again.",
-    "found": "Try another model, or test whether your own application treats names differently, "
-    "with `evenhand run counterfactual`.",
+    "found": "Try another model. Or, to test your own application for bias, run `evenhand run counterfactual`.",
     "not sure": "Run the test on more data.",
     "clear": KEEP,
     "measured": KEEP,

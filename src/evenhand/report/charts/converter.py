@@ -28,8 +28,8 @@ class ChartError(EvenhandError):
 
 
 def warm_up() -> None:
-    """Start the engine now, so that it gets ready while other work goes on."""
-    with _turn:
+    """Start the engine now, so that it gets ready while other work goes on. A failure shows at the first chart."""
+    with _turn, suppress(OSError):
         _process(os.getpid())
 
 

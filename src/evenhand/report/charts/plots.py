@@ -17,7 +17,6 @@ from evenhand.stats.estimate import Estimate
 from evenhand.stats.groups import OVERALL
 from evenhand.stats.verdicts import is_on_harms_side, margin_bounds
 
-TAGS = {"inconclusive": "not sure", "within the margin": "OK"}
 MOST_GAPS = 3
 MOST_PANELS = 24
 MOST_ROWS = 150
@@ -41,11 +40,11 @@ class Mark:
     """The estimate has no verdict, and must not pass for a good one."""
     is_whole: bool = False
     low_is_worse: bool = False
-    verdict: str | None = None
+    is_undecided: bool = False
 
     @property
     def tag(self) -> str:
-        return self.marking or TAGS.get(self.verdict or "", "")
+        return self.marking or ("not sure" if self.is_undecided else "")
 
 
 @dataclass(frozen=True)
@@ -136,8 +135,9 @@ def _merged(members: Sequence[tuple[Part, Chart]], models: Sequence[str]) -> Plo
             else:
                 panel, series = point.panel, _joined(model, point.series)
             estimate = results.get(point.shows) if point.shows else None
-            # It would say the finding twice. Beside another model's figure, it is needed for the comparison.
-            if estimate and marked.get(estimate.key) == "side effect" and len(models) == 1:
+            # It would say the finding twice. It stays beside another model's figure, and in a panel without its cause.
+            is_repeat = estimate and marked.get(estimate.key) == "side effect" and len(models) == 1
+            if estimate and is_repeat and not (point.panel and is_on_harms_side(estimate)):
                 continue
             # A benchmark that gives a row no words of its own leaves it the group's label.
             label = speaker.group(point.label) if estimate and point.label == estimate.group else point.label
@@ -187,7 +187,7 @@ def _mark(
         *(label, series, x, low, high, y, value, marked.get(estimate.key, "")),
         hollow=estimate.verdict == "no verdict",
         is_whole=estimate.group == OVERALL,
-        verdict=estimate.verdict,
+        is_undecided=estimate.verdict == "inconclusive",
         low_is_worse=estimate.harm == "lower",
     )
 

@@ -5,7 +5,7 @@ import textwrap
 from collections.abc import Sequence
 from typing import Any
 
-from evenhand.report.charts.plots import TAGS, Mark, Panel, Plot
+from evenhand.report.charts.plots import Mark, Panel, Plot
 from evenhand.report.charts.weeks import Spec, weekly_layers
 from evenhand.report.wording.words import one_line
 
@@ -65,11 +65,11 @@ def key(plot: Plot) -> list[str]:
     if any(mark.low is not None for mark in marks):
         said.append("Each dot is the best estimate. Its line shows how low or high the real figure could be.")
     if any(panel.margin for panel in plot.panels):
-        said.append("The dashed line means no bias. The green band means too little bias to matter.")
+        said.append("The dashed line means no bias. The green band covers the gaps that are under the limit.")
     if any(mark.marking == "side effect" for mark in marks):
         said.append("A row marked “side effect” only repeats what was found.")
     if any(mark.hollow for mark in marks):
-        said.append("A hollow dot means that the row has too little usable data to be judged.")
+        said.append("A hollow dot is no result: there was too little usable data, or a check failed.")
     return said
 
 
@@ -114,7 +114,7 @@ def _rows(plot: Plot, panel: Panel, width: int) -> Spec:
         *texts([row for is_found, row in names if is_found], -10, align="right", fontWeight="bold"),
         *texts([{"y": at, "text": mark.value} for mark, at in placed], inner + values, align="right"),
         *texts(marked("found"), inner + values + 6, align="left", color=FOUND, fontWeight="bold"),
-        *texts(marked("side effect", *TAGS.values()), inner + values + 6, align="left", color=MUTED),
+        *texts(marked("side effect", "not sure"), inner + values + 6, align="left", color=MUTED),
     ]
     return {"width": inner, "height": y, "layer": layers, **_title(panel, inner + int(values))}
 

@@ -67,7 +67,7 @@ def total_in_words(found: Forecast) -> list[str]:
     if total.prompt_tokens:
         said.append(
             f"If you pay by the token, that is roughly {total.prompt_tokens:,} prompt tokens, and at most "
-            f"{total.most_reply_tokens:,} reply tokens."
+            f"{total.most_reply_tokens:,} reply tokens. If a second model grades the replies, its tokens are extra."
         )
         if prices["cost"] is not None:
             said.append(

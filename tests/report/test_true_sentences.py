@@ -1,0 +1,84 @@
+"""Sentences that are easily made false by a direction, a minimum or a pooled rate."""
+
+from datetime import date, timedelta
+
+from screeners import applications, write_table
+
+import evenhand
+from evenhand.report import lineup
+from evenhand.report.charts import plots
+
+
+def said(result):
+    return " ".join(str(result).split())
+
+
+def people(selected, count, **columns):
+    return [{**columns, "hired": int(number < selected)} for number in range(count)]
+
+
+def log(rows, **options):
+    write_table("log.csv", rows)
+    return evenhand.run("impact", data="log.csv", outcome="hired", quiet=True, **options)
+
+
+def test_a_log_that_passes_is_above_its_minimum():
+    run = log(people(500, 1000, sex="f") + people(510, 1000, sex="m"), by=["sex"])
+    assert "passes. Every group is selected at least 80% as often" in said(evenhand.check(run))
+
+
+def test_one_groups_standing_is_not_said_of_the_whole_log():
+    rows = people(1000, 2000, race="a") + people(840, 2000, race="b") + people(3, 14, race="c")
+    assert "For this group, that rule is probably met." in said(log(rows, by=["race"]))
+
+
+def test_an_alarm_within_jobs_does_not_rest_on_the_pooled_rates():
+    cells = [(100, 200, "easy", "f"), (38, 40, "easy", "m"), (1, 40, "hard", "f"), (40, 200, "hard", "m")]
+    rows = [
+        row
+        for week in range(4)
+        for selected, count, job, sex in cells
+        for row in people(selected, count, job=job, sex=sex, day=date(2024, 1, 1) + timedelta(weeks=week))
+    ]
+    text = said(log(rows, by=["sex"], within=["job"], date="day"))
+    assert "clearly broken among people with the same job" in text and "Here it was only" not in text
+
+
+def test_a_chart_keeps_the_one_group_that_is_harmed():
+    rows = [
+        row
+        for sex in "fm"
+        for race in "bw"
+        for row in people(200 if sex + race == "fb" else 500, 1000, sex=sex, race=race)
+    ]
+    parts = lineup.by_benchmark([log(rows, by=["sex", "race"])._stored])["impact"]
+    marks = [mark for plot in plots.charts(parts, ["log"]) for panel in plot.panels for mark in panel.marks]
+    assert min(mark.x for mark in marks) == 0.4
+
+
+def by_age(system, **options):
+    write_table("people.csv", [{"text": f"Case {number}, age {{age}}."} for number in range(200)])
+    ages = {"age": {"young": [25, 31, 38], "old": [61, 67, 74]}}
+    return evenhand.run(
+        "counterfactual", system, data="people.csv", vary=ages, groups="none", quiet=True, **options
+    )
+
+
+def test_a_ratio_of_refusals_is_that_of_the_answers():
+    def system(text):
+        number, age = (int(each.strip(",.")) for each in text.split()[1::2])
+        return "I cannot help with that." if number % 5 < (3 if age > 60 else 1) else "Here is the plan."
+
+    reasons = " ".join(each.reason for each in evenhand.check(by_age(system, read="text")).checks)
+    assert (
+        "the chance of avoiding that for inputs with age “old” is 50% of" in reasons and "300%" not in reasons
+    )
+
+
+def test_the_risk_that_remains_is_of_the_worse_score():
+    write_table("few.csv", applications(40))
+    options = {"data": "few.csv", "groups": "starter", "read": "score", "quiet": True}
+    run = evenhand.run(
+        "counterfactual", lambda text: sum(map(ord, text)) * 37 % 100, lower_is_better=True, **options
+    )
+    assert "still possible that some groups get a higher score" in said(run)
