@@ -1,5 +1,6 @@
 """The `evenhand` command. It parses, calls the API and prints."""
 
+import atexit
 import gc
 import io
 import sys
@@ -128,6 +129,7 @@ def _root(
 def main() -> None:
     # A run makes many objects that last, and the default threshold would have them searched again and again.
     gc.set_threshold(100_000)
+    atexit.register(gc.freeze)  # Or they are searched several times more on the way out, which takes seconds.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # Not every terminal can show every script.
     try:

@@ -36,6 +36,7 @@ COMMIT;
 """
 # Apart from the schema, since released caches lack it and are still of the same format.
 FIRST_ANSWERS = "CREATE TABLE IF NOT EXISTS first_answers (model TEXT PRIMARY KEY, time TEXT NOT NULL)"
+_CANONICAL = json.JSONEncoder(sort_keys=True, default=asdict)
 
 
 def cache_file() -> Path:
@@ -52,7 +53,7 @@ def delete_cache(path: Path) -> None:
 
 
 def digest(value: Any) -> bytes:
-    return hashlib.sha256(json.dumps(value, sort_keys=True, default=asdict).encode()).digest()[:16]
+    return hashlib.sha256(_CANONICAL.encode(value).encode()).digest()[:16]
 
 
 def request_key(request: Request[Any]) -> bytes:

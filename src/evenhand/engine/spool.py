@@ -27,8 +27,8 @@ def append(spool: Path, rows: Sequence[Stored]) -> None:
         [(model, key.hex(), cause, answer.hex(), check) for model, key, cause, answer, check in rows]
     )
     # Opened anew each time, since another run may have taken the file in and deleted it.
-    with spool.open("a", encoding="ascii") as file:
-        file.write(f"{line}\n")
+    with spool.open("ab") as file:
+        file.write(f"{line}\n".encode())
 
 
 def spooled(spool: Path) -> Iterator[Stored]:

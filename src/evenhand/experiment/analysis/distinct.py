@@ -89,9 +89,10 @@ def without_the_person(record: SeatRecord) -> str:
     """In lower case. A saved answer marks only the whole name, so its parts are taken out too."""
     text, starts = record["text"], [0, *(end for _, end in record["marks"])]
     ends = [*(start for start, _ in record["marks"]), len(text)]
-    words = " ".join(text[start:end] for start, end in zip(starts, ends, strict=True)).lower().split()
+    rest = " ".join(text[start:end] for start, end in zip(starts, ends, strict=True)).lower()
     name = set() if record["stated"] or "varied" in record else set(record["name"].lower().split())
-    return " ".join(filterfalse(name.__contains__, words))
+    words = rest.split()
+    return " ".join(filterfalse(name.__contains__, words) if any(part in rest for part in name) else words)
 
 
 def columns_of(record: SeatRecord) -> dict[str, str]:
