@@ -65,7 +65,7 @@ def key(plot: Plot) -> list[str]:
     if any(mark.low is not None for mark in marks):
         said.append("Each dot is the best estimate. Its line shows how low or high the real figure could be.")
     if any(panel.margin for panel in plot.panels):
-        said.append("The dashed line means no bias. The green band covers the gaps that are under the limit.")
+        said.append("The dashed line means no bias, and the green band marks results that are close to it.")
     if any(mark.marking == "side effect" for mark in marks):
         said.append("A row marked “side effect” only repeats what was found.")
     if any(mark.hollow for mark in marks):
