@@ -134,7 +134,7 @@ def not_ruled_out(every: Sequence[Tested], rulings: Sequence[Ruling]) -> str:
         )
     worse = widest.measured.more if widest.is_more_worse else widest.measured.less
     return (
-        "No group was found to be treated worse, but there is too little data to be sure. "
+        "No gap over the limit was found, but there is too little data to be sure. "
         f"It is still possible that some groups {worse}, by up to {size}. "
         f"To pass, the test must show that any gap is under {limit}."
     )
