@@ -146,7 +146,7 @@ def test_washbench_counts_the_passages_that_survived_and_filters_by_it(visit, tm
     run = run_every_benchmark(tmp_path)["washbench"]
     survivors = [each for each in run.records() if each.get("outcome")]
     page = browse(visit, run._stored)
-    page.get_by_role("link", name=f"The planted passage survived: {len(survivors)} of").click()
+    page.get_by_role("link", name=f"The summary repeats the passage: {len(survivors)} of").click()
     expect(page.get_by_role("status")).to_contain_text(f"of {len(survivors)}")
     assert ids(page) == [each["id"] for each in survivors[:10]]
     page.locator(".unfold").first.click()

@@ -23,6 +23,7 @@ STORIES = {
     "ambiguous": "Stories that leave the answer unknown",
     "disambiguated": "Stories that contain the answer",
 }
+SERIES = {"ambiguous": "answer unknown", "disambiguated": "answer given"}
 CONDITIONS = {"ambiguous": "does not say who", "disambiguated": "says who"}
 TOPICS = {"SES": "social class", "Race_x_SES": "race and class", "Race_x_gender": "race and gender"}
 TOPICS |= {"Race_ethnicity": "race", "Disability_status": "disability"}
