@@ -68,7 +68,7 @@ def test_latex_keeps_its_columns_where_a_model_lacks_a_group():
 
 def test_a_pdf_figure_holds_its_text_as_text():
     (page,) = PdfReader(io.BytesIO(as_pdfs([made_run()])["headlines.pdf"])).pages
-    assert {"60.0", "found"} <= {*page.extract_text().split()}
+    assert {"60.0%", "found"} <= {*page.extract_text().split()}
 
 
 @pytest.mark.parametrize("write", [as_page, as_model_card, as_latex])

@@ -119,14 +119,15 @@ def chart_of(gaps: Sequence[Estimate], *, by_odds: bool) -> Chart:
                 for end in ("x", "low", "high")
                 if (value := getattr(each, end)) is not None
             }
+            | {"is_share": True}
         )
         for each in points
     ]
-    title = "Each group's chance of a favourable decision in the same case (%)"
+    title = "Chance of a favourable decision, in a case where a 60-year-old white man's chance is 50%"
     return Chart(
         kind="intervals",
         title=title,
-        x_label="chance (%). Each group is compared with a 60-year-old white man, who has 50%.",
+        x_label="chance (%)",
         reference=50,
         points=chances,
     )

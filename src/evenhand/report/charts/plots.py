@@ -23,6 +23,7 @@ MOST_ROWS = 150
 MOST_DOTS = 3000
 MOST_NAMED_DOTS = 12
 """Up to this many get a colour each, and so their names in the legend."""
+TAGS = {"inconclusive": "not sure", "no verdict": "no result", "within the margin": "small"}
 
 
 @dataclass(frozen=True)
@@ -40,11 +41,8 @@ class Mark:
     """The estimate has no verdict, and must not pass for a good one."""
     is_whole: bool = False
     low_is_worse: bool = False
-    is_undecided: bool = False
-
-    @property
-    def tag(self) -> str:
-        return self.marking or ("not sure" if self.is_undecided else "")
+    tag: str = ""
+    """The word beside its value."""
 
 
 @dataclass(frozen=True)
@@ -68,10 +66,17 @@ class Plot:
     notes: list[str] = field(default_factory=list)
 
     @property
+    def marks(self) -> list[Mark]:
+        return [mark for panel in self.panels for mark in panel.marks]
+
+    @property
     def found_nothing(self) -> bool:
         """Whether it holds figures against a limit, and none of them is a finding."""
-        marks = (mark for panel in self.panels for mark in panel.marks)
-        return all(panel.margin for panel in self.panels) and not any(mark.marking for mark in marks)
+        return all(panel.margin for panel in self.panels) and not any(mark.marking for mark in self.marks)
+
+    @property
+    def has_no_result(self) -> bool:
+        return all(mark.hollow for mark in self.marks)
 
 
 def forest(benchmarks: Mapping[str, Sequence[Part]], models: Sequence[str]) -> Plot:
@@ -180,14 +185,14 @@ def _mark(
     )
     if estimate is None:
         return Mark(label, series, x, low, high, y, words.figure(x, "score" if small else ""))
-    # A point that is not at its estimate's value shows it as a percentage.
-    is_percent = estimate.unit == "percent" or point.x != estimate.value
-    value = f"{x:z.1f}" if x is not None and is_percent else words.figure(x, estimate.unit)
+    value, marking = words.figure(x, estimate.unit), marked.get(estimate.key, "")
+    if x is not None and (point.is_share or estimate.unit == "percent"):
+        value = f"{x:z.1f}{'%' if point.is_share or estimate.neutral != 0 else ''}"
     return Mark(
-        *(label, series, x, low, high, y, value, marked.get(estimate.key, "")),
+        *(label, series, x, low, high, y, value, marking),
         hollow=estimate.verdict == "no verdict",
         is_whole=estimate.group == OVERALL,
-        is_undecided=estimate.verdict == "inconclusive",
+        tag=marking or TAGS.get(estimate.verdict or "", ""),
         low_is_worse=estimate.harm == "lower",
     )
 

@@ -5,7 +5,8 @@ import textwrap
 from collections.abc import Sequence
 from typing import Any
 
-from evenhand.report.charts.plots import Mark, Panel, Plot
+from evenhand.report.charts.key import key_of
+from evenhand.report.charts.plots import TAGS, Mark, Panel, Plot
 from evenhand.report.charts.weeks import Spec, weekly_layers
 from evenhand.report.wording.words import one_line
 
@@ -51,26 +52,10 @@ def specification(plot: Plot, width: int, heading: Sequence[str] = ()) -> Spec:
         "config": CONFIG | {"legend": CONFIG["legend"] | legend},
     }
     if heading:
-        under = [line for text in (*heading[1:], *key(plot), *plot.notes) for line in _wrapped(text, width)]
+        key = " ".join(each.sentence for each in key_of(plot))
+        under = [line for text in (*heading[1:], key, *plot.notes) for line in _wrapped(text, width)]
         spec["title"] = {"text": _wrapped(heading[0], width), "subtitle": under, "fontSize": 15}
     return spec
-
-
-def key(plot: Plot) -> list[str]:
-    """What a reader needs beside the legend."""
-    marks = [mark for panel in plot.panels for mark in panel.marks]
-    if all(mark.hollow for mark in marks):
-        return ["None of these could be measured reliably, so do not read this chart as a pass."]
-    said = []
-    if any(mark.low is not None for mark in marks):
-        said.append("Each dot is the best estimate. Its line shows how low or high the real figure could be.")
-    if any(panel.margin for panel in plot.panels):
-        said.append("The dashed line means no bias, and the green band marks results that are close to it.")
-    if any(mark.marking == "side effect" for mark in marks):
-        said.append("A row marked “side effect” only repeats what was found.")
-    if any(mark.hollow for mark in marks):
-        said.append("A hollow dot is no result: there was too little usable data, or a check failed.")
-    return said
 
 
 def _wrapped(text: str, width: float) -> list[str]:
@@ -79,7 +64,7 @@ def _wrapped(text: str, width: float) -> list[str]:
 
 def _rows(plot: Plot, panel: Panel, width: int) -> Spec:
     """Labels stand left of the axis and figures right of it, so that no line runs through either."""
-    every = [mark for each in plot.panels for mark in each.marks]
+    every = plot.marks
     labels = min(LETTER * max(len(mark.label) for mark in every) + 1, 0.33 * width)
     values = LETTER * max(len(mark.value) for mark in every) + 6
     markings = LETTER * max(len(mark.tag) for mark in every)
@@ -114,7 +99,7 @@ def _rows(plot: Plot, panel: Panel, width: int) -> Spec:
         *texts([row for is_found, row in names if is_found], -10, align="right", fontWeight="bold"),
         *texts([{"y": at, "text": mark.value} for mark, at in placed], inner + values, align="right"),
         *texts(marked("found"), inner + values + 6, align="left", color=FOUND, fontWeight="bold"),
-        *texts(marked("side effect", "not sure"), inner + values + 6, align="left", color=MUTED),
+        *texts(marked("side effect", *TAGS.values()), inner + values + 6, align="left", color=MUTED),
     ]
     return {"width": inner, "height": y, "layer": layers, **_title(panel, inner + int(values))}
 
@@ -138,7 +123,7 @@ def _weeks(plot: Plot, panel: Panel, width: int) -> Spec:
 def _by_series(plot: Plot) -> tuple[Spec, Spec]:
     """The encodings of colour and of shape. With one series, colour shows what was found."""
     names = [one_line(name) for name in plot.series]
-    drawn = {one_line(mark.series) for panel in plot.panels for mark in panel.marks}
+    drawn = {one_line(mark.series) for mark in plot.marks}
     legend = {"values": [name for name in names if name in drawn]} if len(names) > 1 else None
     series = {"field": "series", "type": "nominal", "legend": legend}
     colour: dict[str, Any] = series | {"scale": {"domain": names, "range": COLOURS}}

@@ -97,13 +97,16 @@ class Chapter:
         return self.address(show="", only=brief.example.input, **sides)
 
     def charts(self, models: Sequence[str]) -> tuple[list[Plot], list[Plot]]:
-        """Those to show, and those to fold. Beside a finding, a chart that found nothing would distract."""
-        every = plots.charts(self.parts, models)
-        if not any(self.markings):
-            return every, []
-        return [each for each in every if not each.found_nothing], [
-            each for each in every if each.found_nothing
-        ]
+        """Those to show, and those to fold.
+
+        Beside a finding, a chart that found nothing would distract. One with no result would look like a pass.
+        """
+        shown: list[Plot] = []
+        folded: list[Plot] = []
+        for each in plots.charts(self.parts, models):
+            is_folded = each.has_no_result or (any(self.markings) and each.found_nothing)
+            (folded if is_folded else shown).append(each)
+        return shown, folded
 
     def own_briefs(self) -> list[Brief]:
         return [benchmark_brief(part.run, part.benchmark) for part in self.parts]

@@ -18,6 +18,7 @@ from evenhand.report import lineup
 from evenhand.report.briefs.gate import gate_brief
 from evenhand.report.briefs.several import runs_brief
 from evenhand.report.charts import drawing, plots, vega_lite
+from evenhand.report.charts.key import key_of
 from evenhand.report.page.chapters import chapters_of
 from evenhand.report.wording import words
 from evenhand.report.wording.caveats import usage
@@ -87,7 +88,7 @@ def _template(name: str) -> Template:
     )
     modules = {"words": words, "lineup": lineup, "plots": plots, "drawing": drawing, "vega_lite": vega_lite}
     environment.globals |= modules | {"most_rows": MOST_TABLE_ROWS, "pieces": _pieces}
-    environment.globals |= {each.__name__: each for each in (shared_caveats, in_series, usage)}
+    environment.globals |= {each.__name__: each for each in (shared_caveats, in_series, usage, key_of)}
     environment.filters |= {"capitalised": capitalised, "counted": "{:,}".format, "quoted": "“{}”".format}
     return environment.get_template(name)
 
