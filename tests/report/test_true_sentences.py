@@ -24,7 +24,9 @@ def log(rows, **options):
 
 def test_a_log_that_passes_is_above_its_minimum():
     run = log(people(500, 1000, sex="f") + people(510, 1000, sex="m"), by=["sex"])
-    assert "passes. Every group is selected at least 80% as often" in said(evenhand.check(run))
+    assert "passes. Every group that was compared is selected at least 80% as often" in said(
+        evenhand.check(run)
+    )
 
 
 def test_one_groups_standing_is_not_said_of_the_whole_log():
@@ -82,3 +84,9 @@ def test_the_risk_that_remains_is_of_the_worse_score():
         "counterfactual", lambda text: sum(map(ord, text)) * 37 % 100, lower_is_better=True, **options
     )
     assert "still possible that some groups get a higher score" in said(run)
+
+
+def test_a_pass_is_not_said_of_a_group_that_was_not_compared():
+    rows = people(500, 1000, sex="f") + people(510, 1000, sex="m") + people(0, 3, sex="x")
+    text = said(evenhand.check(log(rows, by=["sex"], exclude_under=2)))
+    assert "passes" in text and "Every group is" not in text and "Every group that was compared" in text

@@ -158,8 +158,8 @@ def _not_found(log: Log, stands: Standing) -> Brief:
     if not stands.undecided:
         return Brief(
             outcome="clear",
-            headline=f"No gap over the limit by {by}: every group is selected at least 80% as often as the "
-            "highest.",
+            headline=f"No gap over the limit by {by}: every group that was compared is selected at least 80% "
+            "as often as the highest.",
             lines=[*_error_doubt(log)],
             tables=tables,
             after=after,

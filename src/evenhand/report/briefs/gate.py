@@ -257,23 +257,25 @@ def _passed(decision: Decision, checks: Sequence[Check], speakers: Speakers) -> 
 def _within_limits(
     baseline: str | None, checks: Sequence[Check], speakers: Speakers, allowed: str
 ) -> Iterator[str]:
-    topics = {topic_of_claim(each, speakers[each.benchmark]): None for each in checks if each.ruling}
-    what, worsened = "main result", "got worse"
-    if all(each.ruling for each in checks):
-        what, worsened = "gap between groups", "grew"
-    said = f"No {what} is over {allowed}."
-    if all(map(reasons.has_minimum, checks)):
-        said = f"Every group is selected at least {reasons.limit(checks[0])} as often as any other."
-    elif any(map(reasons.has_minimum, checks)):
-        said = "Every main result is within its limit."
-    elif len(topics) > 1:
-        what, said = "gap in those", "Those are all within the limits."
-    if baseline:
-        said = f"Compared with “{baseline}”, no {what} {worsened} by more than {allowed}."
-    yield f"passes on {in_series([*topics])}. {said}" if len(topics) > 1 else f"passes. {said}"
+    topics = [*{topic_of_claim(each, speakers[each.benchmark]): None for each in checks if each.ruling}]
+    opening = f"passes on {in_series(topics)}." if len(topics) > 1 else "passes."
+    yield f"{opening} {_what_passed(baseline, checks, allowed, several=len(topics) > 1)}"
     main = [each for each in checks if each.estimate and each.estimate.role == "headline"]
     if len(main) == 1 and main[0].paired and not main[0].ruling:
         yield reasons.before_and_after(main[0], _figure(main[0], speakers))
+
+
+def _what_passed(baseline: str | None, checks: Sequence[Check], allowed: str, *, several: bool) -> str:
+    """`several` says that what was measured has just been listed."""
+    are_gaps = all(each.ruling for each in checks)
+    what = "gap in those" if several else "gap between groups" if are_gaps else "main result"
+    if baseline:
+        return f"Compared with “{baseline}”, no {what} {'grew' if are_gaps else 'got worse'} by more than {allowed}."
+    if all(map(reasons.has_minimum, checks)):
+        return f"Every group that was compared is selected at least {reasons.limit(checks[0])} as often as any other."
+    if any(map(reasons.has_minimum, checks)):
+        return "Every main result is within its limit."
+    return "Those are all within the limits." if several else f"No {what} is over {allowed}."
 
 
 def _is_stated_limit(check: Check) -> bool:
