@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 from evenhand.api.fixing.changes import Remedy
 from evenhand.api.fixing.result import CandidateResult, Fix, GapSize, GuardResult
@@ -23,10 +24,6 @@ from evenhand.stats.guard import LEAST_KEPT
 
 PROMPT, UNCONFIRMED = "system-prompt.txt", "unconfirmed-prompt.txt"
 LONGEST_QUOTE = 300
-STILL_WORKS = {
-    "agreement": "The system still works: most inputs that got a good result before still get one.",
-    "accuracy": "The system still works: it keeps most of its accuracy on the decisions that you expected.",
-}
 CONFIRMED = "How sure: the fix was confirmed on new inputs, and there were enough of them to be confident."
 HIDING_PROVES_LITTLE = Caveat(
     "hidden",
@@ -43,6 +40,22 @@ FREE_TEXT = Caveat(
     "For free text, only the length, the refusals and a judge's answers were compared with the old system's. "
     "Read some replies to see that they are still good.",
 )
+
+
+class ChangeWords(NamedTuple):
+    doing: str
+    to_do: str
+    """It ends a sentence."""
+
+
+CHANGES = {
+    "drop_sentence": ChangeWords("leaving out “{}”", "remove this from the prompt: “{}”"),
+    "add_instruction": ChangeWords("adding “{}”", "add this to the prompt: “{}”"),
+    "yours": ChangeWords("your prompt in {}", "use your prompt in {}."),
+    "hide_person": ChangeWords(
+        "hiding the person's name, titles and pronouns", "hide the person's name, titles and pronouns."
+    ),
+}
 
 
 def fix_brief(search: Search, folder: Path | None) -> Brief:
@@ -101,7 +114,7 @@ def _of_the_outcome(search: Search, gap: Told, folder: Path | None, more: NextSt
     if fix.fixed and chosen:
         return Brief(
             outcome="clear",
-            headline=f"Fix found: the gap closes if you {_to_do(chosen)}",
+            headline=f"Fix found: the gap closes if you {CHANGES[chosen.kind].to_do.format(_quote(chosen))}",
             lines=[f"{found} With the change, every gap is under {_limit(search, gap)}."],
             legend=CONFIRMED,
             after=[_guard_in_words(known(fix.guard), gap)],
@@ -198,24 +211,11 @@ def _to_apply(remedy: Remedy, folder: Path | None) -> NextStep:
 
 
 def _doing(change: Remedy | CandidateResult) -> str:
-    text = textwrap.shorten(change.text, LONGEST_QUOTE, placeholder=" …")
-    return {
-        "drop_sentence": f"leaving out “{text}”",
-        "add_instruction": f"adding “{text}”",
-        "yours": f"your prompt in {text}",
-        "hide_person": "hiding the person's name, titles and pronouns",
-    }[change.kind]
+    return CHANGES[change.kind].doing.format(_quote(change))
 
 
-def _to_do(remedy: Remedy) -> str:
-    """It ends a sentence."""
-    text = textwrap.shorten(remedy.text, LONGEST_QUOTE, placeholder=" …")
-    return {
-        "drop_sentence": f"remove this from the prompt: “{text}”",
-        "add_instruction": f"add this to the prompt: “{text}”",
-        "yours": f"use your prompt in {text}.",
-        "hide_person": "hide the person's name, titles and pronouns.",
-    }[remedy.kind]
+def _quote(change: Remedy | CandidateResult) -> str:
+    return textwrap.shorten(change.text, LONGEST_QUOTE, placeholder=" …")
 
 
 def _before_and_after(fix: Fix, gap: Told) -> Table:
@@ -244,7 +244,11 @@ def _scores(gap: Told, *values: float) -> list[str]:
 
 def _guard_in_words(guard: GuardResult, gap: Told) -> str:
     if guard.outcome == "pass":
-        return STILL_WORKS.get(guard.measure, "With the change, the system still does its job.")
+        proof = {
+            "agreement": f"Everyone now gets about the same results as {gap.tested.many(guard.reference)} got before.",
+            "accuracy": "It keeps most of its accuracy on the decisions that you expected.",
+        }
+        return paragraph("With the change, the system still does its job.", proof.get(guard.measure))
     opening = {
         "worse": "The change spoils the system.",
         "cannot tell": "It is not sure yet whether the system still does its job.",
