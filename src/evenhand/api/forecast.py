@@ -37,7 +37,9 @@ def forecast(specification: Specification) -> Forecast:
                 own.requests = preview.requests
             parts[step.name] = Sending(len(step.data.items), own, preview)
     may_stop = any(task.stop_early for task in specification.tasks)
-    return Forecast(parts, specification.subject.options, may_stop, specification.budget)
+    chosen = (name for task in specification.tasks for name in task.options.model_dump(exclude_defaults=True))
+    names_a_judge = any(name.endswith("judge") for name in chosen)
+    return Forecast(parts, specification.subject.options, may_stop, specification.budget, names_a_judge)
 
 
 def write_inputs(found: Forecast, path: Path, *, overwrite: bool) -> list[str]:

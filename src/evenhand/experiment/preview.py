@@ -47,7 +47,7 @@ def preview_of(design: Design) -> Preview:
     notes += islice((f"Input {given}: {own[0][1]}" for given, own in doubts.items() if own), SHOWN)
     if repeats := len(trials) - len(_main(trials)):
         notes.append(
-            f"The total includes {repeats:,} requests that only check how consistent the answers are."
+            f"The total includes {repeats:,} requests that repeat an input, to see if the answer stays the same."
         )
     if idle := [given for given in made if given not in sent]:
         notes.append(f"Nothing would change in {len(idle):,} more: {listed(idle)}.")
@@ -95,8 +95,8 @@ def _least_gaps(swaps: Sequence[Sequence[Trial]]) -> str:
             if count > 1
         ]
     return (
-        f"With this many inputs, the test should find a gap of about {max(gaps):.0f} percentage points or more "
-        "between groups. It may miss a smaller one."
+        f"If the groups' results differ by about {max(gaps):.0f} percentage points or more, this many inputs "
+        "should be enough to show it. A smaller gap may be missed."
     )
 
 

@@ -36,6 +36,7 @@ class Forecast:
     prices: ModelOptions
     may_stop: bool
     budget: int | None
+    names_a_judge: bool
 
     @property
     def total(self) -> Tally:
@@ -67,8 +68,10 @@ def total_in_words(found: Forecast) -> list[str]:
     if total.prompt_tokens:
         said.append(
             f"If you pay by the token, that is roughly {total.prompt_tokens:,} prompt tokens, and at most "
-            f"{total.most_reply_tokens:,} reply tokens. If a second model grades the replies, its tokens are extra."
+            f"{total.most_reply_tokens:,} reply tokens."
         )
+        if found.names_a_judge:
+            said.append("That leaves out the tokens that your judge uses to grade the replies.")
         if prices["cost"] is not None:
             said.append(
                 f"At your prices it would cost about {prices['likely_cost']:,.4f}, and at most {prices['cost']:,.4f}, "
