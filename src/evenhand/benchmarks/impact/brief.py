@@ -91,9 +91,7 @@ def _how(estimate: Estimate) -> str:
     kind = next((each for each in ERROR_RATES if each.gap == estimate.metric), None)
     if kind is None:
         return "selected less often"
-    return (
-        "turned down by mistake more often" if kind is FALSE_POSITIVES else "selected by mistake less often"
-    )
+    return "wrongly turned down more often" if kind is FALSE_POSITIVES else "wrongly selected less often"
 
 
 def _against_four_fifths(log: Log, found: Sequence[Estimate]) -> str:
@@ -105,16 +103,16 @@ def _against_four_fifths(log: Log, found: Sequence[Estimate]) -> str:
     best = known(table.highest)
     highest, rates = people_with(best.group), [percent(100 * float(each.rate)) for each in (cohort, best)]
     if known(clearest.high) < 0.8:
-        side = "These decisions clearly break that rule."
+        side = "This group clearly falls short of that standard."
     elif known(clearest.low) >= 0.8:
-        side = "For this group, that rule is met."
+        side = "This group meets that standard."
     else:
-        way = "broken" if known(clearest.value) < 0.8 else "met"
-        side = f"For this group, that rule is probably {way}."
+        way = "falls short of" if known(clearest.value) < 0.8 else "meets"
+        side = f"This group probably {way} that standard."
     return paragraph(
         f"{who} are selected {rates[0]} of the time, compared with {rates[1]} for {highest}.",
-        f"That is {as_often(known(clearest.value))} as often.",
-        "The usual rule (the four-fifths rule) asks for at least 80% as often.",
+        f"So they are selected {as_often(known(clearest.value))} as often.",
+        "A common standard, the four-fifths rule, requires at least 80%.",
         side,
     )
 
@@ -130,7 +128,7 @@ def _also(log: Log, found: Sequence[Estimate]) -> Iterator[str]:
         aside = ", though by less than the limit" if all(known(each.value) >= 0.8 for each in own) else ""
         yield f"{capitalised(whom)} are also selected less often than the highest group{aside}."
     for whom, ways in mistakes.items():
-        yield f"The mistakes also go against {whom}: they are {', and '.join(ways)}."
+        yield f"Wrong decisions also hurt {whom} more: they are {', and '.join(ways)}."
 
 
 def _elsewhere(log: Log) -> str:
@@ -202,7 +200,6 @@ def _weekly(log: Log, found: Sequence[Estimate]) -> Brief:
                 paragraph(
                     f"{span}, {low} of {people_with(alarm.group)} were selected, "
                     f"compared with {high} of {people_with(alarm.against)}.",
-                    "The usual rule is that every group should be selected at least 80% as often as any other.",
                     _breach(log, *alarm.rates),
                     ""
                     if alarm.still_sounds
@@ -233,9 +230,15 @@ def _weekly(log: Log, found: Sequence[Estimate]) -> Brief:
 def _breach(log: Log, own: float, other: float) -> str:
     """The rates are pooled, and the evidence is not."""
     if own < 0.8 * other:
-        return f"Here it was only {as_often(own / other)} as often, which clearly breaks that rule."
+        return (
+            f"So they were selected only {as_often(own / other)} as often. "
+            "A common standard, the four-fifths rule, requires at least 80%."
+        )
     alike = in_series(log.results.options.within or ["week"])
-    return f"Those overall rates hide it, but that rule is clearly broken among people with the same {alike}."
+    return (
+        f"Those overall rates hide the gap. Among people with the same {alike}, "
+        "they were selected less than 80% as often, which breaks the four-fifths rule."
+    )
 
 
 def _tables(log: Log, tables: Sequence[Crossing]) -> list[Table]:

@@ -187,11 +187,11 @@ def error_table(log: Log, table: Crossing) -> Table:
             yield f"{percent(share)} ({share * rate.n / 100:,.0f} of {rate.n:,})" if rate else ""
 
     return Table(
-        title=_title(table, "Mistakes"),
+        title=f"{_title(table, 'Wrong decisions')} (judged by the “{log.results.options.truth}” column)",
         columns=[
             ", ".join(table.factors),
-            "Turned down by mistake",
-            "Selected by mistake",
+            "Deserved a yes, but got a no",
+            "Deserved a no, but got a yes",
         ],
         rows=[[", ".join(each.group.values), *cells(each)] for each in _shown(table)],
     )

@@ -41,6 +41,6 @@ def bad_events(
             f"{column} is the same for everyone, so it shows no errors of both kinds. Check --truth."
         )
     sheet.notes.append(
-        f"A mistake is selecting someone with {column} = {' or '.join(adverse)}, or turning down anyone else."
+        f"People with {column} = {' or '.join(adverse)} count as deserving a no. The others count as deserving a yes."
     )
     return [*map(bad.get, cells)]

@@ -193,15 +193,11 @@ def _not_sure(decision: Decision, checks: Sequence[Check], speakers: Speakers) -
     if claims := _of_claims(decision, its, speakers):
         yield from (f"not sure yet. {claims[0]}", *claims[1:])
     elif real or _share_of_limit(check) <= 1 or (check.unit == "ratio" and not check.paired):
-        opening = "not sure yet."
+        said = _placed(_figure(check, speakers).sentence, check, speakers)
         if reasons.has_minimum(check) and check.estimate and is_lean(check.estimate):
-            way = "breaks" if (check.worsening or 0) > (check.margin or 0) else "meets"
-            rule = f"the {reasons.limit(check)} rule"
-            opening += (
-                f" The gap is very likely real. It probably {way} {rule}, "
-                "but more data is needed to confirm that."
-            )
-        yield f"{opening} {_placed(_figure(check, speakers).sentence, check, speakers)}"
+            yield f"there is a gap, but it is not sure yet whether it is large enough to fail. {said}"
+        else:
+            yield f"not sure yet. {said}"
         yield _how_much(decision, check)
     else:
         size, limit = reasons.distance(check, check.high), reasons.limit(check)
