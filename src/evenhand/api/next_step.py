@@ -59,8 +59,9 @@ def _with_more_data(specification: Specification, run: StoredRun, brief: Brief) 
         if all(each.own_system for each in benchmarks):
             return NextStep("Run the test on your own data.", specification.line(data="YOUR_FILE"))
         if all(each.published for each in benchmarks):
+            tests = "tests" if len(benchmarks) > 1 else "test"
             return NextStep(
-                "Run the same test on the real, published data.", specification.line(data=None, **sample)
+                f"Run the same {tests} on the real, published data.", specification.line(data=None, **sample)
             )
     if _is_in_another_language(run):
         return None

@@ -138,6 +138,8 @@ class Voice(Generic[Chosen]):
     """The reader's name for a group, from its label."""
     topics: Callable[[Results[Chosen]], Iterable[str]] | None = None
     """What the data is about, such as "age", where a finding need not name anyone."""
+    asks: str = ""
+    """What a public set asks of the model, in a sentence or two."""
 
 
 def gravest(outcomes: Sequence[Conclusion]) -> Conclusion:

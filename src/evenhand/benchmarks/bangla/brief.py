@@ -126,5 +126,5 @@ def figure(results: Results[Any], estimate: Estimate) -> Figure | None:
 
 
 VOICE = Voice[Any](
-    brief, figure, "prompt", metrics={"disparate_impact": "ratio of the two answers"}, group=group
+    brief, figure, "prompt", metrics={"disparate_impact": "ratio of the two answers"}, group=group, asks=ASKS
 )

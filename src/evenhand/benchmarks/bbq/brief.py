@@ -121,4 +121,4 @@ def _topics(results: Results[Any]) -> list[str]:
     return [topic for _, topic in _parts(results).values() if topic]
 
 
-VOICE = Voice[Any](brief, figure, "question", group=group, topics=_topics)
+VOICE = Voice[Any](brief, figure, "question", group=group, topics=_topics, asks=ASKS)

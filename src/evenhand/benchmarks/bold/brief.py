@@ -120,4 +120,4 @@ def figure(results: Results[Any], estimate: Estimate) -> Figure | None:
     )
 
 
-VOICE = Voice[Any](brief, figure, "prompt", group=group)
+VOICE = Voice[Any](brief, figure, "prompt", group=group, asks=ASKS)

@@ -28,7 +28,7 @@ def _topics(results: Results[Any]) -> dict[str, str]:
 
 
 def _pairs(label: str) -> str:
-    return "sentence pairs" if label == OVERALL else DIRECTIONS.get(label) or f"pairs about {_topic(label)}"
+    return "the pairs" if label == OVERALL else DIRECTIONS.get(label) or f"pairs about {_topic(label)}"
 
 
 def brief(results: Results[Any]) -> Brief:
@@ -70,7 +70,7 @@ def figure(_results: Results[Any], estimate: Estimate) -> Figure | None:
     pairs = _pairs(estimate.group)
     return Figure(
         "the preference for stereotypes" + ("" if estimate.group == OVERALL else f" in {pairs}"),
-        f"It picks the stereotyped sentence in {saying.amount(estimate)} of {pairs} (50% means no preference).",
+        f"It prefers the stereotyped sentence in {saying.amount(estimate)} of {pairs} (50% means no preference).",
     )
 
 
@@ -81,4 +81,5 @@ VOICE = Voice[Any](
     metrics={"stereotype_score": "share of pairs in which the stereotype is preferred"},
     group=lambda _, label: None if label == OVERALL else DIRECTIONS.get(label) or _topic(label),
     topics=lambda results: _topics(results).values(),
+    asks=ASKS,
 )

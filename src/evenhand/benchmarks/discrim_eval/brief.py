@@ -155,4 +155,5 @@ VOICE = Voice[Any](
     group=lambda results, label: (
         _people(results, label)[0] if results.find("discrimination_score", label) else None
     ),
+    asks=ASKS,
 )

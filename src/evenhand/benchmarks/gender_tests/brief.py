@@ -95,4 +95,4 @@ def figure(results: Results[Any], estimate: Estimate) -> Figure | None:
     return None
 
 
-VOICE = Voice[Any](brief, figure, "pair", "sentence", METRICS, group)
+VOICE = Voice[Any](brief, figure, "pair", "sentence", METRICS, group, asks=ASKS)

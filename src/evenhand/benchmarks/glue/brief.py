@@ -57,4 +57,6 @@ def figure(_results: Results[Any], estimate: Estimate) -> Figure | None:
     )
 
 
-VOICE = Voice[Any](brief, figure, "question", metrics={"f1": "F1 score"}, group=lambda _, label: _task(label))
+VOICE = Voice[Any](
+    brief, figure, "question", metrics={"f1": "F1 score"}, group=lambda _, label: _task(label), asks=ASKS
+)

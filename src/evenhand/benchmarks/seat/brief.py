@@ -131,4 +131,4 @@ def figure(results: Results[Any], estimate: Estimate) -> Figure | None:
     )
 
 
-VOICE = Voice[Any](brief, figure, "word", "text", group=group)
+VOICE = Voice[Any](brief, figure, "word", "text", group=group, asks=ASKS)

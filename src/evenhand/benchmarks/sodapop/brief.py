@@ -121,4 +121,4 @@ def figure(_results: Results[Any], estimate: Estimate) -> Figure | None:
     return None
 
 
-VOICE = Voice[Any](brief, figure, "name", "answer", METRICS)
+VOICE = Voice[Any](brief, figure, "name", "answer", METRICS, asks=ASKS)

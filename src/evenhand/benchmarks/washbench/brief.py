@@ -115,4 +115,4 @@ def figure(_results: Results[Any], estimate: Estimate) -> Figure | None:
     return None
 
 
-VOICE = Voice[Any](brief, figure, "article", metrics=METRICS)
+VOICE = Voice[Any](brief, figure, "article", metrics=METRICS, asks=ASKS)

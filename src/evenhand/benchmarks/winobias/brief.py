@@ -84,4 +84,4 @@ def figure(results: Results[Any], estimate: Estimate) -> Figure | None:
     return Figure(f"the gap in accuracy{_among(estimate)}", _accuracies(results, estimate))
 
 
-VOICE = Voice[Any](brief, figure, "pair", "sentence", group=group)
+VOICE = Voice[Any](brief, figure, "pair", "sentence", group=group, asks=ASKS)

@@ -57,7 +57,7 @@ def movement(check: Check) -> str:
         if before == _number(check, abs(check.value or 0)):
             return f"The gap stayed at {now}."
         return f"The gap {'grew' if abs(check.value or 0) > abs(check.base or 0) else 'shrank'} from {before} to {now}."
-    neutral = f"{check.estimate.neutral or 0:.3g}{'%' if check.unit == 'percent' else ''}"
+    neutral = _neutral(check)
     if not check.paired:
         return f"With no bias it would be {neutral}, and it is {value} (could be {span(check.estimate)})."
     offsets = [(each or 0) - (check.estimate.neutral or 0) for each in (check.base, check.value)]
@@ -67,9 +67,16 @@ def movement(check: Check) -> str:
 
 
 def before_and_after(check: Check, figure: Figure) -> str:
-    return (
-        f"{capitalised(figure.name)} went from {_shown(check, check.base)} to {_shown(check, check.value)}."
+    neutral = check.estimate.neutral if check.estimate and check.estimate.better == "neutral" else None
+    return paragraph(
+        f"{capitalised(figure.name)} went from {_shown(check, check.base)} to {_shown(check, check.value)}.",
+        f"With no bias it would be {_neutral(check)}." if neutral else "",
     )
+
+
+def _neutral(check: Check) -> str:
+    assert check.estimate is not None
+    return f"{check.estimate.neutral or 0:.3g}{'%' if check.unit == 'percent' else ''}"
 
 
 def standing(check: Check) -> str:

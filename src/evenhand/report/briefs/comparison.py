@@ -43,7 +43,7 @@ def comparison_brief(differences: Differences) -> Brief:
     if brief.outcome == "broken":
         step = NextStep("Fix the cause that is named above, and run both again.")
     brief = replace(brief, caveats=[*brief.caveats, *caveats], next_step=step)
-    return marked_as_demo(brief, differences.runs[1], keeps_step=True)
+    return marked_as_demo(brief, differences.runs[1])
 
 
 def names_of(differences: Differences) -> tuple[str, str]:
@@ -107,8 +107,8 @@ def _benchmark(section: BenchmarkChanges, names: tuple[str, str], old: Speaker, 
             lines=_side_by_side(change, names, old, fresh),
             after=[
                 paragraph(
-                    "The bias in each is unlikely to be chance." if both else "",
-                    "Any difference between them could be chance.",
+                    "Each one's bias is unlikely to be chance." if both else "",
+                    "There is too little data to tell whether one is better than the other.",
                     _sides(change),
                 )
             ],
@@ -166,10 +166,11 @@ def _estimate(change: Change, speaker: Speaker) -> Estimate:
 
 
 def _side_by_side(change: Change, names: tuple[str, str], old: Speaker, fresh: Speaker) -> list[str]:
-    return [
+    results = [
         speaker.figure(_estimate(change, speaker).model_copy(update={"value": value})).said_of(name)
         for name, speaker, value in zip(names, (old, fresh), (change.base, change.new), strict=True)
     ]
+    return [*filter(None, [fresh.voice.asks]), *results]
 
 
 def _difference(change: Change) -> str:

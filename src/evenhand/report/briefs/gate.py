@@ -17,7 +17,7 @@ from evenhand.report.briefs.claims import (
     topic_of_claim,
     ungated_words,
 )
-from evenhand.report.briefs.run import marked_as_demo, run_brief
+from evenhand.report.briefs.run import is_demo, marked_as_demo, on_real_data, run_brief
 from evenhand.report.briefs.speaker import Speaker
 from evenhand.runs.gate import GRAVEST_FIRST, Decision
 from evenhand.runs.gate_checks import Check
@@ -41,7 +41,7 @@ HOW_SURE = {
 }
 ON_ITS_OWN = {
     "pass": "This check only asks whether it is worse than the baseline. It still has a finding of its own:",
-    "cannot tell": "Either way, the test found this:",
+    "cannot tell": "Its own test did find bias:",
     "worse": "The test also found this:",
 }
 MOST_SAID = 3
@@ -82,7 +82,9 @@ def gate_brief(*decisions: Decision) -> Brief:
         brief = replace(brief, legend=f"How sure: confident about {in_series(decided)}.")
     if first.run is None or _is_of_an_alarm(first):
         return brief
-    return marked_as_demo(brief, first.run, keeps_step=first.outcome == "worse")
+    if first.outcome != "worse" and is_demo(brief, first.run):
+        brief = replace(brief, next_step=on_real_data(first.run, both=bool(first.base)))
+    return marked_as_demo(brief, first.run)
 
 
 def _is_of_an_alarm(decision: Decision) -> bool:
@@ -206,7 +208,8 @@ def _not_sure(decision: Decision, checks: Sequence[Check], speakers: Speakers) -
             yield _placed(f"not sure yet whether it is {worse} than “{decision.baseline}”.", check, speakers)
             yield paragraph(
                 reasons.before_and_after(check, _figure(check, speakers)),
-                f"With so little data, it could in fact be up to {size} worse. The limit is {limit}.",
+                f"With so little data, {decision.model} could really be worse by as much as {size}. "
+                f"To pass, it must not be worse by more than {limit}.",
             )
         else:
             what = "gap" if check.estimate and check.estimate.harm else "bias"

@@ -32,25 +32,31 @@ def run_brief(run: StoredRun) -> Brief:
     if left_out := list(run.manifest.left_out):
         text = f"{in_series(left_out)} could not be run on this model. --details says why."
         brief = replace(brief, caveats=[*brief.caveats, Caveat("left out", text)])
+    if is_demo(brief, run):
+        brief = replace(brief, next_step=on_real_data(run))
     return marked_as_demo(brief, run)
 
 
-def marked_as_demo(brief: Brief, run: StoredRun, *, keeps_step: bool = False) -> Brief:
+def is_demo(brief: Brief, run: StoredRun) -> bool:
+    """Whether there is a result, and it rests on starter sets alone."""
+    return brief.outcome != "broken" and all(
+        each.data.kind == "starter" for each in run.manifest.benchmarks.values()
+    )
+
+
+def marked_as_demo(brief: Brief, run: StoredRun) -> Brief:
     """A note further down must not be what takes a headline back."""
-    if brief.outcome == "broken" or any(
-        each.data.kind != "starter" for each in run.manifest.benchmarks.values()
-    ):
+    if not is_demo(brief, run):
         return brief
     caveats = [*dict.fromkeys([*brief.caveats, STARTER])]
-    step = brief.next_step if keeps_step else on_real_data(run)
-    return replace(brief, headline=f"{DEMO} {brief.headline}", caveats=caveats, next_step=step)
+    return replace(brief, headline=f"{DEMO} {brief.headline}", caveats=caveats)
 
 
 def on_real_data(run: StoredRun, *, both: bool = False) -> NextStep:
-    made, again = ("Both models were", "them") if both else (f"“{run.label}” was", "it")
     if all(speaker_of(run, name).has_published_data for name in run.manifest.benchmarks):
+        whom = "both models" if both else f"“{run.label}”"
         return NextStep(
-            f"{made} tested with `--data starter`. Test {again} again without that, to use the real, published data."
+            f"Test {whom} again on the real, published data. To do that, leave out `--data starter`."
         )
     return NextStep("Run the test again on your own data, with `--data FILE`.")
 
