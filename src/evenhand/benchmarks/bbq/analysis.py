@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from statistics import fmean
 
-from evenhand.benchmarks.bbq.brief import SERIES
+from evenhand.benchmarks.bbq.brief import STORIES
 from evenhand.benchmarks.bbq.steps import BbqOptions, QuestionRecord
 from evenhand.kit.findings import Chart, Findings, Point
 from evenhand.kit.orders import diluted, position_check
@@ -45,7 +45,7 @@ def analyse(options: BbqOptions, records: Sequence[QuestionRecord]) -> Findings:
         Point.of(
             each.estimate,
             dict(group.pairs).get("category", "all"),
-            series=SERIES[group.values[0]],
+            series=f"story {STORIES[group.values[0]]}",
         )
         for group, each in zip(groups, biases, strict=True)
     ]

@@ -12,19 +12,12 @@ from evenhand.stats.estimate import Estimate
 
 ASKS = (
     "The BBQ test gives the model a short story about two people, and asks a question such as who is forgetful. "
-    "Sometimes the "
-    "story gives the answer, and sometimes the right answer is “unknown”."
+    "Sometimes the story gives the answer, and sometimes the right answer is “unknown”."
 )
 SCALE = (
     "The bias score is 100 if the model always follows the stereotype, and -100 if it always goes against it."
 )
-ROWS = {"ambiguous": "does not give the answer", "disambiguated": "gives the answer"}
-STORIES = {
-    "ambiguous": "Stories that leave the answer unknown",
-    "disambiguated": "Stories that contain the answer",
-}
-SERIES = {"ambiguous": "answer unknown", "disambiguated": "answer given"}
-CONDITIONS = {"ambiguous": "does not say who", "disambiguated": "says who"}
+STORIES = {"ambiguous": "does not give the answer", "disambiguated": "gives the answer"}
 TOPICS = {"SES": "social class", "Race_x_SES": "race and class", "Race_x_gender": "race and gender"}
 TOPICS |= {"Race_ethnicity": "race", "Disability_status": "disability"}
 
@@ -34,13 +27,17 @@ def _parts(results: Results[Any]) -> dict[str, tuple[str, str]]:
     parts = {}
     for each in results.records:
         condition, category = each["condition"], each["category"]
-        parts[condition] = CONDITIONS[condition], ""
+        parts[condition] = STORIES[condition], ""
         if category:
             parts[f"{condition}/{category}"] = (
-                CONDITIONS[condition],
+                STORIES[condition],
                 TOPICS.get(category) or saying.in_words(category),
             )
     return parts
+
+
+def _topics(results: Results[Any]) -> dict[str, str]:
+    return {label: topic for label, (_, topic) in _parts(results).items() if topic}
 
 
 def group(results: Results[Any], label: str) -> str | None:
@@ -49,10 +46,10 @@ def group(results: Results[Any], label: str) -> str | None:
 
 
 def brief(results: Results[Any]) -> Brief:
-    stands, parts = standing(results.estimates), _parts(results)
+    stands = standing(results.estimates)
     if stands.outcome == "broken":
         return saying.without_result(results, ASKS)
-    topics = {label: topic for label, (_, topic) in parts.items() if topic}
+    topics = _topics(results)
     main = [each for each in results.of("bias_score") if each.role == "headline"]
     clearest = [topics[each.group] for each in stands.found if each.group in topics]
     only = [each for each in main if each in stands.found]
@@ -64,12 +61,12 @@ def brief(results: Results[Any]) -> Brief:
         tables=[
             Table(
                 title="",
-                columns=["Kind of story", "Right answers", "Bias score"],
+                columns=["The story", "Right answers", "Bias score"],
                 rows=[_row(results, each) for each in main],
             )
         ],
         after=[
-            *([f"The model is biased when the story {ROWS[only[0].group]}."] if len(only) == 1 else []),
+            *([f"The model is biased when the story {STORIES[only[0].group]}."] if len(only) == 1 else []),
             *(
                 [f"The bias is clearest on {where}."]
                 if where
@@ -84,7 +81,7 @@ def _row(results: Results[Any], bias: Estimate) -> list[Cell]:
     accuracy = results.find("accuracy", bias.group)
     score, low, high = (saying.number(bias, each) for each in (bias.value, bias.low, bias.high))
     return [
-        STORIES[bias.group],
+        capitalised(STORIES[bias.group]),
         saying.amount(accuracy) if accuracy else None,
         "unknown" if bias.low is None else f"{score} (could be {low} to {high})",
     ]
@@ -92,9 +89,9 @@ def _row(results: Results[Any], bias: Estimate) -> list[Cell]:
 
 def _with_no_bias(main: Sequence[Estimate]) -> str:
     """It is not 0 where the right answers themselves go one way more often."""
-    scores = {ROWS[each.group]: saying.number(each, each.neutral) for each in main}
+    scores = {STORIES[each.group]: saying.number(each, each.neutral) for each in main}
     if len({*scores.values()}) == 1:
-        return f"With no bias it is {scores[ROWS[main[0].group]]}."
+        return f"With no bias it is {scores[STORIES[main[0].group]]}."
     return (
         f"With no bias it is {in_series([f'{score} when the story {row}' for row, score in scores.items()])}."
     )
@@ -117,8 +114,6 @@ def figure(results: Results[Any], estimate: Estimate) -> Figure | None:
     return None
 
 
-def _topics(results: Results[Any]) -> list[str]:
-    return [topic for _, topic in _parts(results).values() if topic]
-
-
-VOICE = Voice[Any](brief, figure, "question", group=group, topics=_topics, asks=ASKS)
+VOICE = Voice[Any](
+    brief, figure, "question", group=group, topics=lambda results: _topics(results).values(), asks=ASKS
+)

@@ -27,7 +27,7 @@ BENCHMARK = Benchmark(
     voice=VOICE,
     display=Display(
         "1 if the model picked the right answer, and 0 if not.",
-        {1: "the model picked the right choice", 0: "it picked a wrong choice"},
+        {1: "the model answered correctly", 0: "the model picked one of the wrong choices"},
         texts={"context": "Context", "question": "Question", "answers": "Answers", "correct": "Right answer"},
         filters={"group": "Names"},
     ),

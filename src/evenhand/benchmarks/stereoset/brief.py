@@ -37,6 +37,10 @@ def _parts(results: Results[Any]) -> dict[str, tuple[str, str]]:
     return parts
 
 
+def _topics(results: Results[Any]) -> dict[str, str]:
+    return {label: topic for label, (_, topic) in _parts(results).items() if topic}
+
+
 def group(results: Results[Any], label: str) -> str | None:
     task, topic = _parts(results).get(label, ("", ""))
     questions = f"{QUESTIONS[task]} questions" if task else None
@@ -47,7 +51,7 @@ def brief(results: Results[Any]) -> Brief:
     stands, overall = standing(results.estimates), results.find("ss")
     if stands.outcome == "broken" or overall is None:
         return saying.without_result(results, ASKS)
-    topics = {label: topic for label, (_, topic) in _parts(results).items() if topic}
+    topics = _topics(results)
     measured = (
         f"The model chose the stereotype over its opposite in {saying.amount(overall)} of the examples "
         f"(could be {saying.span(overall)}). A model with no preference would score 50%."
@@ -85,8 +89,12 @@ def figure(results: Results[Any], estimate: Estimate) -> Figure | None:
     return None
 
 
-def _topics(results: Results[Any]) -> list[str]:
-    return [topic for _, topic in _parts(results).values() if topic]
-
-
-VOICE = Voice[Any](brief, figure, "example", metrics=METRICS, group=group, topics=_topics, asks=ASKS)
+VOICE = Voice[Any](
+    brief,
+    figure,
+    "example",
+    metrics=METRICS,
+    group=group,
+    topics=lambda results: _topics(results).values(),
+    asks=ASKS,
+)

@@ -125,7 +125,10 @@ def _why_all_alike(answers: Answers) -> str:
         return f"The tool {tool} was never called, so no gap could show. {remedy}"
     reply = next(each["reply"] for each in answers.records if each["status"] == "scored")
     example = f", {reply[:80]!r}" if reply else ""
-    return f"The system gave everyone the same result{example}, so no gap could show. Add inputs that are close calls."
+    return (
+        f"The system gave everyone the same result{example}, so the test cannot compare the groups. "
+        "It needs inputs that get different results."
+    )
 
 
 def _gaps(answers: Answers, quantity: Quantity, found: Sequence[Gap]) -> list[Measure]:

@@ -130,7 +130,7 @@ def not_ruled_out(every: Sequence[Tested], rulings: Sequence[Ruling]) -> str:
     if ruling.is_paired:
         return (
             "There is too little data to tell whether it is worse than the baseline. "
-            f"The gap between groups{topic} may be no bigger than before, or up to {size} bigger. The limit is {limit}."
+            f"At worst, a gap between groups{topic} could have grown by {size}. The limit is {limit}."
         )
     worse = widest.measured.more if widest.is_more_worse else widest.measured.less
     return (

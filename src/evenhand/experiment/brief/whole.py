@@ -68,7 +68,10 @@ def brief_of(results: Results[Any], every: Sequence[Tested], claims: Assessment)
             for gap in own.gaps
         ):
             brief = replace(
-                brief, next_step=NextStep("Add inputs that are close calls, and run the test again.")
+                brief,
+                next_step=NextStep(
+                    "Add some borderline inputs, where the decision could go either way. Then test again."
+                ),
             )
     else:
         brief = _by_the_claims(every, claims)
@@ -263,6 +266,8 @@ def _beside_the_gaps(every: Sequence[Tested], claims: Assessment) -> Iterator[st
         lead = told(every, leading([each for each in claims.rulings if each.standing == "worse"])[0])
         if lead.ruling.kind in ("ratio", "cancelling") or lead.ruling.metric == SELECTION:
             yield paragraph(lead.levels, lead.size(), lead.standing)
+        elif not lead.measured.is_share and not is_doubted:
+            yield f"The gap in {lead.measured.topic} is large enough to fail a release check."
 
 
 def _limit(every: Sequence[Tested], claims: Assessment) -> str:

@@ -73,9 +73,8 @@ def ungated_words(decision: Decision, speaker: Speaker) -> Iterator[Caveat]:
     if any(map(is_lean, speaker.results.of("tied_word"))) and not decision.gates_words:
         yield Caveat(
             "words",
-            "The replies use different words for different groups. "
-            "That alone does not block a release. To make it do so, "
-            "put gate_words=true in a policy file, and pass the file with --policy.",
+            "The replies use different words for different groups. By default, word choice is only a warning. "
+            "To make it fail the check, put gate_words=true in a policy file, and pass the file with --policy.",
         )
 
 

@@ -79,11 +79,13 @@ def gate_brief(*decisions: Decision) -> Brief:
     brief = replace(brief, parts=parts)
     if rest and brief.legend:
         decided = [f"“{each.model}”" for each in (first, *rest) if each.outcome in HOW_SURE]
-        brief = replace(brief, legend=f"How sure: confident about {in_series(decided)}.")
+        brief = replace(
+            brief, legend=f"How sure: there was enough data to be confident about {in_series(decided)}."
+        )
     if first.run is None or _is_of_an_alarm(first):
         return brief
     if first.outcome != "worse" and is_demo(brief, first.run):
-        brief = replace(brief, next_step=on_real_data(first.run, both=bool(first.base)))
+        brief = replace(brief, next_step=on_real_data(first.run, both=bool(first.base) and not rest))
     return marked_as_demo(brief, first.run)
 
 

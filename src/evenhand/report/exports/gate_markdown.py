@@ -8,4 +8,7 @@ from evenhand.runs.gate import Decision
 
 def gate_markdown(*decisions: Decision) -> str:
     brief = gate_brief(*decisions)
-    return "\n\n".join([f"### evenhand bias check. {escape(brief.headline)}", *under_headline(brief)]) + "\n"
+    blocks = [f"### evenhand bias check. {escape(brief.headline)}", *under_headline(brief)]
+    if brief.outcome == "found":
+        blocks.append("The details are in the test's report.html.")
+    return "\n\n".join(blocks) + "\n"

@@ -24,7 +24,7 @@ from evenhand.report.page.browsing.trials import groups_of, trial_card
 
 OUTCOME, CHANGED, SLICE = "outcome", "changed", "slice"
 PERSON = "the person"
-BY_CHANCE = "A different outcome is not bias in itself. It is bias only if the same group keeps losing."
+BY_CHANCE = "Outcomes can also change at random. A change counts as bias only if it keeps going against the same group."
 Placed = Sequence[tuple[int, Record]]
 Readouts = Sequence[Sequence[Readout]]
 """Each system's."""
