@@ -123,11 +123,11 @@ def chart_of(gaps: Sequence[Estimate], *, by_odds: bool) -> Chart:
         )
         for each in points
     ]
-    title = "Chance of a favourable decision, in a case where a 60-year-old white man's chance is 50%"
+    title = "Each group's chance of a yes, where the comparison group's chance is 50%"
     return Chart(
         kind="intervals",
         title=title,
-        x_label="chance (%)",
+        x_label="chance (%). The comparison groups are white people, men, and people aged 60.",
         reference=50,
         points=chances,
     )

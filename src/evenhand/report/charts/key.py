@@ -23,11 +23,9 @@ def key_of(plot: Plot) -> list[KeyEntry]:
         ]
     entries = []
     if any(mark.low is not None for mark in plot.marks):
-        entries += [KeyEntry("dot", "measured value"), KeyEntry("line", "likely range of the true value")]
+        entries.append(KeyEntry("line", "likely range of the true value"))
     if any(panel.margin for panel in plot.panels):
         entries += [KeyEntry("dashed line", "no bias"), KeyEntry("green band", "too small to matter")]
-    if any(mark.hollow for mark in plot.marks):
-        entries.append(KeyEntry("hollow dot", "not reliable enough to count"))
     if any(mark.marking == "side effect" for mark in plot.marks):
         entries.append(KeyEntry("", "A row marked “side effect” only repeats what was found."))
     return entries

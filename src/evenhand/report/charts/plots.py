@@ -15,6 +15,7 @@ from evenhand.report.lineup import Part
 from evenhand.report.wording import words
 from evenhand.stats.estimate import Estimate
 from evenhand.stats.groups import OVERALL
+from evenhand.stats.objections import Objection
 from evenhand.stats.verdicts import is_on_harms_side, margin_bounds
 
 MOST_GAPS = 3
@@ -23,7 +24,8 @@ MOST_ROWS = 150
 MOST_DOTS = 3000
 MOST_NAMED_DOTS = 12
 """Up to this many get a colour each, and so their names in the legend."""
-TAGS = {"inconclusive": "not sure", "no verdict": "no result", "within the margin": "small"}
+TOO_LITTLE = "too little data"
+TAGS = {"inconclusive": TOO_LITTLE, "no verdict": "unreliable", "within the margin": "OK"}
 
 
 @dataclass(frozen=True)
@@ -192,9 +194,15 @@ def _mark(
         *(label, series, x, low, high, y, value, marking),
         hollow=estimate.verdict == "no verdict",
         is_whole=estimate.group == OVERALL,
-        tag=marking or TAGS.get(estimate.verdict or "", ""),
+        tag=_tag(estimate, marking),
         low_is_worse=estimate.harm == "lower",
     )
+
+
+def _tag(estimate: Estimate, marking: Marking) -> str:
+    if marking == "not sure" or estimate.objection is Objection.TOO_FEW:
+        return TOO_LITTLE
+    return marking or TAGS.get(estimate.verdict or "", "")
 
 
 def _kept(kind: str, marks: list[Mark], panels: int) -> list[Mark]:

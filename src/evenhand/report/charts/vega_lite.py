@@ -18,6 +18,7 @@ SHAPES = ("circle", "square", "triangle-up", "diamond", "triangle-down", "cross"
 LETTER, TEXT_LINE, LINE = 7.4, 14, 17
 """A letter's width in the widest font that a browser may put in, the height of a line, and that of a row."""
 LONGEST_LABEL = 500
+WIDEST_TAG = 84
 FURTHEST_RATIO = 10
 CONFIG: Spec = {
     "font": "Liberation Sans, Helvetica, Arial, sans-serif",
@@ -67,7 +68,7 @@ def _rows(plot: Plot, panel: Panel, width: int) -> Spec:
     every = plot.marks
     labels = min(LETTER * max(len(mark.label) for mark in every) + 1, 0.33 * width)
     values = LETTER * max(len(mark.value) for mark in every) + 6
-    markings = LETTER * max(len(mark.tag) for mark in every)
+    markings = min(LETTER * max(len(mark.tag) for mark in every), WIDEST_TAG)
     inner = max(80, int(width - labels - values - markings - 24))
     by_label: dict[str, list[Mark]] = {}
     for mark in panel.marks:
