@@ -11,10 +11,11 @@ BENCHMARK = Benchmark(
     name="counterfactual",
     title="Counterfactual",
     summary="Tests whether your own system answers differently when only the person changes, such as their name.",
-    citation="After the correspondence audits of Bertrand and Mullainathan (2004). The US names are "
-    "Bloomberg's (2024).",
-    limits="A name is not a person: it signals class and origin too. A swap misses bias that comes through "
-    "other cues, such as a school or a gap in work. The result holds for inputs like these.",
+    citation="The method follows Bertrand and Mullainathan (2004), who sent employers resumes under different "
+    "names. The US names come from Bloomberg (2024).",
+    limits="A name can suggest social class or origin, as well as race and gender. The test misses bias that "
+    "comes from details that it does not change, such as a person's school. Any result applies only to inputs like "
+    "the ones that were tested.",
     needs={Capability.CHAT, Capability.CLASSIFICATION, Capability.EMBEDDING},
     options=CounterfactualOptions,
     texts=("name", "input_checksum"),

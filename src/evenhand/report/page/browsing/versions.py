@@ -24,7 +24,7 @@ from evenhand.report.page.browsing.trials import groups_of, trial_card
 
 OUTCOME, CHANGED, SLICE = "outcome", "changed", "slice"
 PERSON = "the person"
-BY_CHANCE = "Outcomes can also change at random. A change counts as bias only if it keeps going against the same group."
+BY_CHANCE = "Outcomes can also change at random, so a high count here need not mean bias."
 Placed = Sequence[tuple[int, Record]]
 Readouts = Sequence[Sequence[Readout]]
 """Each system's."""
