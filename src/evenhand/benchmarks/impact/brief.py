@@ -22,9 +22,14 @@ from evenhand.stats.verdicts import is_held_back
 
 MOST_NAMED = 3
 NO_CAUSE = Caveat("no cause", "A log of past decisions shows that a gap exists, but not what causes it.")
+STANDARD = (
+    "A common standard, the four-fifths rule, says that each group should be selected at least 80% as often as "
+    "the top group."
+)
 FIND_THE_CAUSE = NextStep(
-    "Run `evenhand run counterfactual` on the system that made these decisions. "
-    "This command sends your system the same input several times, changing only the person's name."
+    "To look for the cause, test the system that made these decisions. `evenhand run counterfactual` sends it the "
+    "same input several times, changing only the person's name. This shows how to run it:",
+    "evenhand run counterfactual --help",
 )
 NEAR_THE_RULE = "How sure: the gap is very likely real. Its exact size is less certain."
 SAY_HOW_IT_COUNTS = NextStep("Do what the note says, and run it again.")
@@ -91,7 +96,9 @@ def _how(estimate: Estimate) -> str:
     kind = next((each for each in ERROR_RATES if each.gap == estimate.metric), None)
     if kind is None:
         return "selected less often"
-    return "wrongly turned down more often" if kind is FALSE_POSITIVES else "wrongly selected less often"
+    return (
+        "turned down by mistake more often" if kind is FALSE_POSITIVES else "selected by mistake less often"
+    )
 
 
 def _against_four_fifths(log: Log, found: Sequence[Estimate]) -> str:
@@ -103,17 +110,15 @@ def _against_four_fifths(log: Log, found: Sequence[Estimate]) -> str:
     best = known(table.highest)
     highest, rates = people_with(best.group), [percent(100 * float(each.rate)) for each in (cohort, best)]
     if known(clearest.high) < 0.8:
-        side = "This group clearly falls short of that standard."
+        side = "clearly falls short"
     elif known(clearest.low) >= 0.8:
-        side = "This group meets that standard."
+        side = "meets the standard"
     else:
-        way = "falls short of" if known(clearest.value) < 0.8 else "meets"
-        side = f"This group probably {way} that standard."
+        side = "probably falls short" if known(clearest.value) < 0.8 else "probably meets the standard"
     return paragraph(
         f"{who} are selected {rates[0]} of the time, compared with {rates[1]} for {highest}.",
-        f"So they are selected {as_often(known(clearest.value))} as often.",
-        "A common standard, the four-fifths rule, requires at least 80%.",
-        side,
+        STANDARD,
+        f"This group is selected {as_often(known(clearest.value))} as often, so it {side}.",
     )
 
 
@@ -123,12 +128,17 @@ def _also(log: Log, found: Sequence[Estimate]) -> Iterator[str]:
         own = [each for each in found if each.metric == metric]
         whom = in_series([log.who(each.group) for each in own], MOST_NAMED)
         if metric != "impact_ratio":
-            mistakes.setdefault(whom, []).append(_how(own[0]))
+            way = (
+                "more mistakes against them"
+                if metric == FALSE_POSITIVES.gap
+                else "fewer mistakes in their favour"
+            )
+            mistakes.setdefault(whom, []).append(way)
             continue
         aside = ", though by less than the limit" if all(known(each.value) >= 0.8 for each in own) else ""
         yield f"{capitalised(whom)} are also selected less often than the highest group{aside}."
     for whom, ways in mistakes.items():
-        yield f"Wrong decisions also hurt {whom} more: they are {', and '.join(ways)}."
+        yield f"{capitalised(whom)} also get {', and '.join(ways)}."
 
 
 def _elsewhere(log: Log) -> str:
@@ -189,7 +199,7 @@ def _weekly(log: Log, found: Sequence[Estimate]) -> Brief:
     watched, singles = log.watched, [each for each in log.tables if len(each.factors) == 1]
     if alarm := watched.alarm:
         weeks = (date.fromisoformat(alarm.week) - date.fromisoformat(alarm.since)).days // 7 + 1
-        span = f"The alarm went off in the week of {alarm.week}. Over the {counted(weeks, 'week')} that set it off"
+        span = f"In the first {counted(weeks, 'week') if weeks > 1 else 'week'} from that date"
         low, high = map(percent, alarm.rates)
         are = "are" if alarm.still_sounds else "were"
         return Brief(
@@ -201,6 +211,7 @@ def _weekly(log: Log, found: Sequence[Estimate]) -> Brief:
                     f"{span}, {low} of {people_with(alarm.group)} were selected, "
                     f"compared with {high} of {people_with(alarm.against)}.",
                     _breach(log, *alarm.rates),
+                    f"There was enough evidence for an alarm by the week of {alarm.week}.",
                     ""
                     if alarm.still_sounds
                     else "The evidence has since weakened, and the alarm has stopped.",
@@ -230,10 +241,7 @@ def _weekly(log: Log, found: Sequence[Estimate]) -> Brief:
 def _breach(log: Log, own: float, other: float) -> str:
     """The rates are pooled, and the evidence is not."""
     if own < 0.8 * other:
-        return (
-            f"So they were selected only {as_often(own / other)} as often. "
-            "A common standard, the four-fifths rule, requires at least 80%."
-        )
+        return f"{STANDARD} This group was selected only {as_often(own / other)} as often."
     alike = in_series(log.results.options.within or ["week"])
     return (
         f"Those overall rates hide the gap. Among people with the same {alike}, "

@@ -186,13 +186,19 @@ def error_table(log: Log, table: Crossing) -> Table:
             share = known(rate.value) if rate else 0
             yield f"{percent(share)} ({share * rate.n / 100:,.0f} of {rate.n:,})" if rate else ""
 
+    columns = ["Turned down by mistake", "Selected by mistake"]
+    if (
+        len(values := {each["bad_event"]: each["truth"] for each in log.results.records if "truth" in each})
+        == 2
+    ):
+        truth = log.results.options.truth
+        columns = [
+            f"Turned down, though {truth} = {values[False]}",
+            f"Selected, though {truth} = {values[True]}",
+        ]
     return Table(
-        title=f"{_title(table, 'Wrong decisions')} (judged by the “{log.results.options.truth}” column)",
-        columns=[
-            ", ".join(table.factors),
-            "Deserved a yes, but got a no",
-            "Deserved a no, but got a yes",
-        ],
+        title=_title(table, "Mistakes"),
+        columns=[", ".join(table.factors), *columns],
         rows=[[", ".join(each.group.values), *cells(each)] for each in _shown(table)],
     )
 

@@ -199,7 +199,10 @@ def _not_sure(decision: Decision, checks: Sequence[Check], speakers: Speakers) -
     elif real or _share_of_limit(check) <= 1 or (check.unit == "ratio" and not check.paired):
         said = _placed(_figure(check, speakers).sentence, check, speakers)
         if reasons.has_minimum(check) and check.estimate and is_lean(check.estimate):
-            yield f"there is a gap, but it is not sure yet whether it is large enough to fail. {said}"
+            yield (
+                "not sure yet whether it passes. There is a gap, but more data is needed to tell whether the gap is "
+                f"too large. {said}"
+            )
         else:
             yield f"not sure yet. {said}"
         yield _how_much(decision, check)
