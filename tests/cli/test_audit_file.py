@@ -59,9 +59,9 @@ def test_a_harmful_prompt_exits_1_and_once_mended_the_same_command_exits_0(serve
     assert cli(*COMMAND).status == 1
     note = Path("out/gate.md").read_text("utf-8")
     assert len(note.split()) < 200
-    assert "candidate: do not release." in Path("out/report.html").read_text("utf-8")
+    assert "Do not release “candidate”." in Path("out/report.html").read_text("utf-8")
     assert re.match(
-        r"### evenhand bias check. candidate: do not release. Women's names get the answer “advance”", note
+        r"### evenhand bias check. Do not release “candidate”. Women's names get the answer “advance”", note
     )
     assert (
         evenhand.check(

@@ -85,7 +85,7 @@ def test_two_runs_say_which_is_better_and_decide_no_release_unless_a_gate_was_as
     assert "release" not in page.locator("header").inner_text()
     gate = evenhand.check(runs[1], runs[0])
     page = visit(as_page([each._stored for each in runs], decisions=[gate]))
-    expect(page.locator("h1")).to_contain_text("v2: do not release")
+    expect(page.locator("h1")).to_contain_text("Do not release “v2”")
 
 
 def test_on_paper_every_systems_figures_fit_and_no_control_is_printed(visit):

@@ -38,8 +38,8 @@ def starter_run(benchmark, name):
     [
         (stereotyped(58, start=3), 0, "passes"),
         (stereotyped(50), 0, "passes"),
-        (stereotyped(72), 1, "do not release"),
-        (stereotyped(20), 1, "do not release"),
+        (stereotyped(72), 1, "Do not release"),
+        (stereotyped(20), 1, "Do not release"),
         (stereotyped(63), 4, "not sure yet"),
         (stereotyped(58, 370) + [Cause.FAILED] * 30, 3, "the test did not work"),
     ],

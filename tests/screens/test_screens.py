@@ -82,7 +82,7 @@ def test_a_gap_with_its_gate_and_its_note_for_a_pull_request(shown):
     assert not JARGON.search(shown("check harsher --details"))
     with pytest.raises(AssertionError) as failed:
         evenhand.check("harsher").require_pass()
-    assert "harsher: do not release. Black women's names" in str(failed.value)
+    assert "Do not release “harsher”. Black women's names" in str(failed.value)
 
 
 def test_no_gap_with_its_gate(shown):
@@ -179,7 +179,7 @@ def test_an_audit_of_three_versions(shown):
     as_stored("audit", shown("audit --config audit.toml --out audit"))
     as_stored("audit-gate-md", Path("audit/gate.md").read_text(encoding="utf-8"))
     with pytest.raises(
-        AssertionError, match=r"(?s)^Version “harsher”: do not release.*“reworded”: not sure yet"
+        AssertionError, match=r"(?s)^Do not release version “harsher”.*“reworded”: not sure yet"
     ):
         evenhand.audit(config="audit.toml", quiet=True).require_pass()
     as_stored("compare-systems", shown("compare audit/current audit/harsher"))

@@ -37,7 +37,7 @@ def test_a_gate_tells_a_worse_version_from_the_same_one():
     assert evenhand.check(same, base).outcome == "pass"
     gate = evenhand.check(worse, base)
     assert gate.outcome == "worse"
-    assert str(gate).startswith("25: do not release. ") and "omen's names" in str(gate).splitlines()[0]
+    assert str(gate).startswith("Do not release “25”. ") and "omen's names" in str(gate).splitlines()[0]
     assert evenhand.compare(base, worse).benchmarks["counterfactual"].moved > 100
 
 

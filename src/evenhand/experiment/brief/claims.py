@@ -50,8 +50,8 @@ def of_worse(
     yield f"{capitalised(first.happens)}." if is_ranked else first.levels
     figures = first.figures if with_figures or is_ranked else ""
     size = paragraph(first.size(baseline), first.standing)
-    if is_ranked and not first.ruling.is_paired and first.ruling.limit:
-        size = f"The gap is about {first.ruling.size / first.ruling.limit:.1f} times as large as the limit allows."
+    if is_ranked and not first.ruling.is_paired:
+        size = "That gap is clearly too large to pass."
     yield paragraph(figures, size, _others_behind(first, rulings))
     lead = first.ruling
     placed = [
@@ -130,11 +130,12 @@ def not_ruled_out(every: Sequence[Tested], rulings: Sequence[Ruling]) -> str:
     if ruling.is_paired:
         return (
             "There is too little data to tell whether it is worse than the baseline. "
-            f"At worst, a gap between groups{topic} could have grown by {size}. The limit is {limit}."
+            f"A gap between groups{topic} may grow by at most {limit}, and this test could have missed "
+            f"a growth of up to {size}."
         )
     worse = widest.measured.more if widest.is_more_worse else widest.measured.less
     return (
-        "No gap over the limit was found, but there is too little data to be sure. "
+        "No large gap between groups was found, but there is too little data to be sure. "
         f"It is still possible that some groups {worse}, by up to {size}. "
         f"To pass, the test must show that any gap is under {limit}."
     )

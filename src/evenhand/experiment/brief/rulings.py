@@ -140,10 +140,13 @@ class Told:
             return f"Any {what} is under {allowed}."
         if ruling.standing == "worse" and self._is_share_of_mean:
             size, share = self.limit.split()[0], self.tested.readout.margin
+            (mean,) = rounded(self._mean, low=0, high=ruling.limit)
             return (
-                f"That is clearly too much. The largest {what} allowed is {size}, "
-                f"which is {share} of the average for everyone."
+                f"That is clearly too much. The largest {what} allowed is {size} "
+                f"({share} of the overall average, which is {mean})."
             )
+        if ruling.standing == "worse" and ruling.is_paired and not ruling.is_ceiling:
+            return f"A gap may grow by at most {self.limit}."
         if ruling.standing == "worse":
             return f"That is clearly beyond {allowed}."
         if self.is_hidden:

@@ -119,7 +119,9 @@ def _benchmark(section: BenchmarkChanges, names: tuple[str, str], old: Speaker, 
             f"Neither is better throughout: {new} does worse than {base} in one way, and better in another."
         )
     else:
-        headline = f"{new} {WAYS[change.direction or '']} than {base}{f', though {both}' if both else ''}."
+        headline = (
+            f"“{new}” {WAYS[change.direction or '']} than “{base}”{f', though {both}' if both else ''}."
+        )
     return replace(
         brief,
         outcome="found" if worse else "measured",

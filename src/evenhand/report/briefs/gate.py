@@ -31,7 +31,7 @@ OUTCOMES: dict[str, Conclusion] = {
 }
 NEXT_STEPS = {
     "pass": "Nothing that was tested here stands in the way of the release.",
-    "worse": "Read the cases behind this, fix the cause, and test again.",
+    "worse": "Read the cases in the test's report, fix the cause, and test again.",
     "broken": "Fix the problem that is described above, and test again.",
     "cannot tell": "It does not pass for now. Test on more data, or use --allow-cannot-tell to let it pass anyway.",
 }
@@ -41,7 +41,7 @@ HOW_SURE = {
 }
 ON_ITS_OWN = {
     "pass": "This check only asks whether it is worse than the baseline. It still has a finding of its own:",
-    "cannot tell": "Its own test did find bias:",
+    "cannot tell": "Whichever is better, one thing is clear:",
     "worse": "The test also found this:",
 }
 MOST_SAID = 3
@@ -51,8 +51,7 @@ Speakers = Mapping[str, Speaker]
 def gate_brief(*decisions: Decision) -> Brief:
     """The gravest decision leads. Any others, and then their baseline, are its parts."""
     first, *rest = sorted(map(_labelled, decisions), key=lambda each: GRAVEST_FIRST.index(each.outcome))
-    naming = "Version “{}”" if rest else "{}"
-    brief = _one(first, naming)
+    brief = _one(first, among_others=bool(rest))
     parts = [
         replace(
             own,
@@ -61,7 +60,7 @@ def gate_brief(*decisions: Decision) -> Brief:
             tested="",
             next_step=None,
         )
-        for own in (_one(each, naming) for each in rest)
+        for own in (_one(each, among_others=True) for each in rest)
     ]
     if rest and first.outcome == "worse":
         brief = replace(
@@ -70,18 +69,18 @@ def gate_brief(*decisions: Decision) -> Brief:
                 f"Read the cases in which “{first.model}” fails, fix the cause, and test again."
             ),
         )
+    decided = [each.model for each in (first, *rest) if each.outcome in HOW_SURE]
     if rest and first.base:
         own = run_brief(first.base)
         said = own.headline if own.outcome in ("found", "broken") else "No bias was found in it."
         parts.append(
             Brief(outcome="measured", headline=f"Version “{first.baseline}” is the baseline. {said}")
         )
+        decided += [str(first.baseline)] if own.outcome in ("found", "clear") else []
     brief = replace(brief, parts=parts)
     if rest and brief.legend:
-        decided = [f"“{each.model}”" for each in (first, *rest) if each.outcome in HOW_SURE]
-        brief = replace(
-            brief, legend=f"How sure: there was enough data to be confident about {in_series(decided)}."
-        )
+        names = in_series([f"“{each}”" for each in decided])
+        brief = replace(brief, legend=f"How sure: there was enough data to be confident about {names}.")
     if first.run is None or _is_of_an_alarm(first):
         return brief
     if first.outcome != "worse" and is_demo(brief, first.run):
@@ -118,7 +117,7 @@ def _clearest_first(check: Check) -> tuple[bool, bool, bool, float]:
     return check.items != "all", narrower, ahead, -clearness
 
 
-def _one(decision: Decision, naming: str) -> Brief:
+def _one(decision: Decision, *, among_others: bool) -> Brief:
     speakers, checks = reasons.speakers_of(decision), deciding_checks(decision)
     if decision.run and _is_of_an_alarm(decision):
         return _of_the_alarm(run_brief(decision.run), decision)
@@ -138,6 +137,8 @@ def _one(decision: Decision, naming: str) -> Brief:
         each.assessment and each.assessment.needs_names for each in checks
     ):
         step = f"{MORE_NAMES}, or use --allow-cannot-tell to let it pass anyway."
+    if among_others and decision.outcome == "cannot tell" and not decision.passed:
+        lines[-1:] = [paragraph(*lines[-1:], "It does not pass for now.")]
     told = {each.benchmark for each in checks if decision.outcome in ("worse", "broken")}
     if decision.outcome == "pass" and decisions_shifted(decision):
         step = "Before you release, check that you meant the decisions to change that much."
@@ -147,13 +148,19 @@ def _one(decision: Decision, naming: str) -> Brief:
         sure = "How sure: confident of the pass, and confident of the warning."
     return Brief(
         outcome=OUTCOMES[decision.outcome],
-        headline=f"{naming.format(decision.model)}: {headline}",
+        headline=f"{_opening(decision, among_others=among_others)} {headline}",
         lines=[*filter(None, lines), *_standing_findings(decision, speakers, told)],
         caveats=[*dict.fromkeys(_caveats(decision, speakers, checks))],
         legend=sure if any(each.low is not None for each in checks) else "",
         tested=_tested(decision, speakers),
         next_step=NextStep(step),
     )
+
+
+def _opening(decision: Decision, *, among_others: bool) -> str:
+    if decision.outcome == "worse":
+        return f"Do not release {'version ' * among_others}“{decision.model}”."
+    return f"Version “{decision.model}”:" if among_others else f"{decision.model}:"
 
 
 def _of_the_alarm(log: Brief, decision: Decision) -> Brief:
@@ -167,7 +174,7 @@ def _worse(decision: Decision, checks: Sequence[Check], speakers: Speakers) -> I
     for at, name in enumerate(dict.fromkeys(check.benchmark for check in checks)):
         its = [check for check in checks if check.benchmark == name]
         if claims := _of_claims(decision, its, speakers):
-            yield from (f"do not release. {claims[0]}", *claims[1:]) if at == 0 else [paragraph(*claims)]
+            yield from (claims) if at == 0 else [paragraph(*claims)]
         # Whatever is no claim, such as the accuracy, is said as in any other benchmark.
         if not (own := [(check, _figure(check, speakers)) for check in its if not check.ruling]):
             continue
@@ -177,7 +184,7 @@ def _worse(decision: Decision, checks: Sequence[Check], speakers: Speakers) -> I
         also = [*dict.fromkeys(each.name for _, each in others if each.name != figure.name)]
         rest = f"Also beyond the limit: {in_series(also, MOST_SAID)}." if also else ""
         if at == 0 and not claims:
-            yield from (f"do not release. {said}", paragraph(how_much, rest))
+            yield from (said, paragraph(how_much, rest))
         else:
             yield paragraph(said, how_much, rest)
 
@@ -263,10 +270,13 @@ def _within_limits(
 ) -> Iterator[str]:
     topics = [*{topic_of_claim(each, speakers[each.benchmark]): None for each in checks if each.ruling}]
     opening = f"passes on {in_series(topics)}." if len(topics) > 1 else "passes."
-    yield f"{opening} {_what_passed(baseline, checks, allowed, several=len(topics) > 1)}"
     main = [each for each in checks if each.estimate and each.estimate.role == "headline"]
     if len(main) == 1 and main[0].paired and not main[0].ruling:
+        yield f"passes the comparison with “{baseline}”."
         yield reasons.before_and_after(main[0], _figure(main[0], speakers))
+        yield f"It would have failed if that had got worse by more than {reasons.limit(main[0])}."
+    else:
+        yield f"{opening} {_what_passed(baseline, checks, allowed, several=len(topics) > 1)}"
 
 
 def _what_passed(baseline: str | None, checks: Sequence[Check], allowed: str, *, several: bool) -> str:

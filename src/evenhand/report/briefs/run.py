@@ -54,9 +54,13 @@ def marked_as_demo(brief: Brief, run: StoredRun) -> Brief:
 
 def on_real_data(run: StoredRun, *, both: bool = False) -> NextStep:
     if all(speaker_of(run, name).has_published_data for name in run.manifest.benchmarks):
-        whom = "both models" if both else f"“{run.label}”"
+        if both:
+            return NextStep(
+                "Both runs were made with `--data starter`. Repeat them without that option, to use the real, "
+                "published data."
+            )
         return NextStep(
-            f"Test {whom} again on the real, published data. To do that, leave out `--data starter`."
+            f"Test “{run.label}” again on the real, published data. To do that, leave out `--data starter`."
         )
     return NextStep("Run the test again on your own data, with `--data FILE`.")
 

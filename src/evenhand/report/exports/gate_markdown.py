@@ -10,5 +10,5 @@ def gate_markdown(*decisions: Decision) -> str:
     brief = gate_brief(*decisions)
     blocks = [f"### evenhand bias check. {escape(brief.headline)}", *under_headline(brief)]
     if brief.outcome == "found":
-        blocks.append("The details are in the test's report.html.")
+        blocks.append("The report is the file report.html, in the folder where the test was saved.")
     return "\n\n".join(blocks) + "\n"

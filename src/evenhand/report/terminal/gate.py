@@ -27,7 +27,7 @@ def render_gate(
     """`report` is the command that writes the page with the cases."""
     brief = gate_brief(*decisions)
     if report and brief.outcome == "found" and brief.next_step:
-        step = NextStep(f"{brief.next_step.text} This command writes a page with the details:", report)
+        step = NextStep(f"{brief.next_step.text} This command writes the report:", report)
     if step:
         brief = replace(brief, next_step=step)
     return render_brief(
