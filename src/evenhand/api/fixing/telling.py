@@ -115,7 +115,7 @@ def _of_the_outcome(search: Search, gap: Told, folder: Path | None, more: NextSt
         return Brief(
             outcome="clear",
             headline=f"Fix found: the gap closes if you {CHANGES[chosen.kind].to_do.format(_quote(chosen))}",
-            lines=[f"{found} With the change, every gap is under {_limit(search, gap)}."],
+            lines=[f"{found} With the change, it passes the test{_allowance(search, gap)}."],
             legend=CONFIRMED,
             after=[_guard_in_words(known(fix.guard), gap)],
             caveats=[
@@ -160,9 +160,11 @@ def _of_the_outcome(search: Search, gap: Told, folder: Path | None, more: NextSt
     )
 
 
-def _limit(search: Search, gap: Told) -> str:
+def _allowance(search: Search, gap: Told) -> str:
     is_the_only_one = len(readouts_of(search.bench.options)) == 1 and gap.tested.readout.kind != "text"
-    return f"the limit of {gap.limit}" if is_the_only_one and gap.ruling.kind == "pair" else "its limit"
+    return (
+        f", which allows a gap of up to {gap.limit}" if is_the_only_one and gap.ruling.kind == "pair" else ""
+    )
 
 
 def _only_disagrees(candidate: CandidateResult) -> bool:

@@ -52,8 +52,8 @@ def where_it_sits(places: Sequence[GapPlace], told: Sequence[tuple[str, str]]) -
             elif column := (place.where or {}).get("column"):
                 value = inputs_where(place.where or {}).removeprefix(f"inputs where {column} is ")
                 said = (
-                    f"The gap{whose} is largest when the “{column}” column is {value}. "
-                    f"For those inputs it is {saying.size(place)}, and for the rest it is {_elsewhere(place)}."
+                    f"The size of the gap{whose} depends on the “{column}” column. It is {saying.size(place)} "
+                    f"where {column} is {value}, and {_elsewhere(place)} for the other inputs."
                 )
             else:
                 said = f"The gap{whose} is largest {where}. It is {_sizes(place)}."

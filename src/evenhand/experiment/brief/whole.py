@@ -47,6 +47,7 @@ METRICS = {
 AFTER_A_GAP = NextStep(
     "Read the inputs that were treated differently. Then change the prompt or the model, and test again."
 )
+WORDS_BEYOND_CHANCE = "How sure: the difference in wording is unlikely to be chance."
 MOST_GROUPS = 8
 NOISY = 10
 """Percent of decisions that change when the same input is sent again."""
@@ -161,6 +162,7 @@ def _found(every: Sequence[Tested], findings: Sequence[Brief]) -> Brief:
         links={cell: link for each in findings for cell, link in each.links.items()},
         after=[*dict.fromkeys(line for each in findings for line in each.after), *_nothing_else(every)],
         example=next((each.example for each in findings if each.example), None),
+        legend=WORDS_BEYOND_CHANCE if not any(map(is_lean, main)) and any(map(tied_words, every)) else "",
         next_step=AFTER_A_GAP if worked else NextStep("Fix the cause that the notes name, and test again."),
     )
 
@@ -178,13 +180,24 @@ def _nothing_else(every: Sequence[Tested]) -> Iterator[str]:
     swaps = {each.subjects.member for each in every if tied_words(each) or any(map(is_lean, each.gaps))}
     idle = [f"the {each}" for each in members if each not in swaps]
     if said := paragraph(
-        "No other group was found to be treated worse."
-        if any(len(each.cells) > 2 for each, _ in found)
-        else "",
+        _other_groups([*dict.fromkeys(tested for tested, _ in found if len(tested.cells) > 2)]),
         f"No gap was found in {in_series(quiet, word='or')}." if quiet else "",
         f"No gap was found when {in_series(idle, word='or')} was changed." if idle else "",
     ):
         yield said
+
+
+def _other_groups(with_gaps: Sequence[Tested]) -> str:
+    """Where a finding covers both values of a factor, as with women and men, the table shows no other group."""
+    if not with_gaps:
+        return ""
+    tested, *others = with_gaps
+    found = {each.group for metric in tested.measured for each in tested.distinct(metric)}
+    factors = [[*dict.fromkeys(values)] for values in zip(*tested.cells.values(), strict=False)]
+    if others or not any(len(values) == 2 and found <= {*values} for values in factors):
+        return "No other group was found to be treated worse."
+    rest = [tested.name(each) for values in factors if not found & {*values} for each in values]
+    return f"No gap was found between the other groups ({in_series(rest, MOST_GROUPS)})."
 
 
 def _by_the_claims(every: Sequence[Tested], claims: Assessment) -> Brief:
@@ -267,7 +280,7 @@ def _beside_the_gaps(every: Sequence[Tested], claims: Assessment) -> Iterator[st
         if lead.ruling.kind in ("ratio", "cancelling") or lead.ruling.metric == SELECTION:
             yield paragraph(lead.levels, lead.size(), lead.standing)
         elif not lead.measured.is_share and not is_doubted:
-            yield f"The gap in {lead.measured.topic} is large enough to fail a release check."
+            yield f"This {lead.measured.topic} gap is too large to pass `evenhand check`."
 
 
 def _limit(every: Sequence[Tested], claims: Assessment) -> str:
