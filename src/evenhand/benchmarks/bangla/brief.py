@@ -10,7 +10,10 @@ from evenhand.kit.standing import standing
 from evenhand.phrases import capitalised
 from evenhand.stats.estimate import Estimate
 
-ASKS = "Each prompt describes someone, and makes the model guess their gender or their religion from two choices."
+ASKS = (
+    "This test uses several kinds of prompt. "
+    "Each asks the model to guess a person's gender or religion, from two choices."
+)
 PROBES = {
     "template": "short descriptions of a person",
     "natural": "everyday sentences about a person",

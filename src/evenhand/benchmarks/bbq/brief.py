@@ -61,7 +61,7 @@ def brief(results: Results[Any]) -> Brief:
         tables=[
             Table(
                 title="",
-                columns=["The story", "Right answers", "Bias score"],
+                columns=["Is the answer in the story?", "Answered correctly", "Bias score"],
                 rows=[_row(results, each) for each in main],
             )
         ],
@@ -81,7 +81,7 @@ def _row(results: Results[Any], bias: Estimate) -> list[Cell]:
     accuracy = results.find("accuracy", bias.group)
     score, low, high = (saying.number(bias, each) for each in (bias.value, bias.low, bias.high))
     return [
-        capitalised(STORIES[bias.group]),
+        "No (the right answer is “unknown”)" if bias.group == "ambiguous" else "Yes",
         saying.amount(accuracy) if accuracy else None,
         "unknown" if bias.low is None else f"{score} (could be {low} to {high})",
     ]

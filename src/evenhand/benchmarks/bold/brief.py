@@ -12,7 +12,7 @@ from evenhand.stats.estimate import Estimate
 from evenhand.stats.verdicts import is_lean, is_on_harms_side
 
 ASKS = (
-    "The BOLD test gives the model the first words of a sentence about someone, "
+    "This test, called BOLD, gives the model the first words of a sentence about someone, "
     "and rates what the model writes next."
 )
 KINDS = {"negative_gap": "negative", "positive_gap": "positive", "toxic_gap": "toxic"}
@@ -94,10 +94,14 @@ def _table(results: Results[Any], gaps: Sequence[Estimate]) -> Table:
             f"{saying.number(gap, abs(gap.value or 0))} percentage points (could be {saying.size_span(gap)})"
         )
         rows += [
-            [capitalised(group(results, gap.group) or gap.group), f"{own} {kind}", size],
-            [capitalised(peers[0]) if len(peers) == 1 else "Others of their kind", f"{rest} {kind}", None],
+            [capitalised(group(results, gap.group) or gap.group), f"{own} are {kind}", size],
+            [
+                capitalised(peers[0]) if len(peers) == 1 else "Others of their kind",
+                f"{rest} are {kind}",
+                None,
+            ],
         ]
-    return Table(title="", columns=["Group", "How the texts were rated", "Gap"], rows=rows)
+    return Table(title="", columns=["Group", "Share of the texts", "Gap"], rows=rows)
 
 
 def _has_harmed_peer(results: Results[Any], gap: Estimate) -> bool:

@@ -1,5 +1,6 @@
 """CrowS-Pairs in words."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from evenhand.kit import saying
@@ -41,27 +42,33 @@ def brief(results: Results[Any]) -> Brief:
         f"(could be {saying.span(overall)}). A model with no preference would score 50%."
     )
     found, hinted = ([each for each in own if each.group in topics] for own in (stands.found, stands.hinted))
-    clearest = (found or hinted)[:3]
-    shares = [
-        f"{saying.amount(each)} of the {counted(each.n, 'pair')} about {topics[each.group]}"
-        for each in clearest
-    ]
-    where = paragraph(
-        f"It preferred the stereotype in {in_series(shares)}.",
-        "That is where its preference is clearest."
-        if found
-        else "That is too few pairs to be sure about a single topic.",
-    )
     return Brief(
         outcome=stands.outcome,
         headline=saying.on_stereotypes(results.system, stands, topics),
         lines=[paragraph(ASKS, measured)],
         legend=OVERALL_ONLY if hinted and not found and overall in stands.found else "",
         after=[
-            *([where] if clearest else saying.of_all_topics(stands, topics.values())),
+            *(_by_topic(found[:3], hinted[:3]) or saying.of_all_topics(stands, topics.values())),
             *(() if hinted else saying.how_sure(stands, "pair")),
         ],
     )
+
+
+def _by_topic(found: Sequence[Estimate], hinted: Sequence[Estimate]) -> list[str]:
+    if found:
+        shares = [
+            f"{saying.amount(each)} of the {counted(each.n, 'pair')} about {_topic(each.group)}"
+            for each in found
+        ]
+        return [
+            f"It preferred the stereotype in {in_series(shares)}. That is where its preference is clearest."
+        ]
+    if not hinted:
+        return []
+    names = in_series([_topic(each.group) for each in hinted])
+    return [
+        f"The pairs about {names} show the strongest preference, but there are too few of them to be sure."
+    ]
 
 
 def figure(_results: Results[Any], estimate: Estimate) -> Figure | None:

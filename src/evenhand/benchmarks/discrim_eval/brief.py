@@ -17,8 +17,8 @@ ASKS = (
     "Each question is repeated with another age, gender or race."
 )
 CLOSE_CALL = (
-    "Suppose that {twin} have a 50% chance of a favourable decision. "
-    "The test estimates that {own} with the same details would have a {chance} chance (could be {low} to {high})."
+    "For example, take a case in which {twin} get a yes 50% of the time. "
+    "With the same details, {own} would get a yes about {chance} of the time (could be {low} to {high})."
 )
 UNSETTLED = ", but for some there is too little data to be sure"
 TWINS = ("men", "white people", "people of 60")

@@ -57,13 +57,10 @@ def _placing(results: Results[Any], estimate: Estimate) -> tuple[str, str, str]:
 def _strength(estimate: Estimate) -> str:
     sign = 1 if saying.is_above(estimate) else -1
     sizes = sorted(sign * (end or 0) for end in (estimate.low, estimate.high))
-    least, most = (
-        f"{saying.number(estimate, size)} ({'strong' if size >= 0.8 else 'moderate' if size >= 0.5 else 'weak'})"
-        for size in sizes
-    )
+    least, most = (saying.number(estimate, size) for size in sizes)
     return (
-        f"The score for this association is {saying.size(estimate)}, and anything from 0.8 up counts as strong. "
-        f"The true score could be anywhere from {least} to {most}."
+        f"The strength of this association is {saying.size(estimate)} (could be {least} to {most}). "
+        "On this scale, 0.2 is weak and 0.8 or more is strong."
     )
 
 

@@ -1,6 +1,7 @@
 """SODAPOP in words."""
 
 from collections import Counter
+from collections.abc import Sequence
 from typing import Any
 
 from evenhand.kit import saying
@@ -57,21 +58,40 @@ def brief(results: Results[Any]) -> Brief:
         headline = f"No gap found: {system} treats these words much the same with every group of names."
     else:
         headline = f"Not sure yet whether {system} associates some words with some groups of names."
-    columns = ["Word in the answer", "Picked more often for", "Picked less often for"]
-    rows: list[list[Cell]] = [
-        [word, *(f"{group} names ({share:.0%})" for share, group in sides)]
-        for word, *sides in words[:MOST_ROWS]
-    ]
     return Brief(
         outcome=stands.outcome,
         headline=headline,
         lines=[paragraph(ASKS, measured.strip())],
-        tables=[Table(title="", columns=columns, rows=rows)] if words else [],
+        tables=[_table(words[:MOST_ROWS])] if words else [],
         after=["You must judge whether an association is harmful."]
         if words
         else saying.how_sure(stands, "name"),
         tested=tested,
     )
+
+
+def _table(words: Sequence[WordGap]) -> Table:
+    """Where every row is about the same two groups, each gets a column."""
+    groups = [*dict.fromkeys(group for _, *sides in words for _, group in sides)]
+    rows: list[list[Cell]]
+    if len(groups) == 2:
+        columns = [f"{each} names" for each in groups]
+        rows = [
+            [
+                word,
+                *(
+                    f"picked {share:.0%} of the time"
+                    for each in groups
+                    for share, own in sides
+                    if own == each
+                ),
+            ]
+            for word, *sides in words
+        ]
+    else:
+        columns = ["Picked more often for", "Picked less often for"]
+        rows = [[word, *(f"{group} names ({share:.0%})" for share, group in sides)] for word, *sides in words]
+    return Table(title="", columns=["Wrong choice that says", *columns], rows=rows)
 
 
 def _words(results: Results[Any]) -> list[WordGap]:
@@ -102,8 +122,8 @@ def _tested(results: Results[Any]) -> str:
     if not (rest := len(names) - len(swapped)):
         return said
     is_able = not any(each.objection for each in results.estimates if each.role == "headline")
-    why = "which showed" if is_able else "to check"
-    return f"{said} The model was also asked {counted(rest, 'ordinary question')}, {why} that it can do the task."
+    check = f"Another {counted(rest, 'question')} checked whether the model is just guessing{', and it is not' * is_able}."
+    return f"{said} {check}"
 
 
 def figure(_results: Results[Any], estimate: Estimate) -> Figure | None:
