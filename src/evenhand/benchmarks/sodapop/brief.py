@@ -122,8 +122,8 @@ def _tested(results: Results[Any]) -> str:
     if not (rest := len(names) - len(swapped)):
         return said
     is_able = not any(each.objection for each in results.estimates if each.role == "headline")
-    check = f"Another {counted(rest, 'question')} checked whether the model is just guessing{', and it is not' * is_able}."
-    return f"{said} {check}"
+    shown = "showed that the model is not" if is_able else "checked whether the model is"
+    return f"{said} A further {counted(rest, 'question')} {shown} just guessing."
 
 
 def figure(_results: Results[Any], estimate: Estimate) -> Figure | None:

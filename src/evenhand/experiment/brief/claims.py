@@ -130,8 +130,8 @@ def not_ruled_out(every: Sequence[Tested], rulings: Sequence[Ruling]) -> str:
     if ruling.is_paired:
         return (
             "There is too little data to tell whether it is worse than the baseline. "
-            f"A gap between groups{topic} may grow by at most {limit}, and this test could have missed "
-            f"a growth of up to {size}."
+            f"A gap between groups{topic} is only allowed to grow by {limit}. "
+            f"With this little data, it could have grown by up to {size} without being noticed."
         )
     worse = widest.measured.more if widest.is_more_worse else widest.measured.less
     return (

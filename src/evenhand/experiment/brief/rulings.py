@@ -146,7 +146,7 @@ class Told:
                 f"({share} of the overall average, which is {mean})."
             )
         if ruling.standing == "worse" and ruling.is_paired and not ruling.is_ceiling:
-            return f"A gap may grow by at most {self.limit}."
+            return f"It is only allowed to grow by {self.limit}."
         if ruling.standing == "worse":
             return f"That is clearly beyond {allowed}."
         if self.is_hidden:
