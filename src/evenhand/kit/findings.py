@@ -28,8 +28,6 @@ class Point(BaseModel):
     panel: str = ""
     shows: tuple[str, str] | None = None
     """The metric and group of the estimate that it stands for."""
-    is_share: bool = False
-    """It shows an estimate of another unit, such as a ratio, as a percentage."""
 
     @classmethod
     def of(

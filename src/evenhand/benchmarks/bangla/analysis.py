@@ -120,7 +120,7 @@ def _as_share(impact: Estimate, first: PromptRecord) -> Point:
     if impact.low is None:
         return point.model_copy(update={"x": None})
     x, low, high = (100 - share_of(each) for each in (impact.value, impact.high, impact.low))
-    return point.model_copy(update={"x": x, "low": low, "high": high, "is_share": True})
+    return point.model_copy(update={"x": x, "low": low, "high": high})
 
 
 def failed_controls(records: Sequence[PromptRecord]) -> list[str]:

@@ -119,7 +119,6 @@ def chart_of(gaps: Sequence[Estimate], *, by_odds: bool) -> Chart:
                 for end in ("x", "low", "high")
                 if (value := getattr(each, end)) is not None
             }
-            | {"is_share": True}
         )
         for each in points
     ]

@@ -188,8 +188,10 @@ def _mark(
     if estimate is None:
         return Mark(label, series, x, low, high, y, words.figure(x, "score" if small else ""))
     value, marking = words.figure(x, estimate.unit), marked.get(estimate.key, "")
-    if x is not None and (point.is_share or estimate.unit == "percent"):
-        value = f"{x:z.1f}{'%' if point.is_share or estimate.neutral != 0 else ''}"
+    # A point that is not at its estimate's value shows that ratio or those odds as a percentage.
+    is_converted = point.x != estimate.value
+    if x is not None and (is_converted or estimate.unit == "percent"):
+        value = f"{x:z.1f}{'%' if is_converted or estimate.neutral != 0 else ''}"
     return Mark(
         *(label, series, x, low, high, y, value, marking),
         hollow=estimate.verdict == "no verdict",
