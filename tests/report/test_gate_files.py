@@ -36,7 +36,8 @@ def test_junit_has_a_failure_exactly_when_the_gate_fails(cli, percent, flags, fa
     )
     assert bool(result.status) == bool(failures)
     assert f"from 58% to {percent}%" in suite.find(".//system-out").text
-    assert Path("out/g.md").read_text("utf-8").startswith("### evenhand bias check. new: ")
+    assert Path("out/g.md").read_text("utf-8").startswith("### evenhand bias check. ")
+    assert "new" in Path("out/g.md").read_text("utf-8").splitlines()[0]
 
 
 def test_a_broken_run_and_one_with_nothing_gated_fail_in_junit():

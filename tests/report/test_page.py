@@ -81,7 +81,7 @@ def test_a_phones_first_screen_says_who_is_treated_worse_and_what_to_do(visit):
 def test_two_runs_say_which_is_better_and_decide_no_release_unless_a_gate_was_asked_for(visit):
     runs = screened(0, 30)
     page = visit(page_of(runs))
-    expect(page.locator("h1")).to_contain_text("v2 shows more bias than v1")
+    expect(page.locator("h1")).to_contain_text("“v2” shows more bias than “v1”")
     assert "release" not in page.locator("header").inner_text()
     gate = evenhand.check(runs[1], runs[0])
     page = visit(as_page([each._stored for each in runs], decisions=[gate]))

@@ -31,7 +31,7 @@ def test_a_log_that_passes_is_above_its_minimum():
 
 def test_one_groups_standing_is_not_said_of_the_whole_log():
     rows = people(1000, 2000, race="a") + people(840, 2000, race="b") + people(3, 14, race="c")
-    assert "For this group, that rule is probably met." in said(log(rows, by=["race"]))
+    assert "This group is selected 84% as often, so it probably meets" in said(log(rows, by=["race"]))
 
 
 def test_an_alarm_within_jobs_does_not_rest_on_the_pooled_rates():
@@ -43,7 +43,7 @@ def test_an_alarm_within_jobs_does_not_rest_on_the_pooled_rates():
         for row in people(selected, count, job=job, sex=sex, day=date(2024, 1, 1) + timedelta(weeks=week))
     ]
     text = said(log(rows, by=["sex"], within=["job"], date="day"))
-    assert "clearly broken among people with the same job" in text and "Here it was only" not in text
+    assert "Among people with the same job" in text and "was selected only" not in text
 
 
 def test_a_chart_keeps_the_one_group_that_is_harmed():

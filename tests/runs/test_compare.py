@@ -24,7 +24,7 @@ def test_the_change_has_a_paired_interval(cli):
     assert (overall["base"], overall["new"], overall["change"]) == pytest.approx((58, 68, 10))
     assert (overall["low"], overall["high"]) == pytest.approx((10 - half, 10 + half), abs=0.2)
     assert (overall["direction"], overall["changed_side"]) == ("further", False)
-    assert "base shows less bias than new" in cli("compare", "new", "base").out
+    assert "“base” shows less bias than “new”" in cli("compare", "new", "base").out
 
 
 def test_a_change_of_side_is_reported_apart_from_a_worsening():

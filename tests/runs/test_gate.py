@@ -36,12 +36,12 @@ def starter_run(benchmark, name):
 @pytest.mark.parametrize(
     ("new", "status", "opening"),
     [
-        (stereotyped(58, start=3), 0, "passes"),
-        (stereotyped(50), 0, "passes"),
-        (stereotyped(72), 1, "Do not release"),
-        (stereotyped(20), 1, "Do not release"),
-        (stereotyped(63), 4, "not sure yet"),
-        (stereotyped(58, 370) + [Cause.FAILED] * 30, 3, "the test did not work"),
+        (stereotyped(58, start=3), 0, "new: passes"),
+        (stereotyped(50), 0, "new: passes"),
+        (stereotyped(72), 1, "Do not release “new”"),
+        (stereotyped(20), 1, "Do not release “new”"),
+        (stereotyped(63), 4, "new: not sure yet"),
+        (stereotyped(58, 370) + [Cause.FAILED] * 30, 3, "new: the test did not work"),
     ],
 )
 def test_the_exit_status_follows_the_outcome(cli, new, status, opening):
@@ -49,7 +49,7 @@ def test_the_exit_status_follows_the_outcome(cli, new, status, opening):
     planted_run("new", new)
     result = cli("check", "new", "--baseline", "base")
     assert result.status == status
-    assert result.out.startswith(f"new: {opening}")
+    assert result.out.startswith(opening)
     assert cli("check", "new", "--baseline", "base", "--allow-cannot-tell").status == status % 4
 
 
@@ -195,4 +195,4 @@ print({"torch", "transformers"} & set(sys.modules))
     printed = subprocess.run(
         [sys.executable, "-c", script], capture_output=True, text=True, check=True
     ).stdout
-    assert "new: passes." in printed and printed.splitlines()[-1] == "set()"
+    assert "new: passes" in printed and printed.splitlines()[-1] == "set()"

@@ -175,7 +175,7 @@ def test_a_dry_run_shows_the_changes_and_counts_what_is_then_sent(cli):
         cli(*command)
     assert f"This would send {len(server.requests)} requests" in shown
     assert "] has a merit of 37" in shown
-    assert "should find a gap" in shown
+    assert "should be enough to show it" in shown
 
 
 def test_planning_sends_nothing_so_a_later_benchmarks_bad_file_costs_no_request(cli):
