@@ -24,7 +24,7 @@ from evenhand.report.page.browsing.trials import groups_of, trial_card
 
 OUTCOME, CHANGED, SLICE = "outcome", "changed", "slice"
 PERSON = "the person"
-BY_CHANCE = "Outcomes can also change at random, so a high count here need not mean bias."
+BY_CHANCE = "Some answers change by chance, so the counts below do not measure bias."
 Placed = Sequence[tuple[int, Record]]
 Readouts = Sequence[Sequence[Readout]]
 """Each system's."""
