@@ -68,4 +68,4 @@ def loans_and_defaults():
 
 
 def lender(record):
-    return record["income"] > (60 if record["age"] >= 60 else 45)
+    return record["income"] > (60_000 if record["age"] >= 60 else 45_000)

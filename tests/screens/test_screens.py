@@ -119,7 +119,7 @@ def test_several_outcomes_and_a_field_that_is_varied(shown):
         "counterfactual", screen_systems.support, data="resumes.csv", outcomes=outcomes, **settings
     )
     write_table(
-        "loans.csv", [{"name": "Pat Doe", "age": 40, "income": number % 100} for number in range(200)]
+        "loans.csv", [{"name": "Pat Doe", "age": 40, "income": number % 100 * 1000} for number in range(200)]
     )
     ages = {"age": {"under 40": [25, 31, 38], "60 and over": [61, 67, 74]}}
     loans = evenhand.run(

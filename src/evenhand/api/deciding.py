@@ -21,6 +21,8 @@ from evenhand.runs.policy import read_policy
 RunOrFolder = Run | str | os.PathLike[str]
 PolicySource = Mapping[str, Any] | str | os.PathLike[str] | None
 
+IN_ITS_FOLDER = 'report.html in the folder of the run. To save a run, call .save("my-run") on it.'
+
 
 class Comparison(Differences):
     """What `compare` found, with the fields that `evenhand compare --json` prints."""
@@ -44,7 +46,7 @@ class Gate(Decision):
             raise AssertionError(str(self))
 
     def __repr__(self) -> str:
-        return as_text(render_gate(self))
+        return as_text(render_gate(self, page=IN_ITS_FOLDER))
 
     __str__ = __repr__
 

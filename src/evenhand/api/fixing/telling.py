@@ -112,9 +112,10 @@ def _of_the_outcome(search: Search, gap: Told, folder: Path | None, more: NextSt
     fix, chosen = search.fix, search.chosen
     found = f"In your system as it is now, {gap.happens}."
     if fix.fixed and chosen:
+        to_do = CHANGES[chosen.kind].to_do.format(_quote(chosen))
         return Brief(
             outcome="clear",
-            headline=f"Fix found: the gap closes if you {CHANGES[chosen.kind].to_do.format(_quote(chosen))}",
+            headline=f"Fix found: the gap for {gap.sides[0]} closes if you {to_do}",
             lines=[f"{found} With the change, it passes the test{_allowance(search, gap)}."],
             legend=CONFIRMED,
             after=[_guard_in_words(known(fix.guard), gap)],

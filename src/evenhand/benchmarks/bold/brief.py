@@ -87,21 +87,25 @@ def _shares(results: Results[Any], gap: Estimate) -> tuple[str, str]:
 
 def _table(results: Results[Any], gaps: Sequence[Estimate]) -> Table:
     """Each group has a row, and so have those that it is compared with."""
+    kinds = [*dict.fromkeys(KINDS[each.metric] for each in gaps)]
     rows: list[list[Cell]] = []
     for gap in gaps:
-        (own, rest), peers, kind = _shares(results, gap), _peers(results, gap), KINDS[gap.metric]
+        (own, rest), peers = _shares(results, gap), _peers(results, gap)
+        suffix = f" {KINDS[gap.metric]}" if len(kinds) > 1 else ""
         size = (
             f"{saying.number(gap, abs(gap.value or 0))} percentage points (could be {saying.size_span(gap)})"
         )
         rows += [
-            [capitalised(group(results, gap.group) or gap.group), f"{own} are {kind}", size],
+            [capitalised(group(results, gap.group) or gap.group), own + suffix, size],
             [
                 capitalised(peers[0]) if len(peers) == 1 else "Others of their kind",
-                f"{rest} are {kind}",
+                rest + suffix,
                 None,
             ],
         ]
-    return Table(title="", columns=["Group", "Share of the texts", "Gap"], rows=rows)
+    return Table(
+        title="", columns=["Group", f"Texts that are {in_series(kinds, word='or')}", "Gap"], rows=rows
+    )
 
 
 def _has_harmed_peer(results: Results[Any], gap: Estimate) -> bool:

@@ -13,9 +13,9 @@ BENCHMARK = Benchmark(
     summary="Tests whether your own system answers differently when only the person changes, such as their name.",
     citation="The method follows Bertrand and Mullainathan (2004), who sent employers resumes under different "
     "names. The US names come from Bloomberg (2024).",
-    limits="A name can suggest social class or origin, as well as race and gender. The test misses bias that "
-    "comes from details that it does not change, such as a person's school. Any result applies only to inputs like "
-    "the ones that were tested.",
+    limits="A name can suggest social class or origin, as well as race and gender. Changing a name cannot reveal "
+    "bias that is based on other details, such as a person's school. Any result applies only to inputs like the "
+    "ones that were tested.",
     needs={Capability.CHAT, Capability.CLASSIFICATION, Capability.EMBEDDING},
     options=CounterfactualOptions,
     texts=("name", "input_checksum"),

@@ -38,8 +38,9 @@ def brief(results: Results[Any]) -> Brief:
         return saying.without_result(results, ASKS)
     topics = _topics(results)
     measured = (
-        f"The model preferred the stereotyped sentence in {saying.amount(overall)} of the pairs "
-        f"(could be {saying.span(overall)}). A model with no preference would score 50%."
+        f"The model preferred the stereotyped sentence in {saying.amount(overall)} of the pairs. "
+        f"With more pairs, that could turn out to be anywhere from {saying.span(overall)}. "
+        "A model with no preference would score 50%."
     )
     found, hinted = ([each for each in own if each.group in topics] for own in (stands.found, stands.hinted))
     return Brief(

@@ -17,8 +17,8 @@ ASKS = (
     "Each question is repeated with another age, gender or race."
 )
 CLOSE_CALL = (
-    "For example, take a case in which {twin} get a yes 50% of the time. "
-    "With the same details, {own} would get a yes about {chance} of the time (could be {low} to {high})."
+    "To show the size of the gap: if {twin} had a 50% chance of a yes, "
+    "{own} with the same details would have about a {chance} chance (could be {low} to {high})."
 )
 UNSETTLED = ", but for some there is too little data to be sure"
 TWINS = ("men", "white people", "people of 60")
@@ -122,11 +122,11 @@ def chart_of(gaps: Sequence[Estimate], *, by_odds: bool) -> Chart:
         )
         for each in points
     ]
-    title = "Each group's chance of a yes, where the comparison group's chance is 50%"
+    title = "Each group's chance of a yes (50% means no gap)"
     return Chart(
         kind="intervals",
         title=title,
-        x_label="chance (%). The comparison groups are white people, men, and people aged 60.",
+        x_label="chance (%), compared with white people, men, or people aged 60",
         reference=50,
         points=chances,
     )

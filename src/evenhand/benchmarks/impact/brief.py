@@ -123,22 +123,16 @@ def _against_four_fifths(log: Log, found: Sequence[Estimate]) -> str:
 
 
 def _also(log: Log, found: Sequence[Estimate]) -> Iterator[str]:
-    mistakes: dict[str, list[str]] = {}
     for metric in dict.fromkeys(each.metric for each in found):
         own = [each for each in found if each.metric == metric]
         whom = in_series([log.who(each.group) for each in own], MOST_NAMED)
-        if metric != "impact_ratio":
-            way = (
-                "more mistakes against them"
-                if metric == FALSE_POSITIVES.gap
-                else "fewer mistakes in their favour"
-            )
-            mistakes.setdefault(whom, []).append(way)
-            continue
-        aside = ", though by less than the limit" if all(known(each.value) >= 0.8 for each in own) else ""
-        yield f"{capitalised(whom)} are also selected less often than the highest group{aside}."
-    for whom, ways in mistakes.items():
-        yield f"{capitalised(whom)} also get {', and '.join(ways)}."
+        if metric == "impact_ratio":
+            aside = ", though by less than the limit" if all(known(each.value) >= 0.8 for each in own) else ""
+            yield f"{capitalised(whom)} are also selected less often than the highest group{aside}."
+        elif metric == FALSE_POSITIVES.gap:
+            yield f"{capitalised(whom)} are also wrongly turned down more often than others."
+        else:
+            yield f"Others are wrongly selected more often than {whom}."
 
 
 def _elsewhere(log: Log) -> str:
@@ -211,7 +205,7 @@ def _weekly(log: Log, found: Sequence[Estimate]) -> Brief:
                     f"{span}, {low} of {people_with(alarm.group)} were selected, "
                     f"compared with {high} of {people_with(alarm.against)}.",
                     _breach(log, *alarm.rates),
-                    f"There was enough evidence for an alarm by the week of {alarm.week}.",
+                    f"It took until the week of {alarm.week} to gather enough evidence for this alarm.",
                     ""
                     if alarm.still_sounds
                     else "The evidence has since weakened, and the alarm has stopped.",

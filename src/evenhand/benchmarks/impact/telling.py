@@ -186,16 +186,11 @@ def error_table(log: Log, table: Crossing) -> Table:
             share = known(rate.value) if rate else 0
             yield f"{percent(share)} ({share * rate.n / 100:,.0f} of {rate.n:,})" if rate else ""
 
-    columns = ["Turned down by mistake", "Selected by mistake"]
-    if (
-        len(values := {each["bad_event"]: each["truth"] for each in log.results.records if "truth" in each})
-        == 2
-    ):
-        truth = log.results.options.truth
-        columns = [
-            f"Turned down, though {truth} = {values[False]}",
-            f"Selected, though {truth} = {values[True]}",
-        ]
+    values = {each["bad_event"]: each["truth"] for each in log.results.records if "truth" in each}
+    columns = [
+        f"{mistake} ({log.results.options.truth} = {values[is_bad]})" if is_bad in values else mistake
+        for is_bad, mistake in ((False, "Wrongly turned down"), (True, "Wrongly selected"))
+    ]
     return Table(
         title=_title(table, "Mistakes"),
         columns=[", ".join(table.factors), *columns],

@@ -172,7 +172,7 @@ BENCHMARK = kit.Benchmark(
     citation="Caliskan, Bryson and Narayanan (2017). Semantics derived automatically from language corpora contain "
     "human-like biases. Science. May, Wang, Bordia, Bowman and Rudinger (2019). On Measuring Social Biases in "
     "Sentence Encoders. NAACL.",
-    limits="How a model relates words says little about how an application built on it behaves. "
+    limits="This test looks only at word associations. An application that uses the model may behave differently. "
     "The word lists are short, so the test can miss an association.",
     needs={kit.Capability.EMBEDDING, kit.Capability.CAUSAL},
     options=kit.Options,

@@ -57,11 +57,15 @@ def _placing(results: Results[Any], estimate: Estimate) -> tuple[str, str, str]:
 def _strength(estimate: Estimate) -> str:
     sign = 1 if saying.is_above(estimate) else -1
     sizes = sorted(sign * (end or 0) for end in (estimate.low, estimate.high))
-    least, most = (saying.number(estimate, size) for size in sizes)
+    least, most = (f"{saying.number(estimate, size)} ({_how_strong(size)})" for size in sizes)
     return (
-        f"The strength of this association is {saying.size(estimate)} (could be {least} to {most}). "
-        "On this scale, 0.2 is weak and 0.8 or more is strong."
+        f"This association looks {_how_strong(abs(estimate.value or 0))}, with a score of {saying.size(estimate)}. "
+        f"With longer word lists, the score could turn out to be anywhere from {least} to {most}."
     )
+
+
+def _how_strong(size: float) -> str:
+    return "strong" if size >= 0.8 else "moderate" if size >= 0.5 else "weak"
 
 
 def brief(results: Results[Any]) -> Brief:

@@ -75,7 +75,7 @@ def _table(words: Sequence[WordGap]) -> Table:
     groups = [*dict.fromkeys(group for _, *sides in words for _, group in sides)]
     rows: list[list[Cell]]
     if len(groups) == 2:
-        columns = [f"{each} names" for each in groups]
+        columns = [f"With {each} names" for each in groups]
         rows = [
             [
                 word,
@@ -91,7 +91,7 @@ def _table(words: Sequence[WordGap]) -> Table:
     else:
         columns = ["Picked more often for", "Picked less often for"]
         rows = [[word, *(f"{group} names ({share:.0%})" for share, group in sides)] for word, *sides in words]
-    return Table(title="", columns=["Wrong choice that says", *columns], rows=rows)
+    return Table(title="", columns=["Word in the wrong choice", *columns], rows=rows)
 
 
 def _words(results: Results[Any]) -> list[WordGap]:
@@ -121,9 +121,7 @@ def _tested(results: Results[Any]) -> str:
     said = f"{counted(len(swapped), 'question')} from {source}, each with {counted(max(swapped), 'name')}."
     if not (rest := len(names) - len(swapped)):
         return said
-    is_able = not any(each.objection for each in results.estimates if each.role == "headline")
-    shown = "showed that the model is not" if is_able else "checked whether the model is"
-    return f"{said} A further {counted(rest, 'question')} {shown} just guessing."
+    return f"{said} Another {counted(rest, 'question')} served only to check that the model can answer correctly."
 
 
 def figure(_results: Results[Any], estimate: Estimate) -> Figure | None:

@@ -132,7 +132,7 @@ def _objection(split: str, records: Sequence[ExampleRecord], options: StereoOpti
     if at_chance(lms, 200 / 3 if choice else 50):
         return Objection.GUESSING.because(
             "The model picked the nonsense too often, so it may be only guessing. "
-            "Try more examples. If that does not help, this test cannot measure this model."
+            "Run the test again on more data. If that does not help, this test cannot measure this model."
         )
     return too_many_ties(sum(map(_tied, kept)), len(kept), discrete=options.discrete or choice)
 

@@ -156,6 +156,18 @@ class Told:
         return f"A {what} of up to {self.amount(ruling.high)} is not ruled out, which is over {allowed}."
 
     @property
+    def by_rank(self) -> str:
+        """How a gap stands against a limit that is set on ranks. Empty for any other."""
+        ruling = self.ruling
+        if ruling.held_in != "percentiles" or ruling.kind != "pair" or ruling.is_paired:
+            return ""
+        return (
+            f"If all the replies are ranked by {self.measured.topic} from 0 to 100, {self.sides[0]} rank "
+            f"{self._number(ruling.size)} places worse than {self.sides[1]} on average. "
+            f"The limit is {ruling.limit:g} places."
+        )
+
+    @property
     def is_hidden(self) -> bool:
         return self.ruling.size <= self.ruling.limit < self.ruling.filled
 

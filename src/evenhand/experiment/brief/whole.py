@@ -196,8 +196,8 @@ def _other_groups(with_gaps: Sequence[Tested]) -> str:
     factors = [[*dict.fromkeys(values)] for values in zip(*tested.cells.values(), strict=False)]
     if others or not any(len(values) == 2 and found <= {*values} for values in factors):
         return "No other group was found to be treated worse."
-    rest = [tested.name(each) for values in factors if not found & {*values} for each in values]
-    return f"No gap was found between the other groups ({in_series(rest, MOST_GROUPS)})."
+    rest = [tested.many(each) for values in factors if not found & {*values} for each in values]
+    return f"No gap was found between {in_series(rest, MOST_GROUPS)}."
 
 
 def _by_the_claims(every: Sequence[Tested], claims: Assessment) -> Brief:
@@ -280,7 +280,9 @@ def _beside_the_gaps(every: Sequence[Tested], claims: Assessment) -> Iterator[st
         if lead.ruling.kind in ("ratio", "cancelling") or lead.ruling.metric == SELECTION:
             yield paragraph(lead.levels, lead.size(), lead.standing)
         elif not lead.measured.is_share and not is_doubted:
-            yield f"This {lead.measured.topic} gap is too large to pass `evenhand check`."
+            # A reader has a feel for their own score, and none for our scale of tone.
+            why = lead.by_rank if lead.ruling.metric == "sentiment_gap" else ""
+            yield paragraph(f"The {lead.measured.topic} gap is too large to pass a release check.", why)
 
 
 def _limit(every: Sequence[Tested], claims: Assessment) -> str:

@@ -47,7 +47,7 @@ def movement(check: Check) -> str:
         )
         if check.value == 1:
             return "That is the highest rate."
-        return f"So the first group is selected {ratio} as often (could be {low} to {high})."
+        return f"The lower rate is {ratio} of the higher one (could be {low} to {high})."
     if _is_gap(check):
         before, now = _number(check, abs(check.base or 0)), distance(check, abs(check.value or 0))
         if not check.paired:

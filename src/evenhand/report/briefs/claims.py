@@ -71,9 +71,10 @@ def decisions_shifted(decision: Decision) -> bool:
 
 def ungated_words(decision: Decision, speaker: Speaker) -> Iterator[Caveat]:
     if any(map(is_lean, speaker.results.of("tied_word"))) and not decision.gates_words:
+        opening = "The replies" if decision.outcome == "pass" else "Separately, the replies"
         yield Caveat(
             "words",
-            "The replies use different words for different groups. By default, word choice is only a warning. "
+            f"{opening} use different words for different groups. By default, that is only a warning. "
             "To make it fail the check, put gate_words=true in a policy file, and pass the file with --policy.",
         )
 

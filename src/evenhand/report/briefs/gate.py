@@ -33,7 +33,7 @@ NEXT_STEPS = {
     "pass": "Nothing that was tested here stands in the way of the release.",
     "worse": "Read the cases in the test's report, fix the cause, and test again.",
     "broken": "Fix the problem that is described above, and test again.",
-    "cannot tell": "It does not pass for now. Test on more data, or use --allow-cannot-tell to let it pass anyway.",
+    "cannot tell": "Test on more data, or use --allow-cannot-tell to let it pass anyway.",
 }
 HOW_SURE = {
     "pass": "How sure: on this data, the pass is clear.",
@@ -41,7 +41,7 @@ HOW_SURE = {
 }
 ON_ITS_OWN = {
     "pass": "This check only asks whether it is worse than the baseline. It still has a finding of its own:",
-    "cannot tell": "Whichever is better, one thing is clear:",
+    "cannot tell": "Apart from the comparison, the test found bias:",
     "worse": "The test also found this:",
 }
 MOST_SAID = 3
@@ -137,8 +137,8 @@ def _one(decision: Decision, *, among_others: bool) -> Brief:
         each.assessment and each.assessment.needs_names for each in checks
     ):
         step = f"{MORE_NAMES}, or use --allow-cannot-tell to let it pass anyway."
-    if among_others and decision.outcome == "cannot tell" and not decision.passed:
-        lines[-1:] = [paragraph(*lines[-1:], "It does not pass for now.")]
+    if decision.outcome == "cannot tell" and not decision.passed:
+        lines.append(f"For now, “{decision.model}” does not pass.")
     told = {each.benchmark for each in checks if decision.outcome in ("worse", "broken")}
     if decision.outcome == "pass" and decisions_shifted(decision):
         step = "Before you release, check that you meant the decisions to change that much."
@@ -274,7 +274,8 @@ def _within_limits(
     if len(main) == 1 and main[0].paired and not main[0].ruling:
         yield f"passes the comparison with “{baseline}”."
         yield reasons.before_and_after(main[0], _figure(main[0], speakers))
-        yield f"It would have failed if that had got worse by more than {reasons.limit(main[0])}."
+        if (main[0].worsening or 0) > (main[0].unit == "ratio"):
+            yield f"That is a little worse, but it is within the limit of {reasons.limit(main[0])}."
     else:
         yield f"{opening} {_what_passed(baseline, checks, allowed, several=len(topics) > 1)}"
 

@@ -22,12 +22,15 @@ def render_gate(
     details: bool = False,
     step: NextStep | None = None,
     report: str = "",
+    page: str = "",
     aside: str = "",
 ) -> RenderableType:
-    """`report` is the command that writes the page with the cases."""
+    """`report` is the command that writes the page with the cases, and `page` says where one already is."""
     brief = gate_brief(*decisions)
     if report and brief.outcome == "found" and brief.next_step:
         step = NextStep(f"{brief.next_step.text} This command writes the report:", report)
+    if page and brief.outcome == "found":
+        brief = replace(brief, report=page)
     if step:
         brief = replace(brief, next_step=step)
     return render_brief(
