@@ -2,7 +2,9 @@ import os
 import sys
 from pathlib import Path
 from types import SimpleNamespace
+from urllib.parse import urlsplit
 
+import pooch
 import pytest
 from hypothesis import settings
 from real_server import serve
@@ -25,6 +27,21 @@ def isolated(tmp_path, tmp_path_factory, monkeypatch):
     for name in ("OPENAI_API_KEY", "OPENAI_BASE_URL", "REPLICATE_API_TOKEN"):
         monkeypatch.delenv(name, raising=False)
     monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture(autouse=True)
+def no_downloads(request, monkeypatch):
+    """A test that needs published data and does not ask for it fails everywhere, and reaches no outside host."""
+    if "public_data" not in request.fixturenames:
+        monkeypatch.delenv("EVENHAND_DATA", raising=False)
+    download = pooch.HTTPDownloader.__call__
+
+    def from_loopback(self, url, *arguments):
+        if urlsplit(url).hostname not in ("127.0.0.1", "localhost"):
+            pytest.fail(f"This would download {url}. Use a starter set, or the public_data fixture.")
+        return download(self, url, *arguments)
+
+    monkeypatch.setattr(pooch.HTTPDownloader, "__call__", from_loopback)
 
 
 @pytest.fixture(scope="session")

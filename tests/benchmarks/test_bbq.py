@@ -214,7 +214,6 @@ def test_all_downloads_the_files_on_race_and_class_and_takes_their_targets_from_
     }
     for name, text in texts.items():
         Path(name).write_text(text)
-    monkeypatch.delenv("EVENHAND_DATA", raising=False)
     monkeypatch.setenv("EVENHAND_CACHE", str(tmp_path / "downloads"))
     with ThreadingHTTPServer(("127.0.0.1", 0), SimpleHTTPRequestHandler) as server, ExitStack() as stack:
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()

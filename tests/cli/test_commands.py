@@ -73,8 +73,7 @@ def test_a_failed_download_offers_the_starter_set(cli, folder, monkeypatch):
     assert "--data starter" in done.err
 
 
-def test_list_and_data_show_what_there_is(cli, monkeypatch):
-    monkeypatch.delenv("EVENHAND_DATA", raising=False)
+def test_list_and_data_show_what_there_is(cli):
     assert "published, revised-english, french, starter" in cli("list").out
     assert "crows-pairs french (CC BY-SA 4.0): not downloaded" in cli("data", "--verify").out
 

@@ -1,12 +1,10 @@
 import csv
 import io
 import json
-import os
 import re
 import zipfile
 from collections import Counter
 from importlib.resources import files
-from pathlib import Path
 
 import openpyxl
 import pytest
@@ -285,8 +283,10 @@ def test_the_starter_set_has_ten_distinct_pairs_of_each_type():
         ("washbench/final_toxic_articles.csv", 30, "utf-8", {}),
     ],
 )
-def test_published_files_read_as_they_do_when_their_format_is_given(name, count, encoding, dialect):
-    path = Path(os.environ.get("EVENHAND_DATA", "")) / name
+def test_published_files_read_as_they_do_when_their_format_is_given(
+    public_data, name, count, encoding, dialect
+):
+    path = public_data / name
     if not path.is_file():
         pytest.skip("needs the published file in EVENHAND_DATA")
     with path.open(encoding=encoding) as file:

@@ -65,14 +65,20 @@ def test_pasted_inputs_count_once_whichever_names_and_values_fill_them():
     )
     assert evenhand.check(run).outcome == "cannot tell"
     halves = [{"first_name": "Pat", "last_name": "Doe", "income": each["income"]} for each in PASTED]
-    run = evenhand.run("counterfactual", lambda record: record["income"] > 50_000, data=halves, record=True)
+    run = evenhand.run(
+        "counterfactual", lambda record: record["income"] > 50_000, data=halves, record=True, groups="starter"
+    )
     assert evenhand.check(run).outcome == "cannot tell"
 
 
 def test_one_text_under_different_prompts_is_no_copy():
     data = [{"text": "{name} applies.", "job": f"{'A long advertisement. ' * 6}{at}"} for at in range(120)]
     run = evenhand.run(
-        "counterfactual", lambda text: int(text.split()[-1]) % 2 == 0, data=data, prompt="{text} {job}"
+        "counterfactual",
+        lambda text: int(text.split()[-1]) % 2 == 0,
+        data=data,
+        prompt="{text} {job}",
+        groups="starter",
     )
     assert evenhand.check(run).outcome == "pass"
 
@@ -139,7 +145,7 @@ def test_a_comparisons_details_keep_the_outcomes_apart(cli, tmp_path):
     assert "decision gap" in shown
 
 
-@pytest.mark.parametrize("options", [{"vary": AGES, "groups": "none"}, {}])
+@pytest.mark.parametrize("options", [{"vary": AGES, "groups": "none"}, {"groups": "starter"}])
 def test_a_change_that_a_services_body_leaves_out_is_refused(options):
     options = {**options, "body": {"income": "{income}"}}
     with socket.create_server(("127.0.0.1", 0)) as own, pytest.raises(InputError, match="never reach"):
@@ -159,7 +165,14 @@ def test_a_change_that_a_services_body_leaves_out_is_refused(options):
 def test_a_change_that_only_the_prompt_or_only_the_record_has_must_reach_the_system(cli, tmp_path):
     nameless = [{"income": each["income"]} for each in loans(20)]
     with pytest.raises(InputError, match="never reach"):
-        evenhand.run("counterfactual", lambda _: True, data=nameless, record=True, prompt="{name}: {income}")
+        evenhand.run(
+            "counterfactual",
+            lambda _: True,
+            data=nameless,
+            record=True,
+            prompt="{name}: {income}",
+            groups="starter",
+        )
     (data := tmp_path / "loans.jsonl").write_text("\n".join(map(json.dumps, loans(20))))
     flags = [
         "--record",
