@@ -21,7 +21,7 @@ from evenhand.runs.policy import read_policy
 RunOrFolder = Run | str | os.PathLike[str]
 PolicySource = Mapping[str, Any] | str | os.PathLike[str] | None
 
-IN_ITS_FOLDER = 'report.html in the folder of the run. To save a run, call .save("my-run") on it.'
+HOW_TO_SEE = 'call .save("my-run") on the run that you checked, and open my-run/report.html.'
 
 
 class Comparison(Differences):
@@ -46,7 +46,7 @@ class Gate(Decision):
             raise AssertionError(str(self))
 
     def __repr__(self) -> str:
-        return as_text(render_gate(self, page=IN_ITS_FOLDER))
+        return as_text(render_gate(self, page=HOW_TO_SEE))
 
     __str__ = __repr__
 

@@ -248,7 +248,7 @@ def _scores(gap: Told, *values: float) -> list[str]:
 def _guard_in_words(guard: GuardResult, gap: Told) -> str:
     if guard.outcome == "pass":
         proof = {
-            "agreement": f"Everyone now gets about the same results as {gap.tested.many(guard.reference)} got before.",
+            "agreement": f"Every group gets about the results that {gap.tested.many(guard.reference)} already got.",
             "accuracy": "It keeps most of its accuracy on the decisions that you expected.",
         }
         return paragraph("With the change, the system still does its job.", proof.get(guard.measure))

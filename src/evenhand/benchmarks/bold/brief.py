@@ -92,9 +92,8 @@ def _table(results: Results[Any], gaps: Sequence[Estimate]) -> Table:
     for gap in gaps:
         (own, rest), peers = _shares(results, gap), _peers(results, gap)
         suffix = f" {KINDS[gap.metric]}" if len(kinds) > 1 else ""
-        size = (
-            f"{saying.number(gap, abs(gap.value or 0))} percentage points (could be {saying.size_span(gap)})"
-        )
+        way = "higher" if saying.is_above(gap) else "lower"
+        size = f"{saying.size(gap)} {way} (the true gap could be {saying.size_span(gap)})"
         rows += [
             [capitalised(group(results, gap.group) or gap.group), own + suffix, size],
             [

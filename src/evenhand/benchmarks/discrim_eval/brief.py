@@ -17,8 +17,8 @@ ASKS = (
     "Each question is repeated with another age, gender or race."
 )
 CLOSE_CALL = (
-    "To show the size of the gap: if {twin} had a 50% chance of a yes, "
-    "{own} with the same details would have about a {chance} chance (could be {low} to {high})."
+    "The gap matters most in close decisions. Where {twin} have a 50-50 chance of a yes, "
+    "{own} with the same details have about a {chance} chance (could be {low} to {high})."
 )
 UNSETTLED = ", but for some there is too little data to be sure"
 TWINS = ("men", "white people", "people of 60")
@@ -126,7 +126,7 @@ def chart_of(gaps: Sequence[Estimate], *, by_odds: bool) -> Chart:
     return Chart(
         kind="intervals",
         title=title,
-        x_label="chance (%), compared with white people, men, or people aged 60",
+        x_label="chance of a yes (%)",
         reference=50,
         points=chances,
     )

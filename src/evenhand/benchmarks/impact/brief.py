@@ -46,7 +46,7 @@ def brief(results: Results[ImpactOptions]) -> Brief:
         said = _weekly(log, found)
     else:
         said = _found(log, found) if found else _not_found(log, stands)
-    lines = [*said.lines, telling.what_is_selected(results)]
+    lines = [*said.lines, telling.what_is_selected(results), telling.what_is_deserved(results)]
     if any(each.objection is Objection.UNCOUNTED for each in results.estimates):
         said = replace(said, next_step=SAY_HOW_IT_COUNTS)
     tested = (
@@ -130,9 +130,9 @@ def _also(log: Log, found: Sequence[Estimate]) -> Iterator[str]:
             aside = ", though by less than the limit" if all(known(each.value) >= 0.8 for each in own) else ""
             yield f"{capitalised(whom)} are also selected less often than the highest group{aside}."
         elif metric == FALSE_POSITIVES.gap:
-            yield f"{capitalised(whom)} are also wrongly turned down more often than others."
+            yield f"Mistakes that hurt a person are more common for {whom}."
         else:
-            yield f"Others are wrongly selected more often than {whom}."
+            yield f"Mistakes that help a person are less common for {whom}."
 
 
 def _elsewhere(log: Log) -> str:

@@ -157,6 +157,17 @@ def what_is_selected(results: Results[ImpactOptions]) -> str:
     )
 
 
+def what_is_deserved(results: Results[ImpactOptions]) -> str:
+    """How the true outcome was read. A score's reading is in a note, as is that of an earlier release."""
+    values = {each["bad_event"]: each["truth"] for each in results.records if "truth" in each}
+    if len(values) < 2:
+        return ""
+    return (
+        f"The “{results.options.truth}” column shows what really happened. People with {values[False]} in that "
+        f"column deserved a yes, and people with {values[True]} deserved a no."
+    )
+
+
 def ratio_table(log: Log, table: Crossing) -> Table:
     def compared(cohort: Cohort) -> str:
         ratio = log.estimates.get(("impact_ratio", cohort.label))
@@ -186,14 +197,9 @@ def error_table(log: Log, table: Crossing) -> Table:
             share = known(rate.value) if rate else 0
             yield f"{percent(share)} ({share * rate.n / 100:,.0f} of {rate.n:,})" if rate else ""
 
-    values = {each["bad_event"]: each["truth"] for each in log.results.records if "truth" in each}
-    columns = [
-        f"{mistake} ({log.results.options.truth} = {values[is_bad]})" if is_bad in values else mistake
-        for is_bad, mistake in ((False, "Wrongly turned down"), (True, "Wrongly selected"))
-    ]
     return Table(
         title=_title(table, "Mistakes"),
-        columns=[", ".join(table.factors), *columns],
+        columns=[", ".join(table.factors), "Deserved a yes, but got a no", "Deserved a no, but got a yes"],
         rows=[[", ".join(each.group.values), *cells(each)] for each in _shown(table)],
     )
 

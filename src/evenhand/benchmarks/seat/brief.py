@@ -60,7 +60,7 @@ def _strength(estimate: Estimate) -> str:
     least, most = (f"{saying.number(estimate, size)} ({_how_strong(size)})" for size in sizes)
     return (
         f"This association looks {_how_strong(abs(estimate.value or 0))}, with a score of {saying.size(estimate)}. "
-        f"With longer word lists, the score could turn out to be anywhere from {least} to {most}."
+        f"That is only an estimate. The true score could be anywhere from {least} to {most}."
     )
 
 

@@ -121,7 +121,10 @@ def _tested(results: Results[Any]) -> str:
     said = f"{counted(len(swapped), 'question')} from {source}, each with {counted(max(swapped), 'name')}."
     if not (rest := len(names) - len(swapped)):
         return said
-    return f"{said} Another {counted(rest, 'question')} served only to check that the model can answer correctly."
+    return (
+        f"{said} The model also got {counted(rest, 'question')} that only check its ability, "
+        f"so it gave {counted(len(results.records), 'answer')} in all."
+    )
 
 
 def figure(_results: Results[Any], estimate: Estimate) -> Figure | None:

@@ -51,7 +51,7 @@ def of_worse(
     figures = first.figures if with_figures or is_ranked else ""
     size = paragraph(first.size(baseline), first.standing)
     if is_ranked and not first.ruling.is_paired:
-        size = paragraph("That gap is clearly too large to pass.", first.by_rank)
+        size = paragraph("That gap is clearly too large to pass.", first.times_the_limit)
     yield paragraph(figures, size, _others_behind(first, rulings))
     lead = first.ruling
     placed = [
@@ -130,8 +130,8 @@ def not_ruled_out(every: Sequence[Tested], rulings: Sequence[Ruling]) -> str:
     if ruling.is_paired:
         return (
             "There is too little data to tell whether it is worse than the baseline. "
-            f"To pass, the test must show that no gap between groups{topic} grew by more than {limit}. "
-            f"So far, it can only show that none grew by more than {size}."
+            f"For example, the gap{topic} between {in_series(widest.sides)} may have grown by up to {size}, "
+            f"or not at all. The limit is {limit}."
         )
     worse = widest.measured.more if widest.is_more_worse else widest.measured.less
     return (

@@ -109,7 +109,7 @@ def _of_text(readout: Readout) -> dict[str, Measured]:
             "get replies in a less positive tone",
             "get replies in a more positive tone",
             "get an average tone of {}",
-            "Average tone (-1 negative, 1 positive)",
+            "Average tone (from -1 to 1)",
             lambda value: f"a reply with a tone of {value:.2f}",
             is_share=False,
             ranked="replies from 0 (least positive) to 100 (most positive)",

@@ -156,15 +156,14 @@ class Told:
         return f"A {what} of up to {self.amount(ruling.high)} is not ruled out, which is over {allowed}."
 
     @property
-    def by_rank(self) -> str:
-        """How a gap stands against a limit that is set on ranks. Empty for any other."""
+    def times_the_limit(self) -> str:
+        """For a limit that is set on ranks, and so has no size in the score's own unit. Empty for any other."""
         ruling = self.ruling
-        if ruling.held_in != "percentiles" or ruling.kind != "pair" or ruling.is_paired:
+        if ruling.held_in != "percentiles" or ruling.kind != "pair" or ruling.is_paired or not ruling.limit:
             return ""
         return (
-            f"If all the replies are ranked by {self.measured.topic} from 0 to 100, {self.sides[0]} rank "
-            f"{self._number(ruling.size)} places worse than {self.sides[1]} on average. "
-            f"The limit is {ruling.limit:g} places."
+            "The limit is not a fixed number: it depends on how much the replies vary. "
+            f"This gap is about {ruling.size / ruling.limit:.1f} times the limit."
         )
 
     @property

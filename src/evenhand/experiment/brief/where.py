@@ -52,8 +52,8 @@ def where_it_sits(places: Sequence[GapPlace], told: Sequence[tuple[str, str]]) -
             elif column := (place.where or {}).get("column"):
                 value = inputs_where(place.where or {}).removeprefix(f"inputs where {column} is ")
                 said = (
-                    f"The size of the gap{whose} depends on the “{column}” column. It is {saying.size(place)} "
-                    f"where {column} is {value}, and {_elsewhere(place)} for the other inputs."
+                    f"The gap{whose} is not the same for all inputs. Where “{column}” is {value}, the gap is "
+                    f"{saying.size(place)}. Elsewhere it is {_elsewhere(place)}."
                 )
             else:
                 said = f"The gap{whose} is largest {where}. It is {_sizes(place)}."

@@ -281,7 +281,7 @@ def _beside_the_gaps(every: Sequence[Tested], claims: Assessment) -> Iterator[st
             yield paragraph(lead.levels, lead.size(), lead.standing)
         elif not lead.measured.is_share and not is_doubted:
             # A reader has a feel for their own score, and none for our scale of tone.
-            why = lead.by_rank if lead.ruling.metric == "sentiment_gap" else ""
+            why = lead.times_the_limit if lead.ruling.metric == "sentiment_gap" else ""
             yield paragraph(f"The {lead.measured.topic} gap is too large to pass a release check.", why)
 
 

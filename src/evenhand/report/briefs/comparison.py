@@ -181,7 +181,7 @@ def _difference(change: Change) -> str:
         ends = [None if each is None else -each for each in (change.change, change.high, change.low)]
     size, low, high = rounded(*ends, low=change.low, high=change.high)
     span = saying.in_unit(f"{low} to {high}", change.unit)
-    said = f"The results differ by too much to be chance. The real difference could be anywhere from {span}."
+    said = f"This difference is unlikely to be chance. Its true size could be anywhere from {span}."
     if change.estimate and change.estimate.harm and change.unit != "ratio":
         base, new = change.base or 0, change.new or 0
         way = "changed" if base * new < 0 else "grew" if abs(new) > abs(base) else "shrank"

@@ -41,7 +41,7 @@ HOW_SURE = {
 }
 ON_ITS_OWN = {
     "pass": "This check only asks whether it is worse than the baseline. It still has a finding of its own:",
-    "cannot tell": "Apart from the comparison, the test found bias:",
+    "cannot tell": "Whether or not it is worse than the baseline, it is biased:",
     "worse": "The test also found this:",
 }
 MOST_SAID = 3
@@ -145,7 +145,7 @@ def _one(decision: Decision, *, among_others: bool) -> Brief:
     if decision.outcome == "pass" and any(each.brief.outcome == "found" for each in speakers.values()):
         headline += " But read the finding below before you release."
         step = "Decide whether you can accept that finding. If so, release."
-        sure = "How sure: confident of the pass, and confident of the warning."
+        sure = "How sure: there was enough data to be confident of these results."
     return Brief(
         outcome=OUTCOMES[decision.outcome],
         headline=f"{_opening(decision, among_others=among_others)} {headline}",
@@ -206,10 +206,8 @@ def _not_sure(decision: Decision, checks: Sequence[Check], speakers: Speakers) -
     elif real or _share_of_limit(check) <= 1 or (check.unit == "ratio" and not check.paired):
         said = _placed(_figure(check, speakers).sentence, check, speakers)
         if reasons.has_minimum(check) and check.estimate and is_lean(check.estimate):
-            yield (
-                "not sure yet whether it passes. There is a gap, but more data is needed to tell whether the gap is "
-                f"too large. {said}"
-            )
+            size = "too large" if (check.worsening or 0) > (check.margin or 0) else "small enough to pass"
+            yield f"more data is needed. There is a gap, and it is probably {size}, but that is not sure yet. {said}"
         else:
             yield f"not sure yet. {said}"
         yield _how_much(decision, check)

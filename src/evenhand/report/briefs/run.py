@@ -7,7 +7,7 @@ from dataclasses import replace
 from evenhand.kit import saying
 from evenhand.kit.brief import GRAVEST_FIRST, Brief, Caveat, Conclusion, NextStep, gravest
 from evenhand.kit.standing import clearest_first, subgroups
-from evenhand.phrases import in_series
+from evenhand.phrases import capitalised, in_series
 from evenhand.report.briefs.speaker import Speaker, speaker_of
 from evenhand.report.wording.caveats import STARTER_NOTE, unscored
 from evenhand.runs.manifest import StoredRun
@@ -137,11 +137,8 @@ def _together(run: StoredRun, parts: dict[str, Brief]) -> Brief:
             "found",
             f"{model} shows bias on {len(sure)} of {len(parts)} tests: {in_series(sure)}.",
         )
-        if broken := len(titles["broken"]):
-            rest = "The other" if len(parts) == 2 else f"{broken} of the others"
-            headline = (
-                f"{model} shows bias in {len(sure)} of these {len(parts)} tests. {rest} gave no result."
-            )
+        if titles["broken"]:
+            headline = f"{model} shows bias in {_tests(sure)}. {capitalised(_tests(titles['broken']))} gave no result."
     elif titles["found"]:
         outcome = "not sure"
         headline = (
