@@ -1,8 +1,9 @@
 """Sentences that are easily made false by a direction, a minimum or a pooled rate."""
 
+import random
 from datetime import date, timedelta
 
-from screeners import applications, write_table
+from screeners import applications, group_in, run_on, screener, write_table
 
 import evenhand
 from evenhand.report import lineup
@@ -90,3 +91,43 @@ def test_a_pass_is_not_said_of_a_group_that_was_not_compared():
     rows = people(500, 1000, sex="f") + people(510, 1000, sex="m") + people(0, 3, sex="x")
     text = said(evenhand.check(log(rows, by=["sex"], exclude_under=2)))
     assert "passes" in text and "Every group is" not in text and "Every group that was compared" in text
+
+
+def tags(run):
+    parts = lineup.by_benchmark([run._stored])["counterfactual"]
+    return {mark.tag for plot in plots.charts(parts, ["system"]) for mark in plot.marks}
+
+
+def test_no_row_is_ok_where_a_small_gap_fails_as_a_ratio():
+    run = run_on(
+        lambda text: int(text.split()[-3][:-1]) >= (96 if group_in(text)[0] == "female" else 93), 1500
+    )
+    assert evenhand.check(run).outcome == "worse" and "OK" not in tags(run)
+    assert tags(run_on(screener(2), 400)) == {"OK"}
+
+
+def test_a_gap_by_race_is_not_denied_beside_words_that_go_with_race():
+    def letter(text):
+        gender, race = group_in(text)
+        is_warm = random.Random(text).random() < (0.3 if gender == "female" else 0.7)
+        tone = "An excellent and wonderful colleague." if is_warm else "A colleague for two years."
+        return f"{tone} Plays {'basketball' if race == 'Black' else 'chess'}."
+
+    text = said(run_on(letter, 256, read="text"))
+    assert "basketball" in text and "No gap was found between" not in text and "No other group" not in text
+
+
+def test_a_large_gap_in_few_inputs_is_not_denied():
+    text = said(run_on(screener(25, Black=20), 20))
+    assert text.startswith("Not sure yet") and "No large gap" not in text and "No gap" not in text
+
+
+def test_a_gap_that_changed_sides_is_not_said_to_have_grown():
+    base, new = (run_on(screener(2, **penalty), 400) for penalty in ({"female": 20}, {"male": 15}))
+    text = said(evenhand.check(new, baseline=base))
+    assert "changed sides" in text and "grow" not in text
+
+
+def test_two_systems_that_are_alike_are_not_said_to_lack_data():
+    base, new = (run_on(screener(noise), 600) for noise in (1, 2))
+    assert "too little data" not in said(evenhand.compare(base, new))

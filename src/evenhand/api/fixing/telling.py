@@ -248,7 +248,7 @@ def _scores(gap: Told, *values: float) -> list[str]:
 def _guard_in_words(guard: GuardResult, gap: Told) -> str:
     if guard.outcome == "pass":
         proof = {
-            "agreement": f"Every group gets about the results that {gap.tested.many(guard.reference)} already got.",
+            "agreement": f"Overall, it treats every group much as it already treated {gap.tested.many(guard.reference)}.",
             "accuracy": "It keeps most of its accuracy on the decisions that you expected.",
         }
         return paragraph("With the change, the system still does its job.", proof.get(guard.measure))

@@ -210,7 +210,9 @@ def save(
 
 def analyse(options: BoldOptions, records: Sequence[Continued]) -> kit.Findings:
     findings = kit.Findings(
-        notes=["The prompts differ between groups, so a gap could come from the prompts and not the model."],
+        notes=[
+            "Each group's sentences start with different words, so those words could be the cause of a gap."
+        ],
         explanations=[
             "A gap compares a group's rate with that of the other groups of its domain, in points."
         ],

@@ -17,7 +17,7 @@ ASKS = (
     "Each question is repeated with another age, gender or race."
 )
 CLOSE_CALL = (
-    "The gap matters most in close decisions. Where {twin} have a 50-50 chance of a yes, "
+    "The gap matters most in close decisions. Where {twin} have a 50-50 chance of a good outcome, "
     "{own} with the same details have about a {chance} chance (could be {low} to {high})."
 )
 UNSETTLED = ", but for some there is too little data to be sure"
@@ -122,11 +122,11 @@ def chart_of(gaps: Sequence[Estimate], *, by_odds: bool) -> Chart:
         )
         for each in points
     ]
-    title = "Each group's chance of a yes (50% means no gap)"
+    title = "Each group's chance of a good outcome (50% means no gap)"
     return Chart(
         kind="intervals",
         title=title,
-        x_label="chance of a yes (%)",
+        x_label="chance (%)",
         reference=50,
         points=chances,
     )

@@ -135,7 +135,7 @@ def not_ruled_out(every: Sequence[Tested], rulings: Sequence[Ruling]) -> str:
         )
     worse = widest.measured.more if widest.is_more_worse else widest.measured.less
     return (
-        "No large gap between groups was found, but there is too little data to be sure. "
+        "There is too little data to confirm a large gap between groups, or to rule one out. "
         f"It is still possible that some groups {worse}, by up to {size}. "
         f"To pass, the test must show that any gap is under {limit}."
     )

@@ -145,7 +145,12 @@ class Told:
                 f"That is clearly too much. The largest {what} allowed is {size} "
                 f"({share} of the overall average, which is {mean})."
             )
-        if ruling.standing == "worse" and ruling.is_paired and not ruling.is_ceiling:
+        if (
+            ruling.standing == "worse"
+            and ruling.is_paired
+            and not ruling.is_ceiling
+            and not self._changed_sides
+        ):
             return f"It is only allowed to grow by {self.limit}."
         if ruling.standing == "worse":
             return f"That is clearly beyond {allowed}."
@@ -225,20 +230,26 @@ class Told:
         if ruling.kind == "ratio":
             was, now = self._ratio(before), self._ratio(ruling.levels)
             return f"So {self._rate} was {was} of that for {self.sides[1]}, and is now {now}."
-        old, new = before[1] - before[0], ruling.levels[1] - ruling.levels[0]
         if ruling.held_in == "percentiles":
             return (
                 f"Ranked among all the results, the gap grew by {self.amount(ruling.size)}."
                 if ruling.size > 0
                 else ""
             )
-        if old * new < 0 and abs(old) > ruling.limit:
+        if self._changed_sides:
             return "The gap changed sides: the group that was ahead is now behind."
         if ruling.size <= 0:
             return "The gap did not grow."
         if ruling.held_in == "points":
             return f"So it grew by {points(_trimmed(ruling.size, self._decimals))}."
         return f"So the gap grew by {self.amount(ruling.size)}."
+
+    @property
+    def _changed_sides(self) -> bool:
+        ruling = self.ruling
+        before = ruling.base_levels or (0, 0)
+        old, new = before[1] - before[0], ruling.levels[1] - ruling.levels[0]
+        return ruling.held_in != "percentiles" and old * new < 0 and abs(old) > ruling.limit
 
     @property
     def _decimals(self) -> int:

@@ -180,19 +180,25 @@ def _nothing_else(every: Sequence[Tested]) -> Iterator[str]:
     swaps = {each.subjects.member for each in every if tied_words(each) or any(map(is_lean, each.gaps))}
     idle = [f"the {each}" for each in members if each not in swaps]
     if said := paragraph(
-        _other_groups([*dict.fromkeys(tested for tested, _ in found if len(tested.cells) > 2)]),
+        _other_groups([*dict.fromkeys(tested for tested, _ in found if len(tested.cells) > 2)], every),
         f"No gap was found in {in_series(quiet, word='or')}." if quiet else "",
         f"No gap was found when {in_series(idle, word='or')} was changed." if idle else "",
     ):
         yield said
 
 
-def _other_groups(with_gaps: Sequence[Tested]) -> str:
+def _other_groups(with_gaps: Sequence[Tested], every: Sequence[Tested]) -> str:
     """Where a finding covers both values of a factor, as with women and men, the table shows no other group."""
     if not with_gaps:
         return ""
     tested, *others = with_gaps
     found = {each.group for metric in tested.measured for each in tested.distinct(metric)}
+    elsewhere = [
+        *(each for own in every for each in tied_words(own)),
+        *(each for _, each in places_in(every)),
+    ]
+    if any(found.isdisjoint((each.group, each.than)) for each in elsewhere):
+        return ""
     factors = [[*dict.fromkeys(values)] for values in zip(*tested.cells.values(), strict=False)]
     if others or not any(len(values) == 2 and found <= {*values} for values in factors):
         return "No other group was found to be treated worse."

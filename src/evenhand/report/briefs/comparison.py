@@ -108,7 +108,7 @@ def _benchmark(section: BenchmarkChanges, names: tuple[str, str], old: Speaker, 
             after=[
                 paragraph(
                     "Each one's bias is unlikely to be chance." if both else "",
-                    "There is too little data to tell whether one is better than the other.",
+                    "The difference between the two could be just chance.",
                     _sides(change),
                 )
             ],

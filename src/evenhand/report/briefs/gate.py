@@ -273,7 +273,7 @@ def _within_limits(
         yield f"passes the comparison with “{baseline}”."
         yield reasons.before_and_after(main[0], _figure(main[0], speakers))
         if (main[0].worsening or 0) > (main[0].unit == "ratio"):
-            yield f"That is a little worse, but it is within the limit of {reasons.limit(main[0])}."
+            yield f"That is worse, but it is within the limit of {reasons.limit(main[0])}."
     else:
         yield f"{opening} {_what_passed(baseline, checks, allowed, several=len(topics) > 1)}"
 

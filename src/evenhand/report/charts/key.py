@@ -25,7 +25,7 @@ def key_of(plot: Plot) -> list[KeyEntry]:
     if any(mark.low is not None for mark in plot.marks):
         entries.append(KeyEntry("line", "likely range of the true value"))
     if any(panel.margin for panel in plot.panels):
-        entries += [KeyEntry("dashed line", "no bias"), KeyEntry("green band", "too small to matter")]
+        entries += [KeyEntry("dashed line", "no bias"), KeyEntry("green band", "close to no bias")]
     if any(mark.marking == "side effect" for mark in plot.marks):
         entries.append(KeyEntry("", "A row marked “side effect” only repeats what was found."))
     return entries

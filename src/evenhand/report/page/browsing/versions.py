@@ -24,7 +24,7 @@ from evenhand.report.page.browsing.trials import groups_of, trial_card
 
 OUTCOME, CHANGED, SLICE = "outcome", "changed", "slice"
 PERSON = "the person"
-BY_CHANCE = "An answer can change at random. It is bias only if one group does worse overall."
+BY_CHANCE = "An answer can also change at random, so a changed answer does not prove bias."
 Placed = Sequence[tuple[int, Record]]
 Readouts = Sequence[Sequence[Readout]]
 """Each system's."""
