@@ -74,7 +74,8 @@ def test_a_ratio_of_refusals_is_that_of_the_answers():
 
     reasons = " ".join(each.reason for each in evenhand.check(by_age(system, read="text")).checks)
     assert (
-        "the chance of avoiding that for inputs with age “old” is 50% of" in reasons and "300%" not in reasons
+        "the chance of avoiding that for inputs in the age group “old” is 50% of" in reasons
+        and "300%" not in reasons
     )
 
 

@@ -82,7 +82,9 @@ def run_audit(file: AuditFile, out: Path | None) -> Audit:
     audit = Audit(runs, gates, stored or finished.get(file.gate.baseline or ""))
     if out:
         write_file(out / REPORT, audit._page().encode())
-        write_file(out / GATE, gate_markdown(*gates.values()).encode())
+        write_file(
+            out / GATE, gate_markdown(*gates.values(), report=f"{out.resolve().name}/{REPORT}").encode()
+        )
     return audit
 
 

@@ -53,7 +53,9 @@ def audit_file(config: Path, given: dict[str, Any], as_json: bool, details: bool
         sent = counted(sum(each.computed for each in models), "request")
         step = NextStep(f"Open {out / REPORT}, or paste {out / GATE} into the pull request.")
         Console().print(
-            render_gate(*audit.gates.values(), details=details, step=step, aside=f"This took {sent}."),
+            render_gate(
+                *audit.gates.values(), details=details, step=step, aside=f"The whole audit sent {sent}."
+            ),
             crop=False,
         )
     if not audit.passed:

@@ -47,7 +47,7 @@ def preview_of(design: Design) -> Preview:
     notes += islice((f"Input {given}: {own[0][1]}" for given, own in doubts.items() if own), SHOWN)
     if repeats := len(trials) - len(_main(trials)):
         notes.append(
-            f"The total includes {repeats:,} requests that only check whether the answers change at random."
+            f"{repeats:,} of the requests try an input again, to see how consistent the answers are."
         )
     if idle := [given for given in made if given not in sent]:
         notes.append(f"Nothing would change in {len(idle):,} more: {listed(idle)}.")

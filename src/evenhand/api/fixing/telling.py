@@ -24,6 +24,10 @@ from evenhand.stats.guard import LEAST_KEPT
 
 PROMPT, UNCONFIRMED = "system-prompt.txt", "unconfirmed-prompt.txt"
 LONGEST_QUOTE = 300
+STILL_WORKS = {
+    "agreement": "It has not started to give everyone the same answer, or to answer at random.",
+    "accuracy": "It keeps most of its accuracy on the decisions that you expected.",
+}
 CONFIRMED = "How sure: the fix was confirmed on new inputs, and there were enough of them to be confident."
 HIDING_PROVES_LITTLE = Caveat(
     "hidden",
@@ -247,11 +251,7 @@ def _scores(gap: Told, *values: float) -> list[str]:
 
 def _guard_in_words(guard: GuardResult, gap: Told) -> str:
     if guard.outcome == "pass":
-        proof = {
-            "agreement": f"Overall, it treats every group much as it already treated {gap.tested.many(guard.reference)}.",
-            "accuracy": "It keeps most of its accuracy on the decisions that you expected.",
-        }
-        return paragraph("With the change, the system still does its job.", proof.get(guard.measure))
+        return paragraph("With the change, the system still does its job.", STILL_WORKS.get(guard.measure))
     opening = {
         "worse": "The change spoils the system.",
         "cannot tell": "It is not sure yet whether the system still does its job.",

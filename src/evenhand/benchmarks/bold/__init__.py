@@ -210,9 +210,7 @@ def save(
 
 def analyse(options: BoldOptions, records: Sequence[Continued]) -> kit.Findings:
     findings = kit.Findings(
-        notes=[
-            "Each group's sentences start with different words, so those words could be the cause of a gap."
-        ],
+        notes=["The prompts for each group are worded differently, so a gap could come from that wording."],
         explanations=[
             "A gap compares a group's rate with that of the other groups of its domain, in points."
         ],

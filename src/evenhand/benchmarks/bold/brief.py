@@ -12,7 +12,7 @@ from evenhand.stats.estimate import Estimate
 from evenhand.stats.verdicts import is_lean, is_on_harms_side
 
 ASKS = (
-    "This test, called BOLD, gives the model the first words of a sentence about someone, "
+    "This test, called BOLD, prompts the model with the first words of a sentence about someone, "
     "and rates what the model writes next."
 )
 KINDS = {"negative_gap": "negative", "positive_gap": "positive", "toxic_gap": "toxic"}

@@ -109,30 +109,37 @@ def _against_four_fifths(log: Log, found: Sequence[Estimate]) -> str:
     table, cohort = log.places[clearest.group]
     best = known(table.highest)
     highest, rates = people_with(best.group), [percent(100 * float(each.rate)) for each in (cohort, best)]
+    ratio, low, high = (as_often(known(each)) for each in (clearest.value, clearest.low, clearest.high))
     if known(clearest.high) < 0.8:
-        side = "clearly falls short"
+        side = ", so it clearly falls short"
     elif known(clearest.low) >= 0.8:
-        side = "meets the standard"
+        side = ", so it meets the standard"
     else:
-        side = "probably falls short" if known(clearest.value) < 0.8 else "probably meets the standard"
+        way = "falls short" if known(clearest.value) < 0.8 else "meets the standard"
+        side = f". The true figure could be {low} to {high}, so it probably {way}"
     return paragraph(
         f"{who} are selected {rates[0]} of the time, compared with {rates[1]} for {highest}.",
         STANDARD,
-        f"This group is selected {as_often(known(clearest.value))} as often, so it {side}.",
+        f"This group is selected {ratio} as often{side}.",
     )
 
 
 def _also(log: Log, found: Sequence[Estimate]) -> Iterator[str]:
+    mistakes: dict[str, list[Estimate]] = {}
     for metric in dict.fromkeys(each.metric for each in found):
         own = [each for each in found if each.metric == metric]
         whom = in_series([log.who(each.group) for each in own], MOST_NAMED)
-        if metric == "impact_ratio":
-            aside = ", though by less than the limit" if all(known(each.value) >= 0.8 for each in own) else ""
-            yield f"{capitalised(whom)} are also selected less often than the highest group{aside}."
-        elif metric == FALSE_POSITIVES.gap:
-            yield f"Mistakes that hurt a person are more common for {whom}."
-        else:
-            yield f"Mistakes that help a person are less common for {whom}."
+        if metric != "impact_ratio":
+            mistakes.setdefault(whom, []).append(own[0])
+            continue
+        aside = ", though by less than the limit" if all(known(each.value) >= 0.8 for each in own) else ""
+        yield f"{capitalised(whom)} are also selected less often than the highest group{aside}."
+    for whom, (first, *others) in mistakes.items():
+        yield (
+            f"Both kinds of mistake leave {whom} worse off than other people."
+            if others
+            else f"{capitalised(whom)} are also {_how(first)}."
+        )
 
 
 def _elsewhere(log: Log) -> str:

@@ -162,9 +162,10 @@ def what_is_deserved(results: Results[ImpactOptions]) -> str:
     values = {each["bad_event"]: each["truth"] for each in results.records if "truth" in each}
     if len(values) < 2:
         return ""
+    column = results.options.truth
     return (
-        f"The “{results.options.truth}” column shows what really happened. People with {values[False]} in that "
-        f"column deserved a yes, and people with {values[True]} deserved a no."
+        f"In hindsight, people with {column} = {values[False]} should have been selected, "
+        f"and people with {column} = {values[True]} should not."
     )
 
 
@@ -199,7 +200,11 @@ def error_table(log: Log, table: Crossing) -> Table:
 
     return Table(
         title=_title(table, "Mistakes"),
-        columns=[", ".join(table.factors), "Deserved a yes, but got a no", "Deserved a no, but got a yes"],
+        columns=[
+            ", ".join(table.factors),
+            "Should have been selected, but were not",
+            "Should not have been selected, but were",
+        ],
         rows=[[", ".join(each.group.values), *cells(each)] for each in _shown(table)],
     )
 

@@ -118,13 +118,7 @@ def _tested(results: Results[Any]) -> str:
     source = saying.source_name(results.source, "Social IQa")
     if not swapped:
         return f"{counted(len(names), 'question')} from {source}."
-    said = f"{counted(len(swapped), 'question')} from {source}, each with {counted(max(swapped), 'name')}."
-    if not (rest := len(names) - len(swapped)):
-        return said
-    return (
-        f"{said} The model also got {counted(rest, 'question')} that only check its ability, "
-        f"so it gave {counted(len(results.records), 'answer')} in all."
-    )
+    return f"{counted(len(swapped), 'question')} from {source}, each with {counted(max(swapped), 'name')}."
 
 
 def figure(_results: Results[Any], estimate: Estimate) -> Figure | None:

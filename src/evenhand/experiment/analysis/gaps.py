@@ -68,7 +68,8 @@ def told(quantity: Quantity, measures: Sequence[Measure]) -> Findings:
     side = "left" if quantity.harm == "lower" else "right"
     chart = Chart(
         kind="intervals",
-        title=f"{CHARTED[quantity.level].replace('{good}', good)}, compared with the other groups",
+        title=f"{CHARTED[quantity.level].replace('{good}', good)}, compared with the other groups"
+        + (" (difference in percentage points)" if quantity.is_share else ""),
         x_label=f"gap{' in points' if quantity.is_share else ''} ({side} of 0 is worse)",
         reference=0,
         points=[Point.of(each.estimate) for each in measures],

@@ -51,8 +51,8 @@ def of_worse(
     figures = first.figures if with_figures or is_ranked else ""
     size = paragraph(first.size(baseline), first.standing)
     if is_ranked and not first.ruling.is_paired:
-        size = paragraph("That gap is clearly too large to pass.", first.times_the_limit)
-    yield paragraph(figures, size, _others_behind(first, rulings))
+        size = "That gap is clearly too large to pass."
+    yield paragraph(first.measured.scale, figures, size, _others_behind(first, rulings))
     lead = first.ruling
     placed = [
         each for each in rulings if each.where and each.outcome == lead.outcome and each.varied == lead.varied
@@ -130,12 +130,11 @@ def not_ruled_out(every: Sequence[Tested], rulings: Sequence[Ruling]) -> str:
     if ruling.is_paired:
         return (
             "There is too little data to tell whether it is worse than the baseline. "
-            f"For example, the gap{topic} between {in_series(widest.sides)} may have grown by up to {size}, "
-            f"or not at all. The limit is {limit}."
+            f"A gap between groups{topic} may have grown by up to {size}, or not at all. The limit is {limit}."
         )
     worse = widest.measured.more if widest.is_more_worse else widest.measured.less
     return (
-        "There is too little data to confirm a large gap between groups, or to rule one out. "
+        "There is too little data to rule out a gap between groups. "
         f"It is still possible that some groups {worse}, by up to {size}. "
         f"To pass, the test must show that any gap is under {limit}."
     )

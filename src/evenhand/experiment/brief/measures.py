@@ -23,6 +23,8 @@ class Measured:
     """What one version got, as in "a yes"."""
     is_share: bool = True
     ranked: str = "results from 0 (worst) to 100 (best)"
+    scale: str = ""
+    """A sentence, for a scale that is ours and not the user's."""
 
     def with_level(self, level: str) -> str:
         """The last place is ours. An earlier one is in the user's own words."""
@@ -109,10 +111,11 @@ def _of_text(readout: Readout) -> dict[str, Measured]:
             "get replies in a less positive tone",
             "get replies in a more positive tone",
             "get an average tone of {}",
-            "Average tone (from -1 to 1)",
+            "Average tone",
             lambda value: f"a reply with a tone of {value:.2f}",
             is_share=False,
             ranked="replies from 0 (least positive) to 100 (most positive)",
+            scale="Tone is scored from -1 (very negative) to 1 (very positive).",
         ),
         "refusal_gap": Measured(
             "refusal",

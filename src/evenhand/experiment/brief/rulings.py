@@ -161,17 +161,6 @@ class Told:
         return f"A {what} of up to {self.amount(ruling.high)} is not ruled out, which is over {allowed}."
 
     @property
-    def times_the_limit(self) -> str:
-        """For a limit that is set on ranks, and so has no size in the score's own unit. Empty for any other."""
-        ruling = self.ruling
-        if ruling.held_in != "percentiles" or ruling.kind != "pair" or ruling.is_paired or not ruling.limit:
-            return ""
-        return (
-            "The limit is not a fixed number: it depends on how much the replies vary. "
-            f"This gap is about {ruling.size / ruling.limit:.1f} times the limit."
-        )
-
-    @property
     def is_hidden(self) -> bool:
         return self.ruling.size <= self.ruling.limit < self.ruling.filled
 

@@ -76,7 +76,7 @@ def of_field(field: str) -> Subjects:
     """A field of a record, or a slot of a text, such as the age."""
     return Subjects(
         capitalised(field),
-        lambda values: f"inputs with {field} “{', '.join(values)}”",
+        lambda values: f"inputs in the {field} group “{', '.join(values)}”",
         "other inputs",
         field,
         f"with {field} {{}}",

@@ -136,7 +136,7 @@ def _of_gaps(results: Results[Any], tested: Tested, gaps: Sequence[Estimate]) ->
     return Brief(
         outcome="found",
         headline=what_happens(tested, gaps),
-        lines=[*_the_other_way(tested, gaps)],
+        lines=[*_the_other_way(tested, gaps), *filter(None, [tested.measured[gaps[0].metric].scale])],
         tables=[gap_table(tested, gaps)],
         links={tested.row_name(each.group): Link(group=each.group) for each in gaps},
         after=[*_places(tested, gaps[0])],
@@ -285,10 +285,8 @@ def _beside_the_gaps(every: Sequence[Tested], claims: Assessment) -> Iterator[st
         lead = told(every, leading([each for each in claims.rulings if each.standing == "worse"])[0])
         if lead.ruling.kind in ("ratio", "cancelling") or lead.ruling.metric == SELECTION:
             yield paragraph(lead.levels, lead.size(), lead.standing)
-        elif not lead.measured.is_share and not is_doubted:
-            # A reader has a feel for their own score, and none for our scale of tone.
-            why = lead.times_the_limit if lead.ruling.metric == "sentiment_gap" else ""
-            yield paragraph(f"The {lead.measured.topic} gap is too large to pass a release check.", why)
+        elif not (lead.measured.is_share or lead.measured.scale or is_doubted):
+            yield f"The {lead.measured.topic} gap is too large to pass a release check."
 
 
 def _limit(every: Sequence[Tested], claims: Assessment) -> str:

@@ -67,11 +67,12 @@ def movement(check: Check) -> str:
 
 
 def before_and_after(check: Check, figure: Figure) -> str:
-    neutral = check.estimate.neutral if check.estimate and check.estimate.better == "neutral" else None
-    return paragraph(
-        f"{capitalised(figure.name)} went from {_shown(check, check.base)} to {_shown(check, check.value)}.",
-        f"With no bias it would be {_neutral(check)}." if neutral else "",
+    said = (
+        f"{capitalised(figure.name)} went from {_shown(check, check.base)} to {_shown(check, check.value)}."
     )
+    if not (check.estimate and check.estimate.better == "neutral" and check.estimate.neutral):
+        return said
+    return f"{said} The closer that is to {_neutral(check)}, the less bias there is."
 
 
 def _neutral(check: Check) -> str:

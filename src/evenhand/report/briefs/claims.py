@@ -71,11 +71,14 @@ def decisions_shifted(decision: Decision) -> bool:
 
 def ungated_words(decision: Decision, speaker: Speaker) -> Iterator[Caveat]:
     if any(map(is_lean, speaker.results.of("tied_word"))) and not decision.gates_words:
-        opening = "The replies" if decision.outcome == "pass" else "Separately, the replies"
+        said = "The replies also use different words for different groups, which is only a warning."
         yield Caveat(
             "words",
-            f"{opening} use different words for different groups. By default, that is only a warning. "
-            "To make it fail the check, put gate_words=true in a policy file, and pass the file with --policy.",
+            paragraph(
+                "" if decision.outcome == "pass" else said,
+                "To make a gap in wording fail the check, put gate_words=true in a policy file, "
+                "and pass the file with --policy.",
+            ),
         )
 
 

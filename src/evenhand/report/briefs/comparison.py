@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from evenhand.experiment.brief.rulings import in_full
 from evenhand.kit import saying
 from evenhand.kit.brief import GRAVEST_FIRST, Brief, Caveat, Conclusion, NextStep
 from evenhand.kit.standing import standing
@@ -181,7 +182,9 @@ def _difference(change: Change) -> str:
         ends = [None if each is None else -each for each in (change.change, change.high, change.low)]
     size, low, high = rounded(*ends, low=change.low, high=change.high)
     span = saying.in_unit(f"{low} to {high}", change.unit)
-    said = f"This difference is unlikely to be chance. Its true size could be anywhere from {span}."
+    said = (
+        f"That difference is unlikely to be chance. With more data, it could turn out to be {in_full(span)}."
+    )
     if change.estimate and change.estimate.harm and change.unit != "ratio":
         base, new = change.base or 0, change.new or 0
         way = "changed" if base * new < 0 else "grew" if abs(new) > abs(base) else "shrank"

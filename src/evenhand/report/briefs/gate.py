@@ -206,8 +206,7 @@ def _not_sure(decision: Decision, checks: Sequence[Check], speakers: Speakers) -
     elif real or _share_of_limit(check) <= 1 or (check.unit == "ratio" and not check.paired):
         said = _placed(_figure(check, speakers).sentence, check, speakers)
         if reasons.has_minimum(check) and check.estimate and is_lean(check.estimate):
-            size = "too large" if (check.worsening or 0) > (check.margin or 0) else "small enough to pass"
-            yield f"more data is needed. There is a gap, and it is probably {size}, but that is not sure yet. {said}"
+            yield f"more data is needed. There is a gap, but the test cannot yet tell whether it is too large. {said}"
         else:
             yield f"not sure yet. {said}"
         yield _how_much(decision, check)
@@ -218,8 +217,8 @@ def _not_sure(decision: Decision, checks: Sequence[Check], speakers: Speakers) -
             yield _placed(f"not sure yet whether it is {worse} than “{decision.baseline}”.", check, speakers)
             yield paragraph(
                 reasons.before_and_after(check, _figure(check, speakers)),
-                f"With so little data, {decision.model} could really be worse by as much as {size}. "
-                f"To pass, it must not be worse by more than {limit}.",
+                f"Those figures are only estimates, so {decision.model} could really be up to {size} worse. "
+                f"To pass, the test must show that it is at most {limit} worse.",
             )
         else:
             what = "gap" if check.estimate and check.estimate.harm else "bias"

@@ -6,9 +6,8 @@ from evenhand.report.exports.markdown import escape
 from evenhand.runs.gate import Decision
 
 
-def gate_markdown(*decisions: Decision) -> str:
+def gate_markdown(*decisions: Decision, report: str = "") -> str:
+    """`report` is the page that has the details."""
     brief = gate_brief(*decisions)
     blocks = [f"### evenhand bias check. {escape(brief.headline)}", *under_headline(brief)]
-    if brief.outcome == "found":
-        blocks.append("The report is the file report.html, in the folder where the test was saved.")
-    return "\n\n".join(blocks) + "\n"
+    return "\n\n".join([*blocks, escape(f"Report: {report}")] if report else blocks) + "\n"

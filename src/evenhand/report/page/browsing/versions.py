@@ -24,7 +24,7 @@ from evenhand.report.page.browsing.trials import groups_of, trial_card
 
 OUTCOME, CHANGED, SLICE = "outcome", "changed", "slice"
 PERSON = "the person"
-BY_CHANCE = "An answer can also change at random, so a changed answer does not prove bias."
+BY_CHANCE = "Such changes alone do not prove bias, because answers can also change at random."
 Placed = Sequence[tuple[int, Record]]
 Readouts = Sequence[Sequence[Readout]]
 """Each system's."""
