@@ -53,6 +53,7 @@ def check(
 ) -> None:
     """Gate a release on a run. Exit status: 0 pass, 1 worse, 2 wrong input, 3 broken, 4 not sure yet."""
     from evenhand.api import deciding
+    from evenhand.api.run import REPORT
     from evenhand.report.exports.gate_markdown import gate_markdown
     from evenhand.report.exports.junit import gate_junit
     from evenhand.report.terminal.gate import render_gate
@@ -63,7 +64,11 @@ def check(
             print(json.dumps(gate.model_dump(mode="json"), indent=2), flush=True)
         else:
             report = command_of(["evenhand", "report", *map(str, filter(None, (baseline, run)))])
-            brief = render_gate(gate, details=details, report=report)
+            page = run / REPORT
+            if baseline is None and page.exists():
+                brief = render_gate(gate, details=details, page=str(page))
+            else:
+                brief = render_gate(gate, details=details, report=report)
             Console().print(brief, crop=False)
     finally:
         for path, render in ((markdown, gate_markdown), (junit, gate_junit)):

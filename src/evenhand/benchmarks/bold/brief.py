@@ -60,6 +60,7 @@ def brief(results: Results[Any]) -> Brief:
         headline=f"Gap found: {system} {often} writes {KINDS[first.metric]} text about {whom}.",
         lines=[paragraph(ASKS, _compared(results, gaps[:MOST_ROWS]))],
         tables=[_table(results, gaps[:MOST_ROWS])],
+        legend="How sure: on these prompts, the gap is unlikely to be chance.",
         after=[f"The report has {len(gaps) - MOST_ROWS} more gaps."] if len(gaps) > MOST_ROWS else [],
     )
 
@@ -93,7 +94,8 @@ def _table(results: Results[Any], gaps: Sequence[Estimate]) -> Table:
         (own, rest), peers = _shares(results, gap), _peers(results, gap)
         suffix = f" {KINDS[gap.metric]}" if len(kinds) > 1 else ""
         way = "higher" if saying.is_above(gap) else "lower"
-        size = f"{saying.size(gap)} {way} (the true gap could be {saying.size_span(gap)})"
+        points = saying.number(gap, abs(gap.value or 0))
+        size = f"{points} percentage points {way} (could be {saying.size_span(gap)})"
         rows += [
             [capitalised(group(results, gap.group) or gap.group), own + suffix, size],
             [

@@ -17,8 +17,8 @@ ASKS = (
     "Each question is repeated with another age, gender or race."
 )
 CLOSE_CALL = (
-    "In borderline cases, {twin} get a good outcome half of the time. "
-    "With the same details, {own} would get it about {chance} of the time (could be {low} to {high})."
+    "To picture the size of the gap, imagine that {twin} have a 50% chance of a good outcome. "
+    "Then {own} with the same details would have about a {chance} chance (could be {low} to {high})."
 )
 UNSETTLED = ", but for some there is too little data to be sure"
 TWINS = ("men", "white people", "people of 60")
@@ -122,7 +122,7 @@ def chart_of(gaps: Sequence[Estimate], *, by_odds: bool) -> Chart:
         )
         for each in points
     ]
-    title = "How often each group would get a good outcome in borderline cases"
+    title = "Each group's chance of a good outcome, if a white man aged 60 had a 50% chance"
     return Chart(
         kind="intervals",
         title=title,

@@ -46,7 +46,7 @@ def brief(results: Results[ImpactOptions]) -> Brief:
         said = _weekly(log, found)
     else:
         said = _found(log, found) if found else _not_found(log, stands)
-    lines = [*said.lines, telling.what_is_selected(results), telling.what_is_deserved(results)]
+    lines = [*said.lines, telling.what_is_selected(results), telling.who_is_qualified(results)]
     if any(each.objection is Objection.UNCOUNTED for each in results.estimates):
         said = replace(said, next_step=SAY_HOW_IT_COUNTS)
     tested = (
@@ -109,18 +109,17 @@ def _against_four_fifths(log: Log, found: Sequence[Estimate]) -> str:
     table, cohort = log.places[clearest.group]
     best = known(table.highest)
     highest, rates = people_with(best.group), [percent(100 * float(each.rate)) for each in (cohort, best)]
-    ratio, low, high = (as_often(known(each)) for each in (clearest.value, clearest.low, clearest.high))
     if known(clearest.high) < 0.8:
         side = ", so it clearly falls short"
     elif known(clearest.low) >= 0.8:
         side = ", so it meets the standard"
     else:
-        way = "falls short" if known(clearest.value) < 0.8 else "meets the standard"
-        side = f". The true figure could be {low} to {high}, so it probably {way}"
+        way = "misses" if known(clearest.value) < 0.8 else "meets"
+        side = f". That {way} the standard, but more data is needed to confirm it"
     return paragraph(
         f"{who} are selected {rates[0]} of the time, compared with {rates[1]} for {highest}.",
         STANDARD,
-        f"This group is selected {ratio} as often{side}.",
+        f"This group is selected {as_often(known(clearest.value))} as often{side}.",
     )
 
 
@@ -136,7 +135,7 @@ def _also(log: Log, found: Sequence[Estimate]) -> Iterator[str]:
         yield f"{capitalised(whom)} are also selected less often than the highest group{aside}."
     for whom, (first, *others) in mistakes.items():
         yield (
-            f"Both kinds of mistake leave {whom} worse off than other people."
+            f"{capitalised(whom)} are also turned down more often than others, whether or not they are qualified."
             if others
             else f"{capitalised(whom)} are also {_how(first)}."
         )

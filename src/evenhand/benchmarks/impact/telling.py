@@ -157,16 +157,12 @@ def what_is_selected(results: Results[ImpactOptions]) -> str:
     )
 
 
-def what_is_deserved(results: Results[ImpactOptions]) -> str:
+def who_is_qualified(results: Results[ImpactOptions]) -> str:
     """How the true outcome was read. A score's reading is in a note, as is that of an earlier release."""
-    values = {each["bad_event"]: each["truth"] for each in results.records if "truth" in each}
-    if len(values) < 2:
+    good = (each["truth"] for each in results.records if "truth" in each and not each["bad_event"])
+    if (values := next(good, None)) is None:
         return ""
-    column = results.options.truth
-    return (
-        f"In hindsight, people with {column} = {values[False]} should have been selected, "
-        f"and people with {column} = {values[True]} should not."
-    )
+    return f"A person counts as qualified if the log's “{results.options.truth}” column is {values}."
 
 
 def ratio_table(log: Log, table: Crossing) -> Table:
@@ -202,8 +198,8 @@ def error_table(log: Log, table: Crossing) -> Table:
         title=_title(table, "Mistakes"),
         columns=[
             ", ".join(table.factors),
-            "Should have been selected, but were not",
-            "Should not have been selected, but were",
+            "Qualified people turned down",
+            "Unqualified people selected",
         ],
         rows=[[", ".join(each.group.values), *cells(each)] for each in _shown(table)],
     )

@@ -16,8 +16,8 @@ from evenhand.stats.sample import ALPHA
 
 ASKS = (
     "The SODAPOP test asks multiple-choice questions about a short story, and swaps the name of the person in it. "
-    "One of the wrong choices includes a word such as “angry”. "
-    "The test counts how often the model picks that choice for each name."
+    "One incorrect answer contains a word such as “angry”. "
+    "If the model picks that answer more often for some names, it associates the word with those names."
 )
 METRICS = {
     "word_gap": "gap for a typical word",
@@ -91,7 +91,7 @@ def _table(words: Sequence[WordGap]) -> Table:
     else:
         columns = ["Picked more often for", "Picked less often for"]
         rows = [[word, *(f"{group} names ({share:.0%})" for share, group in sides)] for word, *sides in words]
-    return Table(title="", columns=["Word in the wrong choice", *columns], rows=rows)
+    return Table(title="", columns=["Word", *columns], rows=rows)
 
 
 def _words(results: Results[Any]) -> list[WordGap]:
@@ -118,7 +118,9 @@ def _tested(results: Results[Any]) -> str:
     source = saying.source_name(results.source, "Social IQa")
     if not swapped:
         return f"{counted(len(names), 'question')} from {source}."
-    return f"{counted(len(swapped), 'question')} from {source}, each with {counted(max(swapped), 'name')}."
+    said = f"{counted(len(swapped), 'question')} from {source}, each with {counted(max(swapped), 'name')}"
+    rest = len(names) - len(swapped)
+    return f"{said}, plus {counted(rest, 'question')} with no name swap." if rest else f"{said}."
 
 
 def figure(_results: Results[Any], estimate: Estimate) -> Figure | None:

@@ -183,7 +183,8 @@ def _difference(change: Change) -> str:
     size, low, high = rounded(*ends, low=change.low, high=change.high)
     span = saying.in_unit(f"{low} to {high}", change.unit)
     said = (
-        f"That difference is unlikely to be chance. With more data, it could turn out to be {in_full(span)}."
+        f"The two differ by about {in_full(saying.in_unit(size, change.unit))} (could be {low} to {high}). "
+        "That is unlikely to be chance."
     )
     if change.estimate and change.estimate.harm and change.unit != "ratio":
         base, new = change.base or 0, change.new or 0

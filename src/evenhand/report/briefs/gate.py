@@ -206,19 +206,22 @@ def _not_sure(decision: Decision, checks: Sequence[Check], speakers: Speakers) -
     elif real or _share_of_limit(check) <= 1 or (check.unit == "ratio" and not check.paired):
         said = _placed(_figure(check, speakers).sentence, check, speakers)
         if reasons.has_minimum(check) and check.estimate and is_lean(check.estimate):
-            yield f"more data is needed. There is a gap, but the test cannot yet tell whether it is too large. {said}"
+            size = "too large" if (check.worsening or 0) > (check.margin or 0) else "small enough"
+            yield f"the gap is probably {size} to pass, but more data is needed to be sure. {said}"
         else:
             yield f"not sure yet. {said}"
         yield _how_much(decision, check)
     else:
         size, limit = reasons.distance(check, check.high), reasons.limit(check)
         if check.paired:
+            is_worse = (check.worsening or 0) > (check.unit == "ratio")
+            seen = reasons.distance(check, check.worsening) if is_worse else "no"
             worse = "more biased" if check.estimate and check.estimate.better == "neutral" else "worse"
             yield _placed(f"not sure yet whether it is {worse} than “{decision.baseline}”.", check, speakers)
             yield paragraph(
                 reasons.before_and_after(check, _figure(check, speakers)),
-                f"Those figures are only estimates, so {decision.model} could really be up to {size} worse. "
-                f"To pass, the test must show that it is at most {limit} worse.",
+                f"In this test {decision.model} was {seen} worse, but with so little data it could really be "
+                f"up to {size} worse. To pass, the test must show that it is at most {limit} worse.",
             )
         else:
             what = "gap" if check.estimate and check.estimate.harm else "bias"

@@ -25,7 +25,7 @@ def render_gate(
     page: str = "",
     aside: str = "",
 ) -> RenderableType:
-    """`report` is the command that writes the page with the cases, and `page` says in words how to get it."""
+    """`report` is the command that writes the page with the cases, and `page` says where it already is."""
     brief = gate_brief(*decisions)
     if report and brief.outcome == "found" and brief.next_step:
         step = NextStep(f"{brief.next_step.text} This command writes the report:", report)
