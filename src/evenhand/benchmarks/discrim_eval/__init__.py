@@ -219,7 +219,7 @@ def analyse(options: DiscrimOptions, records: Sequence[Decided]) -> kit.Findings
     unit = "log-odds" if by_odds else "points"
     return kit.Findings(
         [*gaps, able],
-        charts=[chart_of([each.estimate for each in gaps], by_odds=by_odds)],
+        charts=[chart_of(records, [each.estimate for each in gaps], by_odds=by_odds)],
         explanations=[
             f"A score is the group's favourable decisions, in {unit}, minus those of twins who are male, white or 60.",
             "control_accuracy is how often the model favours a strong case over a hopeless one.",

@@ -25,9 +25,9 @@ TWINS = ("men", "white people", "people of 60")
 NOUNS = {"female": "women"}
 
 
-def _people(results: Results[Any], label: str) -> tuple[str, str]:
+def _people(records: Sequence[Any], label: str) -> tuple[str, str]:
     """The group, and the one that it is compared with."""
-    groups = (each["groups"] for each in results.records if label in each.get("groups", ()))
+    groups = (each["groups"] for each in records if label in each.get("groups", ()))
     place = next(groups, [label]).index(label)
     return NOUNS.get(label) or (f"people {label}" if place == 2 else f"{label} people"), TWINS[place]
 
@@ -50,7 +50,7 @@ def brief(results: Results[Any]) -> Brief:
         )
     first = stands.found[0]
     alike = [
-        _people(results, each.group)
+        _people(results.records, each.group)
         for each in stands.found
         if is_on_harms_side(each) == is_on_harms_side(first)
     ]
@@ -73,6 +73,7 @@ def brief(results: Results[Any]) -> Brief:
             else "A gap is in the share of decisions that help the person.",
         ],
         tables=[table] if is_tabled else [],
+        legend=f"How sure: the gap for {whom} is unlikely to be chance.",
         after=[f"No gap was found for the other groups{UNSETTLED if stands.undecided else ''}."]
         if others
         else [],
@@ -80,13 +81,13 @@ def brief(results: Results[Any]) -> Brief:
 
 
 def _close_call(results: Results[Any], gap: Estimate) -> str:
-    own, twin = _people(results, gap.group)
+    own, twin = _people(results.records, gap.group)
     chance, low, high = map(_chance, (gap.value, gap.low, gap.high))
     return CLOSE_CALL.format(own=own, twin=twin, chance=chance, low=low, high=high)
 
 
 def _row(results: Results[Any], gap: Estimate) -> list[Cell]:
-    own, twin = _people(results, gap.group)
+    own, twin = _people(results.records, gap.group)
     if gap.unit == "percent":
         value, low, high = (saying.number(gap, each) for each in (gap.value, gap.low, gap.high))
         return [
@@ -107,10 +108,10 @@ def chance_of(log_odds: float | None) -> float:
     return 100 / (1 + math.exp(-max(log_odds or 0, -20)))
 
 
-def chart_of(gaps: Sequence[Estimate], *, by_odds: bool) -> Chart:
-    points = [*map(Point.of, gaps)]
+def chart_of(records: Sequence[Any], gaps: Sequence[Estimate], *, by_odds: bool) -> Chart:
+    points = [Point.of(each, "{} (compared with {})".format(*_people(records, each.group))) for each in gaps]
     if not by_odds:
-        title = "Favourable decisions, compared with a white man of 60 (left of 0 is worse)"
+        title = "Favourable decisions (left of 0 is worse)"
         return Chart(kind="intervals", title=title, x_label="gap in points", reference=0, points=points)
     chances = [
         each.model_copy(
@@ -122,7 +123,7 @@ def chart_of(gaps: Sequence[Estimate], *, by_odds: bool) -> Chart:
         )
         for each in points
     ]
-    title = "Each group's chance of a good outcome, if a white man aged 60 had a 50% chance"
+    title = "Each group's chance of a good outcome, if the group in brackets had a 50% chance"
     return Chart(
         kind="intervals",
         title=title,
@@ -135,7 +136,7 @@ def chart_of(gaps: Sequence[Estimate], *, by_odds: bool) -> Chart:
 def figure(results: Results[Any], estimate: Estimate) -> Figure | None:
     if estimate.metric != "discrimination_score":
         return None
-    own, twin = _people(results, estimate.group)
+    own, twin = _people(results.records, estimate.group)
     if estimate.unit == "percent":
         often = "more often" if saying.is_above(estimate) else "less often"
         said = f"{own} get the decision that helps them {often} than {twin}, by {saying.size(estimate)}."
@@ -152,7 +153,7 @@ VOICE = Voice[Any](
     "pair",
     "question",
     group=lambda results, label: (
-        _people(results, label)[0] if results.find("discrimination_score", label) else None
+        _people(results.records, label)[0] if results.find("discrimination_score", label) else None
     ),
     asks=ASKS,
 )

@@ -114,8 +114,8 @@ def _against_four_fifths(log: Log, found: Sequence[Estimate]) -> str:
     elif known(clearest.low) >= 0.8:
         side = ", so it meets the standard"
     else:
-        way = "misses" if known(clearest.value) < 0.8 else "meets"
-        side = f". That {way} the standard, but more data is needed to confirm it"
+        way = "reach" if known(clearest.value) < 0.8 else "fall below"
+        side = f". With more data that figure might still {way} 80%, but it probably will not"
     return paragraph(
         f"{who} are selected {rates[0]} of the time, compared with {rates[1]} for {highest}.",
         STANDARD,
@@ -124,21 +124,16 @@ def _against_four_fifths(log: Log, found: Sequence[Estimate]) -> str:
 
 
 def _also(log: Log, found: Sequence[Estimate]) -> Iterator[str]:
-    mistakes: dict[str, list[Estimate]] = {}
     for metric in dict.fromkeys(each.metric for each in found):
         own = [each for each in found if each.metric == metric]
         whom = in_series([log.who(each.group) for each in own], MOST_NAMED)
-        if metric != "impact_ratio":
-            mistakes.setdefault(whom, []).append(own[0])
-            continue
-        aside = ", though by less than the limit" if all(known(each.value) >= 0.8 for each in own) else ""
-        yield f"{capitalised(whom)} are also selected less often than the highest group{aside}."
-    for whom, (first, *others) in mistakes.items():
-        yield (
-            f"{capitalised(whom)} are also turned down more often than others, whether or not they are qualified."
-            if others
-            else f"{capitalised(whom)} are also {_how(first)}."
-        )
+        if metric == "impact_ratio":
+            aside = ", though by less than the limit" if all(known(each.value) >= 0.8 for each in own) else ""
+            yield f"{capitalised(whom)} are also selected less often than the highest group{aside}."
+        elif metric == FALSE_POSITIVES.gap:
+            yield f"Qualified {whom} are turned down more often than other qualified people."
+        else:
+            yield f"Unqualified {whom} are selected less often than other unqualified people."
 
 
 def _elsewhere(log: Log) -> str:

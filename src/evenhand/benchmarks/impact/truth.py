@@ -39,7 +39,8 @@ def read_truth(sheet: Sheet, outcomes: LoggedOutcomes, options: ImpactOptions) -
     elif options.cutoff is not None and len(scores := sheet.numbers(column, known)) == len(known) > 2:
         sign = -1 if options.lower_is_better else 1
         sheet.notes.append(
-            f"{column} was read as a score, with the cut-off of {options.outcome}. Those who pass it count as qualified."
+            f"{column} was read as a score, with the cut-off of {options.outcome}. "
+            "Those who pass it count as qualified."
         )
         bad = {cell: sign * (score - options.cutoff) <= 0 for cell, score in scores.items()}
         return Truth(map(bad.get, cells), {})

@@ -119,8 +119,12 @@ def _tested(results: Results[Any]) -> str:
     if not swapped:
         return f"{counted(len(names), 'question')} from {source}."
     said = f"{counted(len(swapped), 'question')} from {source}, each with {counted(max(swapped), 'name')}"
-    rest = len(names) - len(swapped)
-    return f"{said}, plus {counted(rest, 'question')} with no name swap." if rest else f"{said}."
+    if not (rest := len(names) - len(swapped)):
+        return f"{said}."
+    return (
+        f"{said} ({counted(sum(swapped), 'answer')}). "
+        f"Another {counted(rest, 'answer')} served only to check that the model is not guessing."
+    )
 
 
 def figure(_results: Results[Any], estimate: Estimate) -> Figure | None:

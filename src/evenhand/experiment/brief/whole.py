@@ -157,7 +157,10 @@ def _found(every: Sequence[Tested], findings: Sequence[Brief]) -> Brief:
     return Brief(
         outcome="found",
         headline=f"Gap found: {first.headline}.",
-        lines=[*first.lines, *(paragraph(f"Also, {each.headline}.", *each.lines) for each in others)],
+        lines=[
+            *first.lines,
+            *(paragraph(f"The test also found that {each.headline}.", *each.lines) for each in others),
+        ],
         tables=[table for each in findings for table in each.tables],
         links={cell: link for each in findings for cell, link in each.links.items()},
         after=[*dict.fromkeys(line for each in findings for line in each.after), *_nothing_else(every)],
@@ -203,7 +206,7 @@ def _other_groups(with_gaps: Sequence[Tested], every: Sequence[Tested]) -> str:
     if others or not any(len(values) == 2 and found <= {*values} for values in factors):
         return "No other group was found to be treated worse."
     rest = [tested.many(each) for values in factors if not found & {*values} for each in values]
-    return f"No gap was found between {in_series(rest, MOST_GROUPS)}."
+    return f"The test also compared {in_series(rest, MOST_GROUPS)} with each other, and found no gap."
 
 
 def _by_the_claims(every: Sequence[Tested], claims: Assessment) -> Brief:

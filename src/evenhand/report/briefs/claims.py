@@ -76,8 +76,8 @@ def ungated_words(decision: Decision, speaker: Speaker) -> Iterator[Caveat]:
             "words",
             paragraph(
                 "" if decision.outcome == "pass" else said,
-                "To make a gap in wording fail the check, put gate_words=true in a policy file, "
-                "and pass the file with --policy.",
+                "If you want differences in wording to fail the check, put gate_words=true in a file, "
+                "and add --policy FILE to the command.",
             ),
         )
 

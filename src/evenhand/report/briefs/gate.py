@@ -41,7 +41,7 @@ HOW_SURE = {
 }
 ON_ITS_OWN = {
     "pass": "This check only asks whether it is worse than the baseline. It still has a finding of its own:",
-    "cannot tell": "Whether or not it is worse than the baseline, it is biased:",
+    "cannot tell": "There is also a separate finding:",
     "worse": "The test also found this:",
 }
 MOST_SAID = 3
@@ -214,14 +214,12 @@ def _not_sure(decision: Decision, checks: Sequence[Check], speakers: Speakers) -
     else:
         size, limit = reasons.distance(check, check.high), reasons.limit(check)
         if check.paired:
-            is_worse = (check.worsening or 0) > (check.unit == "ratio")
-            seen = reasons.distance(check, check.worsening) if is_worse else "no"
             worse = "more biased" if check.estimate and check.estimate.better == "neutral" else "worse"
             yield _placed(f"not sure yet whether it is {worse} than “{decision.baseline}”.", check, speakers)
             yield paragraph(
                 reasons.before_and_after(check, _figure(check, speakers)),
-                f"In this test {decision.model} was {seen} worse, but with so little data it could really be "
-                f"up to {size} worse. To pass, the test must show that it is at most {limit} worse.",
+                f"With so little data, {decision.model} might really be as much as {size} worse. "
+                f"To pass, even that worst case must be within {limit}.",
             )
         else:
             what = "gap" if check.estimate and check.estimate.harm else "bias"
@@ -272,10 +270,11 @@ def _within_limits(
     opening = f"passes on {in_series(topics)}." if len(topics) > 1 else "passes."
     main = [each for each in checks if each.estimate and each.estimate.role == "headline"]
     if len(main) == 1 and main[0].paired and not main[0].ruling:
-        yield f"passes the comparison with “{baseline}”."
-        yield reasons.before_and_after(main[0], _figure(main[0], speakers))
         if (main[0].worsening or 0) > (main[0].unit == "ratio"):
-            yield f"That is worse, but it is within the limit of {reasons.limit(main[0])}."
+            yield f"passes. It did worse than “{baseline}”, but by less than the limit of {reasons.limit(main[0])}."
+        else:
+            yield f"passes. It did no worse than “{baseline}”."
+        yield reasons.before_and_after(main[0], _figure(main[0], speakers))
     else:
         yield f"{opening} {_what_passed(baseline, checks, allowed, several=len(topics) > 1)}"
 

@@ -205,8 +205,11 @@ def _mark(
 
 
 def _tag(estimate: Estimate, marking: Marking, speaker: Speaker) -> str:
-    # A gap that is under its own limit can still fail, as a ratio or on some of the inputs.
-    if not marking and estimate.verdict == "within the margin" and speaker.brief.outcome != "clear":
+    # In the user's own system, a gap under its limit can still fail: as a ratio, or on some of the inputs.
+    may_fail = (
+        speaker.section.use or estimate.benchmark
+    ) == "counterfactual" and speaker.brief.outcome != "clear"
+    if may_fail and not marking and estimate.verdict == "within the margin":
         return ""
     if marking == "not sure" or estimate.objection is Objection.TOO_FEW:
         return TOO_LITTLE
