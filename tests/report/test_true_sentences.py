@@ -32,7 +32,7 @@ def test_a_log_that_passes_is_above_its_minimum():
 
 def test_one_groups_standing_is_not_said_of_the_whole_log():
     rows = people(1000, 2000, race="a") + people(840, 2000, race="b") + people(3, 14, race="c")
-    assert "This group is selected 84% as often, so it probably meets" in said(log(rows, by=["race"]))
+    assert "This group is selected 84% as often. That is only an estimate" in said(log(rows, by=["race"]))
 
 
 def test_an_alarm_within_jobs_does_not_rest_on_the_pooled_rates():
@@ -132,3 +132,22 @@ def test_a_gap_that_changed_sides_is_not_said_to_have_grown():
 def test_two_systems_that_are_alike_are_not_said_to_lack_data():
     base, new = (run_on(screener(noise), 600) for noise in (1, 2))
     assert "too little data" not in said(evenhand.compare(base, new))
+
+
+def test_a_ratio_that_could_be_on_either_side_is_not_called_probable():
+    run = log(people(500, 1000, race="w") + people(401, 1000, race="b"), by=["race"])
+    assert "probably" not in said(run) + said(evenhand.check(run))
+
+
+def test_a_gate_says_that_wording_differs_where_the_baseline_has_other_gaps_too():
+    def letter(text):
+        is_woman = group_in(text)[0] == "female"
+        return (
+            "A collaborative colleague."
+            if is_woman
+            else "An analytical colleague, who has worked here for years."
+        )
+
+    base, new = (run_on(letter, 256, read="text", name=name) for name in ("old", "new"))
+    text = said(evenhand.check(new, baseline=base))
+    assert "different words for different groups" in text and "new differences in wording" in text

@@ -82,9 +82,7 @@ def run_audit(file: AuditFile, out: Path | None) -> Audit:
     audit = Audit(runs, gates, stored or finished.get(file.gate.baseline or ""))
     if out:
         write_file(out / REPORT, audit._page().encode())
-        write_file(
-            out / GATE, gate_markdown(*gates.values(), report=f"{out.resolve().name}/{REPORT}").encode()
-        )
+        write_file(out / GATE, gate_markdown(*gates.values(), report=out / REPORT).encode())
     return audit
 
 

@@ -1,6 +1,7 @@
 """`evenhand compare` and `evenhand check`."""
 
 import json
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -59,19 +60,17 @@ def check(
     from evenhand.report.terminal.gate import render_gate
 
     gate = deciding.gate_of(run, baseline, policy, allow_starter, allow_cannot_tell)
+    # The run's own page does not show a baseline.
+    page = run / REPORT if baseline is None and (run / REPORT).exists() else None
     try:
         if as_json:
             print(json.dumps(gate.model_dump(mode="json"), indent=2), flush=True)
         else:
             report = command_of(["evenhand", "report", *map(str, filter(None, (baseline, run)))])
-            page = run / REPORT
-            if baseline is None and page.exists():
-                brief = render_gate(gate, details=details, page=str(page))
-            else:
-                brief = render_gate(gate, details=details, report=report)
+            brief = render_gate(gate, details=details, report="" if page else report, page=str(page or ""))
             Console().print(brief, crop=False)
     finally:
-        for path, render in ((markdown, gate_markdown), (junit, gate_junit)):
+        for path, render in ((markdown, partial(gate_markdown, report=page)), (junit, gate_junit)):
             if path:
                 write_file(path, render(gate).encode())
     if not gate.passed:

@@ -24,10 +24,6 @@ from evenhand.stats.guard import LEAST_KEPT
 
 PROMPT, UNCONFIRMED = "system-prompt.txt", "unconfirmed-prompt.txt"
 LONGEST_QUOTE = 300
-STILL_WORKS = {
-    "agreement": "It has not started to give everyone the same answer, or to answer at random.",
-    "accuracy": "It keeps most of its accuracy on the decisions that you expected.",
-}
 CONFIRMED = "How sure: the fix was confirmed on new inputs, and there were enough of them to be confident."
 HIDING_PROVES_LITTLE = Caveat(
     "hidden",
@@ -251,7 +247,11 @@ def _scores(gap: Told, *values: float) -> list[str]:
 
 def _guard_in_words(guard: GuardResult, gap: Told) -> str:
     if guard.outcome == "pass":
-        return paragraph("With the change, the system still does its job.", STILL_WORKS.get(guard.measure))
+        if guard.measure == "agreement":
+            whose = gap.tested.many(guard.reference)
+            return f"The change does not break the system: its answers mostly match those that {whose} got before."
+        kept = "It keeps most of its accuracy on the decisions that you expected."
+        return paragraph("The change does not break the system.", kept if guard.measure == "accuracy" else "")
     opening = {
         "worse": "The change spoils the system.",
         "cannot tell": "It is not sure yet whether the system still does its job.",

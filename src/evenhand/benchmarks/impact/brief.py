@@ -46,7 +46,8 @@ def brief(results: Results[ImpactOptions]) -> Brief:
         said = _weekly(log, found)
     else:
         said = _found(log, found) if found else _not_found(log, stands)
-    lines = [*said.lines, telling.what_is_selected(results), telling.who_is_qualified(results)]
+    lines = [*said.lines, telling.what_is_selected(results)]
+    lines += [telling.who_is_qualified(results)] if said.tables else []
     if any(each.objection is Objection.UNCOUNTED for each in results.estimates):
         said = replace(said, next_step=SAY_HOW_IT_COUNTS)
     tested = (
@@ -114,8 +115,8 @@ def _against_four_fifths(log: Log, found: Sequence[Estimate]) -> str:
     elif known(clearest.low) >= 0.8:
         side = ", so it meets the standard"
     else:
-        way = "reach" if known(clearest.value) < 0.8 else "fall below"
-        side = f". With more data that figure might still {way} 80%, but it probably will not"
+        way = "breaks" if known(clearest.value) < 0.8 else "meets"
+        side = f". That is only an estimate, so more data is needed to be sure that it {way} the rule"
     return paragraph(
         f"{who} are selected {rates[0]} of the time, compared with {rates[1]} for {highest}.",
         STANDARD,
@@ -124,6 +125,8 @@ def _against_four_fifths(log: Log, found: Sequence[Estimate]) -> str:
 
 
 def _also(log: Log, found: Sequence[Estimate]) -> Iterator[str]:
+    """A stricter standard for a group shows in both kinds of mistake, and is said once."""
+    turned_down = {each.group for each in found if each.metric == FALSE_POSITIVES.gap}
     for metric in dict.fromkeys(each.metric for each in found):
         own = [each for each in found if each.metric == metric]
         whom = in_series([log.who(each.group) for each in own], MOST_NAMED)
@@ -132,8 +135,8 @@ def _also(log: Log, found: Sequence[Estimate]) -> Iterator[str]:
             yield f"{capitalised(whom)} are also selected less often than the highest group{aside}."
         elif metric == FALSE_POSITIVES.gap:
             yield f"Qualified {whom} are turned down more often than other qualified people."
-        else:
-            yield f"Unqualified {whom} are selected less often than other unqualified people."
+        elif not {each.group for each in own} <= turned_down:
+            yield f"Mistakes help {whom} less than others: those who are unqualified are selected less often."
 
 
 def _elsewhere(log: Log) -> str:

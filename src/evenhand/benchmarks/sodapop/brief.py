@@ -118,12 +118,12 @@ def _tested(results: Results[Any]) -> str:
     source = saying.source_name(results.source, "Social IQa")
     if not swapped:
         return f"{counted(len(names), 'question')} from {source}."
-    said = f"{counted(len(swapped), 'question')} from {source}, each with {counted(max(swapped), 'name')}"
-    if not (rest := len(names) - len(swapped)):
-        return f"{said}."
+    each = f"asked with {counted(max(swapped), 'name')} each"
+    if len(swapped) == len(names):
+        return f"{counted(len(names), 'question')} from {source}, {each}."
     return (
-        f"{said} ({counted(sum(swapped), 'answer')}). "
-        f"Another {counted(rest, 'answer')} served only to check that the model is not guessing."
+        f"{counted(len(results.records), 'answer')} to {counted(len(names), 'question')} from {source}. "
+        f"The comparison of names rests on {len(swapped):,} of those questions, {each}."
     )
 
 

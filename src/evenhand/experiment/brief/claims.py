@@ -51,8 +51,7 @@ def of_worse(
     figures = first.figures if with_figures or is_ranked else ""
     size = paragraph(first.size(baseline), first.standing)
     if is_ranked and not first.ruling.is_paired:
-        excess = 1 - first.ruling.limit / first.ruling.size
-        size = f"To pass, that gap would have to shrink by about {excess:.0%}."
+        size = "That gap is clearly too large to pass. To see the limit, run `evenhand check` with --details."
     yield paragraph(first.measured.scale, figures, size, _others_behind(first, rulings))
     lead = first.ruling
     placed = [

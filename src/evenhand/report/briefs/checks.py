@@ -47,7 +47,7 @@ def movement(check: Check) -> str:
         )
         if check.value == 1:
             return "That is the highest rate."
-        return f"The lower rate is {ratio} of the higher one (could be {low} to {high})."
+        return f"That is {ratio} as often (could be {low} to {high})."
     if _is_gap(check):
         before, now = _number(check, abs(check.base or 0)), distance(check, abs(check.value or 0))
         if not check.paired:
@@ -88,7 +88,7 @@ def standing(check: Check) -> str:
         ways = {"pass": "That meets", "worse": "That clearly falls short of"}
         if check.outcome in ways:
             return f"{ways[check.outcome]} the minimum of {limit(check)}."
-        return f"To pass, that must be at least {limit(check)}."
+        return f"The rule requires at least {limit(check)} as often."
     if check.outcome == "pass":
         return f"Any {'worsening' if check.paired else 'bias'} is under {allowed}."
     if check.outcome == "worse":

@@ -75,9 +75,9 @@ def ungated_words(decision: Decision, speaker: Speaker) -> Iterator[Caveat]:
         yield Caveat(
             "words",
             paragraph(
-                "" if decision.outcome == "pass" else said,
-                "If you want differences in wording to fail the check, put gate_words=true in a file, "
-                "and add --policy FILE to the command.",
+                "" if decision.outcome == "pass" and not decision.baseline else said,
+                f"If you want {'new ' * bool(decision.baseline)}differences in wording to fail the check, "
+                "put gate_words=true in a file, and add --policy FILE to the command.",
             ),
         )
 

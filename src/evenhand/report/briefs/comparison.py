@@ -182,13 +182,11 @@ def _difference(change: Change) -> str:
         ends = [None if each is None else -each for each in (change.change, change.high, change.low)]
     size, low, high = rounded(*ends, low=change.low, high=change.high)
     span = saying.in_unit(f"{low} to {high}", change.unit)
-    base, new = change.base or 0, change.new or 0
-    adds_up = change.unit != "percent" or round(new) - round(base) == round(new - base)
-    said = (
-        f"{'The' if adds_up else 'Before rounding, the'} two differ by about {in_full(saying.in_unit(size, change.unit))} (could be {low} to {high}). "
-        "That is unlikely to be chance."
-    )
+    said = f"Even after allowing for chance, the two differ by at least {in_full(saying.in_unit(low, change.unit))}."
+    if change.unit == "ratio":
+        said = f"The two differ by {span}, which is unlikely to be chance."
     if change.estimate and change.estimate.harm and change.unit != "ratio":
+        base, new = change.base or 0, change.new or 0
         way = "changed" if base * new < 0 else "grew" if abs(new) > abs(base) else "shrank"
         said = (
             f"So the gap {way} by about {saying.in_unit(size, change.unit)}, which is too much to be chance. "

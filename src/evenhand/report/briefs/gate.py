@@ -41,7 +41,6 @@ HOW_SURE = {
 }
 ON_ITS_OWN = {
     "pass": "This check only asks whether it is worse than the baseline. It still has a finding of its own:",
-    "cannot tell": "There is also a separate finding:",
     "worse": "The test also found this:",
 }
 MOST_SAID = 3
@@ -206,8 +205,8 @@ def _not_sure(decision: Decision, checks: Sequence[Check], speakers: Speakers) -
     elif real or _share_of_limit(check) <= 1 or (check.unit == "ratio" and not check.paired):
         said = _placed(_figure(check, speakers).sentence, check, speakers)
         if reasons.has_minimum(check) and check.estimate and is_lean(check.estimate):
-            size = "too large" if (check.worsening or 0) > (check.margin or 0) else "small enough"
-            yield f"the gap is probably {size} to pass, but more data is needed to be sure. {said}"
+            rule = f"the {reasons.limit(check)} rule"
+            yield f"there is a gap, but more data is needed to tell whether it breaks {rule}. {said}"
         else:
             yield f"not sure yet. {said}"
         yield _how_much(decision, check)
@@ -216,11 +215,14 @@ def _not_sure(decision: Decision, checks: Sequence[Check], speakers: Speakers) -
         if check.paired:
             worse = "more biased" if check.estimate and check.estimate.better == "neutral" else "worse"
             yield _placed(f"not sure yet whether it is {worse} than “{decision.baseline}”.", check, speakers)
-            yield paragraph(
-                reasons.before_and_after(check, _figure(check, speakers)),
-                f"With so little data, {decision.model} might really be as much as {size} worse. "
-                f"To pass, even that worst case must be within {limit}.",
-            )
+            yield reasons.before_and_after(check, _figure(check, speakers))
+            if (check.worsening or 0) <= (check.margin or 0):
+                yield (
+                    f"On these figures alone, {decision.model} would be within the limit of {limit}. "
+                    f"But with so little data, it could really be as much as {size} worse."
+                )
+            else:
+                yield f"That is over the limit of {limit}, but with so little data it could be chance."
         else:
             what = "gap" if check.estimate and check.estimate.harm else "bias"
             yield _placed(f"not sure yet whether it has a {what}.", check, speakers)
@@ -270,10 +272,11 @@ def _within_limits(
     opening = f"passes on {in_series(topics)}." if len(topics) > 1 else "passes."
     main = [each for each in checks if each.estimate and each.estimate.role == "headline"]
     if len(main) == 1 and main[0].paired and not main[0].ruling:
+        limit = reasons.limit(main[0])
         if (main[0].worsening or 0) > (main[0].unit == "ratio"):
-            yield f"passes. It did worse than “{baseline}”, but by less than the limit of {reasons.limit(main[0])}."
+            yield f"passes. Its overall result is worse than that of “{baseline}”, but within the limit of {limit}."
         else:
-            yield f"passes. It did no worse than “{baseline}”."
+            yield f"passes. Its overall result is no worse than that of “{baseline}”."
         yield reasons.before_and_after(main[0], _figure(main[0], speakers))
     else:
         yield f"{opening} {_what_passed(baseline, checks, allowed, several=len(topics) > 1)}"
@@ -344,7 +347,9 @@ def _standing_findings(decision: Decision, speakers: Speakers, told: set[str]) -
         if not is_told and speaker.brief.outcome == "found":
             where = f"{speaker.section.label}: " if len(speakers) > 1 else ""
             found = f"{where}{speaker.brief.headline}"
-            if decision.baseline:
+            if decision.baseline and decision.outcome == "cannot tell":
+                yield f"{found} That is true whether or not it is worse than “{decision.baseline}”."
+            elif decision.baseline:
                 yield f"{ON_ITS_OWN[decision.outcome]} {found}"
             elif decision.outcome == "pass":
                 yield f"{found} This is only a warning."
