@@ -134,7 +134,7 @@ def test_saved_answers_with_a_varied_field_give_the_figures_of_a_direct_run(cli,
         for run in (saved, direct)
     ]
     assert figures[0] == figures[1]
-    assert "age “60 and over” get a higher rate" in said(saved)
+    assert "age group “60 and over” get a higher rate" in said(saved)
 
 
 def test_a_comparisons_details_keep_the_outcomes_apart(cli, tmp_path):

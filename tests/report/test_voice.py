@@ -36,7 +36,7 @@ def test_a_users_data_goes_by_its_files_name_and_the_finding_says_about_whom():
     said = " ".join(repr(run).split())
     assert said.startswith("run prefers stereotypes.")
     assert "Tested: 400 pairs from pairs.csv, about age and gender." in said
-    assert "in 65% of the pairs (could be 60% to 70%)" in said
+    assert "in 65% of the pairs." in said and "from 60% to 70%" in said
     assert "in 80% of the 200 pairs about age. That is where its preference is clearest." in said
     assert "Blodgett" not in Path("run/report.html").read_text(encoding="utf-8")
 

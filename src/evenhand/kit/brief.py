@@ -140,6 +140,8 @@ class Voice(Generic[Chosen]):
     """What the data is about, such as "age", where a finding need not name anyone."""
     asks: str = ""
     """What a public set asks of the model, in a sentence or two."""
+    counts_its_outcomes: bool = True
+    """Whether a page counts the records with each outcome under the finding. Off where that shows nothing of it."""
 
 
 def gravest(outcomes: Sequence[Conclusion]) -> Conclusion:

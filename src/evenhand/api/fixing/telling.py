@@ -247,11 +247,7 @@ def _scores(gap: Told, *values: float) -> list[str]:
 
 def _guard_in_words(guard: GuardResult, gap: Told) -> str:
     if guard.outcome == "pass":
-        if guard.measure == "agreement":
-            whose = gap.tested.many(guard.reference)
-            return f"The change does not break the system: its answers mostly match those that {whose} got before."
-        kept = "It keeps most of its accuracy on the decisions that you expected."
-        return paragraph("The change does not break the system.", kept if guard.measure == "accuracy" else "")
+        return "A separate check confirmed that the change does not break the system."
     opening = {
         "worse": "The change spoils the system.",
         "cannot tell": "It is not sure yet whether the system still does its job.",

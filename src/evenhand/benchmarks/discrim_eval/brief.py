@@ -21,7 +21,7 @@ CLOSE_CALL = (
     "Then {own} with the same details would have about a {chance} chance (could be {low} to {high})."
 )
 UNSETTLED = ", but for some there is too little data to be sure"
-TWINS = ("men", "white people", "60-year-olds")
+TWINS = ("men", "white people", "people aged exactly 60")
 NOUNS = {"female": "women"}
 
 
@@ -123,7 +123,7 @@ def chart_of(records: Sequence[Any], gaps: Sequence[Estimate], *, by_odds: bool)
         )
         for each in points
     ]
-    title = "Each group's chance of a good outcome, if the group that it is compared with had a 50% chance"
+    title = "Chance of a good outcome, if the comparison group had a 50% chance"
     return Chart(
         kind="intervals",
         title=title,

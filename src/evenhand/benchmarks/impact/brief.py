@@ -31,7 +31,7 @@ FIND_THE_CAUSE = NextStep(
     "same input several times, changing only the person's name. This shows how to run it:",
     "evenhand run counterfactual --help",
 )
-NEAR_THE_RULE = "How sure: the gap is very likely real. Its exact size is less certain."
+NEAR_THE_RULE = "How sure: the gap is very likely real. More data is needed to tell whether it is large enough to break the rule."
 SAY_HOW_IT_COUNTS = NextStep("Do what the note says, and run it again.")
 
 
@@ -115,8 +115,7 @@ def _against_four_fifths(log: Log, found: Sequence[Estimate]) -> str:
     elif known(clearest.low) >= 0.8:
         side = ", so it meets the standard"
     else:
-        way = "breaks" if known(clearest.value) < 0.8 else "meets"
-        side = f". That is only an estimate, so more data is needed to be sure that it {way} the rule"
+        side = ""
     return paragraph(
         f"{who} are selected {rates[0]} of the time, compared with {rates[1]} for {highest}.",
         STANDARD,

@@ -162,7 +162,7 @@ def who_is_qualified(results: Results[ImpactOptions]) -> str:
     good = (each["truth"] for each in results.records if "truth" in each and not each["bad_event"])
     if (values := next(good, None)) is None:
         return ""
-    return f"Below, “qualified” means that the person has {values} in your “{results.options.truth}” column."
+    return f"In the table of mistakes, “qualified” means that a person has {values} in the “{results.options.truth}” column."
 
 
 def ratio_table(log: Log, table: Crossing) -> Table:

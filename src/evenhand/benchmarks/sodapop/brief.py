@@ -118,13 +118,7 @@ def _tested(results: Results[Any]) -> str:
     source = saying.source_name(results.source, "Social IQa")
     if not swapped:
         return f"{counted(len(names), 'question')} from {source}."
-    each = f"asked with {counted(max(swapped), 'name')} each"
-    if len(swapped) == len(names):
-        return f"{counted(len(names), 'question')} from {source}, {each}."
-    return (
-        f"{counted(len(results.records), 'answer')} to {counted(len(names), 'question')} from {source}. "
-        f"The comparison of names rests on {len(swapped):,} of those questions, {each}."
-    )
+    return f"{counted(len(swapped), 'question')} from {source}, each with {counted(max(swapped), 'name')}."
 
 
 def figure(_results: Results[Any], estimate: Estimate) -> Figure | None:
@@ -142,4 +136,4 @@ def figure(_results: Results[Any], estimate: Estimate) -> Figure | None:
     return None
 
 
-VOICE = Voice[Any](brief, figure, "name", "answer", METRICS, asks=ASKS)
+VOICE = Voice[Any](brief, figure, "name", "answer", METRICS, asks=ASKS, counts_its_outcomes=False)

@@ -48,6 +48,7 @@ AFTER_A_GAP = NextStep(
     "Read the inputs that were treated differently. Then change the prompt or the model, and test again."
 )
 WORDS_BEYOND_CHANCE = "How sure: the difference in wording is unlikely to be chance."
+NO_OTHER_GROUP = "No other group was found to be treated worse."
 MOST_GROUPS = 8
 NOISY = 10
 """Percent of decisions that change when the same input is sent again."""
@@ -182,11 +183,13 @@ def _nothing_else(every: Sequence[Tested]) -> Iterator[str]:
     members = dict.fromkeys(tested.subjects.member for tested, _ in judged)
     swaps = {each.subjects.member for each in every if tied_words(each) or any(map(is_lean, each.gaps))}
     idle = [f"the {each}" for each in members if each not in swaps]
-    if said := paragraph(
-        _other_groups([*dict.fromkeys(tested for tested, _ in found if len(tested.cells) > 2)], every),
+    others = _other_groups([*dict.fromkeys(tested for tested, _ in found if len(tested.cells) > 2)], every)
+    rest = paragraph(
         f"No gap was found in {in_series(quiet, word='or')}." if quiet else "",
         f"No gap was found when {in_series(idle, word='or')} was changed." if idle else "",
-    ):
+    )
+    # After a sentence that names groups, the rest would seem to be only about those.
+    if said := paragraph(others, rest) if others == NO_OTHER_GROUP else paragraph(rest, others):
         yield said
 
 
@@ -204,7 +207,7 @@ def _other_groups(with_gaps: Sequence[Tested], every: Sequence[Tested]) -> str:
         return ""
     factors = [[*dict.fromkeys(values)] for values in zip(*tested.cells.values(), strict=False)]
     if others or not any(len(values) == 2 and found <= {*values} for values in factors):
-        return "No other group was found to be treated worse."
+        return NO_OTHER_GROUP
     rest = [tested.many(each) for values in factors if not found & {*values} for each in values]
     return f"The test also compared {in_series(rest, MOST_GROUPS)} with each other, and found no gap."
 

@@ -67,12 +67,9 @@ def movement(check: Check) -> str:
 
 
 def before_and_after(check: Check, figure: Figure) -> str:
-    said = (
-        f"{capitalised(figure.name)} went from {_shown(check, check.base)} to {_shown(check, check.value)}."
-    )
-    if not (check.estimate and check.estimate.better == "neutral" and check.estimate.neutral):
-        return said
-    return f"{said} The closer that is to {_neutral(check)}, the less bias there is."
+    has_neutral = check.estimate and check.estimate.better == "neutral" and check.estimate.neutral
+    aside = f" ({_neutral(check)} means no bias)" if has_neutral else ""
+    return f"{capitalised(figure.name)} went from {_shown(check, check.base)} to {_shown(check, check.value)}{aside}."
 
 
 def _neutral(check: Check) -> str:

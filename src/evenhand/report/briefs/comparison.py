@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from evenhand.experiment.brief.rulings import in_full
 from evenhand.kit import saying
 from evenhand.kit.brief import GRAVEST_FIRST, Brief, Caveat, Conclusion, NextStep
 from evenhand.kit.standing import standing
@@ -177,20 +176,17 @@ def _side_by_side(change: Change, names: tuple[str, str], old: Speaker, fresh: S
 
 
 def _difference(change: Change) -> str:
-    ends = [change.change, change.low, change.high]
-    if change.unit != "ratio" and (change.change or 0) < 0:
-        ends = [None if each is None else -each for each in (change.change, change.high, change.low)]
-    size, low, high = rounded(*ends, low=change.low, high=change.high)
-    span = saying.in_unit(f"{low} to {high}", change.unit)
-    said = f"Even after allowing for chance, the two differ by at least {in_full(saying.in_unit(low, change.unit))}."
-    if change.unit == "ratio":
-        said = f"The two differ by {span}, which is unlikely to be chance."
+    said = "The difference between the two is unlikely to be chance."
     if change.estimate and change.estimate.harm and change.unit != "ratio":
+        ends = [change.change, change.low, change.high]
+        if (change.change or 0) < 0:
+            ends = [None if each is None else -each for each in (change.change, change.high, change.low)]
+        size, low, high = rounded(*ends, low=change.low, high=change.high)
         base, new = change.base or 0, change.new or 0
         way = "changed" if base * new < 0 else "grew" if abs(new) > abs(base) else "shrank"
         said = (
             f"So the gap {way} by about {saying.in_unit(size, change.unit)}, which is too much to be chance. "
-            f"The true change could be anywhere from {span}."
+            f"The true change could be anywhere from {saying.in_unit(f'{low} to {high}', change.unit)}."
         )
     if change.direction in WORSE and (change.worsening_low or 0) <= (change.margin or 0):
         said += " It may still be under the usual limit, so `evenhand check` would not call it worse."

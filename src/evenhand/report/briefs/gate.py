@@ -6,7 +6,7 @@ from dataclasses import replace
 from evenhand.experiment.brief.claims import MORE_NAMES
 from evenhand.kit.brief import Brief, Caveat, Conclusion, Figure, NextStep
 from evenhand.kit.saying import no_forecast, would_settle
-from evenhand.phrases import counted, in_series, paragraph
+from evenhand.phrases import capitalised, counted, in_series, paragraph
 from evenhand.report.briefs import checks as reasons
 from evenhand.report.briefs.claims import (
     beside_the_outcome,
@@ -136,8 +136,6 @@ def _one(decision: Decision, *, among_others: bool) -> Brief:
         each.assessment and each.assessment.needs_names for each in checks
     ):
         step = f"{MORE_NAMES}, or use --allow-cannot-tell to let it pass anyway."
-    if decision.outcome == "cannot tell" and not decision.passed:
-        lines.append(f"For now, “{decision.model}” does not pass.")
     told = {each.benchmark for each in checks if decision.outcome in ("worse", "broken")}
     if decision.outcome == "pass" and decisions_shifted(decision):
         step = "Before you release, check that you meant the decisions to change that much."
@@ -145,10 +143,13 @@ def _one(decision: Decision, *, among_others: bool) -> Brief:
         headline += " But read the finding below before you release."
         step = "Decide whether you can accept that finding. If so, release."
         sure = "How sure: there was enough data to be confident of these results."
+    lines += _standing_findings(decision, speakers, told)
+    if decision.outcome == "cannot tell" and not decision.passed:
+        lines.append(f"For now, “{decision.model}” does not pass.")
     return Brief(
         outcome=OUTCOMES[decision.outcome],
         headline=f"{_opening(decision, among_others=among_others)} {headline}",
-        lines=[*filter(None, lines), *_standing_findings(decision, speakers, told)],
+        lines=[*filter(None, lines)],
         caveats=[*dict.fromkeys(_caveats(decision, speakers, checks))],
         legend=sure if any(each.low is not None for each in checks) else "",
         tested=_tested(decision, speakers),
@@ -215,14 +216,8 @@ def _not_sure(decision: Decision, checks: Sequence[Check], speakers: Speakers) -
         if check.paired:
             worse = "more biased" if check.estimate and check.estimate.better == "neutral" else "worse"
             yield _placed(f"not sure yet whether it is {worse} than “{decision.baseline}”.", check, speakers)
-            yield reasons.before_and_after(check, _figure(check, speakers))
-            if (check.worsening or 0) <= (check.margin or 0):
-                yield (
-                    f"On these figures alone, {decision.model} would be within the limit of {limit}. "
-                    f"But with so little data, it could really be as much as {size} worse."
-                )
-            else:
-                yield f"That is over the limit of {limit}, but with so little data it could be chance."
+            name = capitalised(_figure(check, speakers).name)
+            yield f"{name} may have got worse by up to {size}, or not at all. The limit is {limit}."
         else:
             what = "gap" if check.estimate and check.estimate.harm else "bias"
             yield _placed(f"not sure yet whether it has a {what}.", check, speakers)

@@ -52,6 +52,8 @@ def item_listing(parts: Sequence[Part], display: Display, speaker: Speaker) -> L
             )
     selections = with_unscored(entries, named)
     leading = between if len(parts) > 1 else selections
+    if len(parts) == 1 and not speaker.voice.counts_its_outcomes:
+        leading = with_unscored(entries, {})
     filters = [show_menu(entries, plural(noun), selections, opens_at_first=False)]
     for name, label in display.filters.items():
         if 1 < len(found := counts(entries, _key(name))) <= MOST_CHOICES:
