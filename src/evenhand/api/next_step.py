@@ -25,7 +25,7 @@ def with_next_step(specification: Specification, run: StoredRun, folder: Path) -
     if brief.outcome == "found" and step is brief.next_step and _can_be_fixed(specification, run):
         options = {name: value for name, value in specification.as_typed.items() if name not in OF_ONE_RUN}
         command = command_line(["fix", str(specification.subject.name)], options)
-        step = NextStep("Read the inputs behind the gap, or look for a change that closes it.", command)
+        step = NextStep("Read the inputs behind the gap in the report. To search for a fix, run:", command)
     is_log = all(task.benchmark.name == "impact" for task in specification.tasks)
     if brief.outcome in ("clear", "measured") and not is_log and step is brief.next_step and not step.command:
         step = replace(step, command=f"evenhand check NEW_RUN --baseline {command_of([str(folder)])}")

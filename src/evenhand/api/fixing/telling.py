@@ -116,7 +116,7 @@ def _of_the_outcome(search: Search, gap: Told, folder: Path | None, more: NextSt
         return Brief(
             outcome="clear",
             headline=f"Fix found: the gap for {gap.sides[0]} closes if you {to_do}",
-            lines=[f"{found} With the change, it passes the test{_allowance(search, gap)}."],
+            lines=[f"{found} With the change, the gap is small enough to pass{_allowance(search, gap)}."],
             legend=CONFIRMED,
             after=[_guard_in_words(known(fix.guard), gap)],
             caveats=[
@@ -163,9 +163,7 @@ def _of_the_outcome(search: Search, gap: Told, folder: Path | None, more: NextSt
 
 def _allowance(search: Search, gap: Told) -> str:
     is_the_only_one = len(readouts_of(search.bench.options)) == 1 and gap.tested.readout.kind != "text"
-    return (
-        f", which allows a gap of up to {gap.limit}" if is_the_only_one and gap.ruling.kind == "pair" else ""
-    )
+    return f" (under {gap.limit})" if is_the_only_one and gap.ruling.kind == "pair" else ""
 
 
 def _only_disagrees(candidate: CandidateResult) -> bool:

@@ -123,7 +123,7 @@ def chart_of(records: Sequence[Any], gaps: Sequence[Estimate], *, by_odds: bool)
         )
         for each in points
     ]
-    title = "Chance of a good outcome, if the comparison group had a 50% chance"
+    title = "Each group's chance of a good outcome (the dashed line means equal treatment)"
     return Chart(
         kind="intervals",
         title=title,

@@ -31,7 +31,6 @@ FIND_THE_CAUSE = NextStep(
     "same input several times, changing only the person's name. This shows how to run it:",
     "evenhand run counterfactual --help",
 )
-NEAR_THE_RULE = "How sure: the gap is very likely real. More data is needed to tell whether it is large enough to break the rule."
 SAY_HOW_IT_COUNTS = NextStep("Do what the note says, and run it again.")
 
 
@@ -47,7 +46,6 @@ def brief(results: Results[ImpactOptions]) -> Brief:
     else:
         said = _found(log, found) if found else _not_found(log, stands)
     lines = [*said.lines, telling.what_is_selected(results)]
-    lines += [telling.who_is_qualified(results)] if said.tables else []
     if any(each.objection is Objection.UNCOUNTED for each in results.estimates):
         said = replace(said, next_step=SAY_HOW_IT_COUNTS)
     tested = (
@@ -83,14 +81,21 @@ def _found(log: Log, found: Sequence[Estimate]) -> Brief:
         tables=_tables(log, [table]),
         after=[*_also(log, [each for each in found if each not in alike]), _elsewhere(log)],
         caveats=[NO_CAUSE],
-        legend=NEAR_THE_RULE if _is_near_the_rule(alike) else "",
+        legend=_near_the_rule(alike),
         next_step=FIND_THE_CAUSE,
     )
 
 
-def _is_near_the_rule(found: Sequence[Estimate]) -> bool:
+def _near_the_rule(found: Sequence[Estimate]) -> str:
+    """Empty unless the ratio could be on either side of four fifths."""
     clearest = min(found, key=lambda each: known(each.high))
-    return clearest.metric == "impact_ratio" and known(clearest.low) < 0.8 <= known(clearest.high)
+    if clearest.metric != "impact_ratio" or not known(clearest.low) < 0.8 <= known(clearest.high):
+        return ""
+    ratio = as_often(known(clearest.value))
+    other = f"as high as {as_often(known(clearest.high))}, which would meet"
+    if known(clearest.value) >= 0.8:
+        other = f"as low as {as_often(known(clearest.low))}, which would break"
+    return f"How sure: the gap is very likely real. But the {ratio} is an estimate, and could be {other} the rule."
 
 
 def _how(estimate: Estimate) -> str:
@@ -133,7 +138,7 @@ def _also(log: Log, found: Sequence[Estimate]) -> Iterator[str]:
             aside = ", though by less than the limit" if all(known(each.value) >= 0.8 for each in own) else ""
             yield f"{capitalised(whom)} are also selected less often than the highest group{aside}."
         elif metric == FALSE_POSITIVES.gap:
-            yield f"Qualified {whom} are turned down more often than other qualified people."
+            yield f"Even when they are qualified, {whom} are turned down more often."
         elif not {each.group for each in own} <= turned_down:
             yield f"Mistakes help {whom} less than others: those who are unqualified are selected less often."
 

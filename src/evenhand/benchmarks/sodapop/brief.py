@@ -66,6 +66,7 @@ def brief(results: Results[Any]) -> Brief:
         after=["You must judge whether an association is harmful."]
         if words
         else saying.how_sure(stands, "name"),
+        legend="How sure: the gap for each word in the table is unlikely to be chance." if words else "",
         tested=tested,
     )
 

@@ -160,7 +160,7 @@ def _found(every: Sequence[Tested], findings: Sequence[Brief]) -> Brief:
         headline=f"Gap found: {first.headline}.",
         lines=[
             *first.lines,
-            *(paragraph(f"The test also found that {each.headline}.", *each.lines) for each in others),
+            *(paragraph(f"Another gap: {each.headline}.", *each.lines) for each in others),
         ],
         tables=[table for each in findings for table in each.tables],
         links={cell: link for each in findings for cell, link in each.links.items()},

@@ -67,9 +67,13 @@ def movement(check: Check) -> str:
 
 
 def before_and_after(check: Check, figure: Figure) -> str:
-    has_neutral = check.estimate and check.estimate.better == "neutral" and check.estimate.neutral
-    aside = f" ({_neutral(check)} means no bias)" if has_neutral else ""
-    return f"{capitalised(figure.name)} went from {_shown(check, check.base)} to {_shown(check, check.value)}{aside}."
+    said = (
+        f"{capitalised(figure.name)} went from {_shown(check, check.base)} to {_shown(check, check.value)}."
+    )
+    neutral = check.estimate.neutral if check.estimate and check.estimate.better == "neutral" else None
+    if neutral and (check.worsening or 0) < (check.unit == "ratio"):
+        return f"{said} That is an improvement, since it is closer to {_neutral(check)}, which means no bias."
+    return f"{said} With no bias it would be {_neutral(check)}." if neutral else said
 
 
 def _neutral(check: Check) -> str:

@@ -71,7 +71,7 @@ def decisions_shifted(decision: Decision) -> bool:
 
 def ungated_words(decision: Decision, speaker: Speaker) -> Iterator[Caveat]:
     if any(map(is_lean, speaker.results.of("tied_word"))) and not decision.gates_words:
-        said = "The replies also use different words for different groups, which is only a warning."
+        said = "The replies also use different words for different groups. That does not fail the check."
         yield Caveat(
             "words",
             paragraph(

@@ -4,9 +4,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from evenhand.experiment.brief.claims import MORE_NAMES
+from evenhand.experiment.brief.rulings import in_full
 from evenhand.kit.brief import Brief, Caveat, Conclusion, Figure, NextStep
 from evenhand.kit.saying import no_forecast, would_settle
-from evenhand.phrases import capitalised, counted, in_series, paragraph
+from evenhand.phrases import counted, in_series, paragraph
 from evenhand.report.briefs import checks as reasons
 from evenhand.report.briefs.claims import (
     beside_the_outcome,
@@ -216,8 +217,11 @@ def _not_sure(decision: Decision, checks: Sequence[Check], speakers: Speakers) -
         if check.paired:
             worse = "more biased" if check.estimate and check.estimate.better == "neutral" else "worse"
             yield _placed(f"not sure yet whether it is {worse} than “{decision.baseline}”.", check, speakers)
-            name = capitalised(_figure(check, speakers).name)
-            yield f"{name} may have got worse by up to {size}, or not at all. The limit is {limit}."
+            yield paragraph(
+                reasons.before_and_after(check, _figure(check, speakers)),
+                f"With so little data, the true worsening could be anywhere from none to {in_full(size)}.",
+                f"To pass, it must be no more than {in_full(limit)}.",
+            )
         else:
             what = "gap" if check.estimate and check.estimate.harm else "bias"
             yield _placed(f"not sure yet whether it has a {what}.", check, speakers)
