@@ -66,7 +66,7 @@ def maps(rates: Rates, groups: Sequence[NameList], tokens: Mapping[str, int], se
     return [
         Chart(
             kind="scatter",
-            title=f"Names that the model treats alike lie close together (t-SNE), coloured by {colouring}",
+            title=f"Each dot is a name, coloured by {colouring}. Dots that are close together got similar answers",
             points=[
                 Point(label=n, x=places[n][0], y=places[n][1], series=each) for n, each in series.items()
             ],
