@@ -109,7 +109,8 @@ def chance_of(log_odds: float | None) -> float:
 
 
 def chart_of(records: Sequence[Any], gaps: Sequence[Estimate], *, by_odds: bool) -> Chart:
-    points = [Point.of(each, "{} (compared with {})".format(*_people(records, each.group))) for each in gaps]
+    panel = "If {} had a 50% chance" if by_odds else "Compared with {}"
+    points = [Point.of(each, panel=panel.format(_people(records, each.group)[1])) for each in gaps]
     if not by_odds:
         title = "Favourable decisions (left of 0 is worse)"
         return Chart(kind="intervals", title=title, x_label="gap in points", reference=0, points=points)
@@ -123,7 +124,7 @@ def chart_of(records: Sequence[Any], gaps: Sequence[Estimate], *, by_odds: bool)
         )
         for each in points
     ]
-    title = "Each group's chance of a good outcome (the dashed line means equal treatment)"
+    title = "The chance of a good outcome that each group would have"
     return Chart(
         kind="intervals",
         title=title,

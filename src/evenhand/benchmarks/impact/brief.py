@@ -91,11 +91,11 @@ def _near_the_rule(found: Sequence[Estimate]) -> str:
     clearest = min(found, key=lambda each: known(each.high))
     if clearest.metric != "impact_ratio" or not known(clearest.low) < 0.8 <= known(clearest.high):
         return ""
-    ratio = as_often(known(clearest.value))
-    other = f"as high as {as_often(known(clearest.high))}, which would meet"
-    if known(clearest.value) >= 0.8:
-        other = f"as low as {as_often(known(clearest.low))}, which would break"
-    return f"How sure: the gap is very likely real. But the {ratio} is an estimate, and could be {other} the rule."
+    way, size = ("broken", "smaller") if known(clearest.value) < 0.8 else ("met", "larger")
+    return (
+        f"How sure: the gap is very likely real. It could be {size} than it looks here, "
+        f"so it is not yet certain that the rule is {way}."
+    )
 
 
 def _how(estimate: Estimate) -> str:

@@ -161,7 +161,7 @@ def _who_is_qualified(results: Results[ImpactOptions]) -> str:
     """To follow a title. A score's reading is in a note, as is that of an earlier release."""
     good = (each["truth"] for each in results.records if "truth" in each and not each["bad_event"])
     values = next(good, None)
-    return f" (a person is qualified if “{results.options.truth}” is {values})" if values else ""
+    return f". “Qualified” means that the “{results.options.truth}” column says {values}." if values else ""
 
 
 def ratio_table(log: Log, table: Crossing) -> Table:
@@ -194,7 +194,7 @@ def error_table(log: Log, table: Crossing) -> Table:
             yield f"{percent(share)} ({share * rate.n / 100:,.0f} of {rate.n:,})" if rate else ""
 
     return Table(
-        title=_title(table, "Mistakes") + _who_is_qualified(log.results),
+        title=_title(table, "Wrong decisions") + _who_is_qualified(log.results),
         columns=[
             ", ".join(table.factors),
             "Qualified people turned down",

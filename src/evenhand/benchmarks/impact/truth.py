@@ -17,7 +17,7 @@ class Truth(NamedTuple):
     bad_events: Iterable[bool | None]
     """For each row, whether the adverse decision would have been the right one. None where that is not known."""
     values: dict[bool, str]
-    """Those of the column that say so, and those that do not. Empty for a score."""
+    """What the column says where that is so, and where it is not. Empty for a score."""
 
 
 def read_truth(sheet: Sheet, outcomes: LoggedOutcomes, options: ImpactOptions) -> Truth:
@@ -34,8 +34,12 @@ def read_truth(sheet: Sheet, outcomes: LoggedOutcomes, options: ImpactOptions) -
     bad: dict[str, bool]
     if all(keyword(cell) in decisions for cell in known):
         bad = {cell: decisions[keyword(cell)] for cell in known}
+        words = {
+            side: " or ".join(sorted({f"“{keyword(cell)}”" for cell in known if bad[cell] is side}))
+            for side in (False, True)
+        }
     elif all(meaning(cell) in (YES, NO) for cell in known):
-        bad = {cell: meaning(cell) == YES for cell in known}
+        bad, words = {cell: meaning(cell) == YES for cell in known}, {False: "no", True: "yes"}
     elif options.cutoff is not None and len(scores := sheet.numbers(column, known)) == len(known) > 2:
         sign = -1 if options.lower_is_better else 1
         sheet.notes.append(
@@ -53,8 +57,4 @@ def read_truth(sheet: Sheet, outcomes: LoggedOutcomes, options: ImpactOptions) -
         raise InputError(
             f"{column} is the same for everyone, so it shows no errors of both kinds. Check --truth."
         )
-    values = {
-        side: " or ".join(sorted({keyword(cell) for cell in known if bad[cell] is side}))
-        for side in (False, True)
-    }
-    return Truth(map(bad.get, cells), values)
+    return Truth(map(bad.get, cells), words)

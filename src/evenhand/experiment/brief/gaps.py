@@ -67,5 +67,5 @@ def _row(tested: Tested, gap: Estimate) -> list[Cell]:
         # A decimal more than the interval bears, so that the levels and their gap are seen to add up.
         width = ((gap.high or 0) - (gap.low or 0)) / 4
         own, rest, size, low, high = rounded(*values, low=0, high=width)
-        cell = f"{size} {way} (could be between {low} and {high} {way})"
+        cell = f"about {size} {way} (the real gap is probably {low} to {high})"
     return [tested.row_name(gap.group), own, rest, cell]

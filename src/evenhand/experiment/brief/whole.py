@@ -17,7 +17,7 @@ from evenhand.experiment.brief.words import tied_words, word_figure, words_brief
 from evenhand.kit import saying
 from evenhand.kit.brief import Brief, Caveat, Figure, Link, NextStep, Results
 from evenhand.kit.standing import Standing, clearness, standing
-from evenhand.phrases import counted, in_series, paragraph
+from evenhand.phrases import capitalised, counted, in_series, paragraph
 from evenhand.stats.estimate import Estimate
 from evenhand.stats.groups import OVERALL
 from evenhand.stats.objections import Objection
@@ -160,7 +160,7 @@ def _found(every: Sequence[Tested], findings: Sequence[Brief]) -> Brief:
         headline=f"Gap found: {first.headline}.",
         lines=[
             *first.lines,
-            *(paragraph(f"Another gap: {each.headline}.", *each.lines) for each in others),
+            *(paragraph(f"{capitalised(each.headline)}.", *each.lines) for each in others),
         ],
         tables=[table for each in findings for table in each.tables],
         links={cell: link for each in findings for cell, link in each.links.items()},

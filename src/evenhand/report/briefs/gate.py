@@ -217,10 +217,11 @@ def _not_sure(decision: Decision, checks: Sequence[Check], speakers: Speakers) -
         if check.paired:
             worse = "more biased" if check.estimate and check.estimate.better == "neutral" else "worse"
             yield _placed(f"not sure yet whether it is {worse} than “{decision.baseline}”.", check, speakers)
-            yield paragraph(
-                reasons.before_and_after(check, _figure(check, speakers)),
-                f"With so little data, the true worsening could be anywhere from none to {in_full(size)}.",
-                f"To pass, it must be no more than {in_full(limit)}.",
+            yield reasons.before_and_after(check, _figure(check, speakers))
+            looks = "small enough" if (check.worsening or 0) <= (check.margin or 0) else "too large"
+            yield (
+                f"That change looks {looks} to pass, but there is too little data to be sure. "
+                f"{decision.model} could really be up to {in_full(size)} worse, and the limit is {limit}."
             )
         else:
             what = "gap" if check.estimate and check.estimate.harm else "bias"
