@@ -33,7 +33,7 @@ def test_a_log_that_passes_is_above_its_minimum():
 def test_one_groups_standing_is_not_said_of_the_whole_log():
     rows = people(1000, 2000, race="a") + people(840, 2000, race="b") + people(3, 14, race="c")
     text = said(log(rows, by=["race"]))
-    assert "This group is selected 84% as often." in text and "not yet certain that the rule is met" in text
+    assert "This group is selected 84% as often." in text and "meets the standard" not in text
 
 
 def test_an_alarm_within_jobs_does_not_rest_on_the_pooled_rates():

@@ -124,7 +124,7 @@ def chart_of(records: Sequence[Any], gaps: Sequence[Estimate], *, by_odds: bool)
         )
         for each in points
     ]
-    title = "The chance of a good outcome that each group would have"
+    title = "The size of each gap, shown as a chance of a good outcome"
     return Chart(
         kind="intervals",
         title=title,

@@ -31,6 +31,7 @@ FIND_THE_CAUSE = NextStep(
     "same input several times, changing only the person's name. This shows how to run it:",
     "evenhand run counterfactual --help",
 )
+NEAR_THE_RULE = "How sure: the gap is very likely real. Its exact size is less certain."
 SAY_HOW_IT_COUNTS = NextStep("Do what the note says, and run it again.")
 
 
@@ -46,6 +47,7 @@ def brief(results: Results[ImpactOptions]) -> Brief:
     else:
         said = _found(log, found) if found else _not_found(log, stands)
     lines = [*said.lines, telling.what_is_selected(results)]
+    lines += [telling.who_is_unqualified(results)] if said.tables else []
     if any(each.objection is Objection.UNCOUNTED for each in results.estimates):
         said = replace(said, next_step=SAY_HOW_IT_COUNTS)
     tested = (
@@ -81,21 +83,14 @@ def _found(log: Log, found: Sequence[Estimate]) -> Brief:
         tables=_tables(log, [table]),
         after=[*_also(log, [each for each in found if each not in alike]), _elsewhere(log)],
         caveats=[NO_CAUSE],
-        legend=_near_the_rule(alike),
+        legend=NEAR_THE_RULE if _is_near_the_rule(alike) else "",
         next_step=FIND_THE_CAUSE,
     )
 
 
-def _near_the_rule(found: Sequence[Estimate]) -> str:
-    """Empty unless the ratio could be on either side of four fifths."""
+def _is_near_the_rule(found: Sequence[Estimate]) -> bool:
     clearest = min(found, key=lambda each: known(each.high))
-    if clearest.metric != "impact_ratio" or not known(clearest.low) < 0.8 <= known(clearest.high):
-        return ""
-    way, size = ("broken", "smaller") if known(clearest.value) < 0.8 else ("met", "larger")
-    return (
-        f"How sure: the gap is very likely real. It could be {size} than it looks here, "
-        f"so it is not yet certain that the rule is {way}."
-    )
+    return clearest.metric == "impact_ratio" and known(clearest.low) < 0.8 <= known(clearest.high)
 
 
 def _how(estimate: Estimate) -> str:

@@ -157,11 +157,14 @@ def what_is_selected(results: Results[ImpactOptions]) -> str:
     )
 
 
-def _who_is_qualified(results: Results[ImpactOptions]) -> str:
-    """To follow a title. A score's reading is in a note, as is that of an earlier release."""
-    good = (each["truth"] for each in results.records if "truth" in each and not each["bad_event"])
-    values = next(good, None)
-    return f". “Qualified” means that the “{results.options.truth}” column says {values}." if values else ""
+def who_is_unqualified(results: Results[ImpactOptions]) -> str:
+    """How the true outcome was read. A score's reading is in a note, as is that of an earlier release."""
+    bad = (each["truth"] for each in results.records if "truth" in each and each["bad_event"])
+    if (values := next(bad, None)) is None:
+        return ""
+    column = results.options.truth
+    when = f"they are marked as “{column}”" if values == "yes" else f"their {column} is {values}"
+    return f"A person counts as unqualified if {when}, and as qualified otherwise."
 
 
 def ratio_table(log: Log, table: Crossing) -> Table:
@@ -194,7 +197,7 @@ def error_table(log: Log, table: Crossing) -> Table:
             yield f"{percent(share)} ({share * rate.n / 100:,.0f} of {rate.n:,})" if rate else ""
 
     return Table(
-        title=_title(table, "Wrong decisions") + _who_is_qualified(log.results),
+        title=_title(table, "Wrong decisions"),
         columns=[
             ", ".join(table.factors),
             "Qualified people turned down",

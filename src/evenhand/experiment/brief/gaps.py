@@ -44,6 +44,7 @@ def gap_table(tested: Tested, gaps: Sequence[Estimate]) -> Table:
         measured.heading,
         f"Compared with {tested.subjects.others}",
         "Gap",
+        *([] if measured.is_share else ["How large the gap could be"]),
     ]
     # Beside a single gap, the rest get a row of their own.
     if len(gaps) == 1:
@@ -51,8 +52,8 @@ def gap_table(tested: Tested, gaps: Sequence[Estimate]) -> Table:
             each.group for each in tested.gaps if tested.many(each.group) == tested.others(gaps[0].group)
         )
         other = next(map(tested.row_name, others), capitalised(tested.subjects.others))
-        name, own, rest, gap = rows[0]
-        rows, columns = [[name, own, gap], [other, rest, None]], [*columns[:2], columns[3]]
+        name, own, rest, *gap = rows[0]
+        rows, columns = [[name, own, *gap], [other, rest, *(None for _ in gap)]], [*columns[:2], *columns[3:]]
     return Table(title=title, columns=columns, rows=rows)
 
 
@@ -62,10 +63,11 @@ def _row(tested: Tested, gap: Estimate) -> list[Cell]:
     values = (*(tested.levels(gap) or (0, 0)), *sizes)
     if tested.measured[gap.metric].is_share:
         own, rest, size, low, high = (f"{each:z.1f}" for each in values)
-        own, rest, cell = f"{own}%", f"{rest}%", f"{size} points {way} (could be {low} to {high})"
+        cells = [f"{own}%", f"{rest}%", f"{size} points {way} (could be {low} to {high})"]
     else:
         # A decimal more than the interval bears, so that the levels and their gap are seen to add up.
         width = ((gap.high or 0) - (gap.low or 0)) / 4
         own, rest, size, low, high = rounded(*values, low=0, high=width)
-        cell = f"about {size} {way} (the real gap is probably {low} to {high})"
-    return [tested.row_name(gap.group), own, rest, cell]
+        # In one cell with the gap, its range is taken for a range of scores.
+        cells = [own, rest, f"{size} {way}", f"{low} to {high}"]
+    return [tested.row_name(gap.group), *cells]

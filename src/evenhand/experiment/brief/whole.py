@@ -291,8 +291,6 @@ def _beside_the_gaps(every: Sequence[Tested], claims: Assessment) -> Iterator[st
         lead = told(every, leading([each for each in claims.rulings if each.standing == "worse"])[0])
         if lead.ruling.kind in ("ratio", "cancelling") or lead.ruling.metric == SELECTION:
             yield paragraph(lead.levels, lead.size(), lead.standing)
-        elif not (lead.measured.is_share or lead.measured.scale or is_doubted):
-            yield f"The {lead.measured.topic} gap is too large to pass a release check."
 
 
 def _limit(every: Sequence[Tested], claims: Assessment) -> str:

@@ -218,10 +218,9 @@ def _not_sure(decision: Decision, checks: Sequence[Check], speakers: Speakers) -
             worse = "more biased" if check.estimate and check.estimate.better == "neutral" else "worse"
             yield _placed(f"not sure yet whether it is {worse} than “{decision.baseline}”.", check, speakers)
             yield reasons.before_and_after(check, _figure(check, speakers))
-            looks = "small enough" if (check.worsening or 0) <= (check.margin or 0) else "too large"
             yield (
-                f"That change looks {looks} to pass, but there is too little data to be sure. "
-                f"{decision.model} could really be up to {in_full(size)} worse, and the limit is {limit}."
+                f"To pass, the test must be sure that {decision.model} is at most {in_full(limit)} worse. "
+                f"It is not sure: with so little data, {decision.model} could really be up to {size} worse."
             )
         else:
             what = "gap" if check.estimate and check.estimate.harm else "bias"
