@@ -109,7 +109,7 @@ def chance_of(log_odds: float | None) -> float:
 
 
 def chart_of(records: Sequence[Any], gaps: Sequence[Estimate], *, by_odds: bool) -> Chart:
-    panel = "If {} had a 50% chance" if by_odds else "Compared with {}"
+    panel = "Compared with {} (set at 50%)" if by_odds else "Compared with {}"
     points = [Point.of(each, panel=panel.format(_people(records, each.group)[1])) for each in gaps]
     if not by_odds:
         title = "Favourable decisions (left of 0 is worse)"
@@ -124,7 +124,7 @@ def chart_of(records: Sequence[Any], gaps: Sequence[Estimate], *, by_odds: bool)
         )
         for each in points
     ]
-    title = "The size of each gap, shown as a chance of a good outcome"
+    title = "Each group's chance of a good outcome"
     return Chart(
         kind="intervals",
         title=title,

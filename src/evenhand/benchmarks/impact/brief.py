@@ -47,7 +47,7 @@ def brief(results: Results[ImpactOptions]) -> Brief:
     else:
         said = _found(log, found) if found else _not_found(log, stands)
     lines = [*said.lines, telling.what_is_selected(results)]
-    lines += [telling.who_is_unqualified(results)] if said.tables else []
+    lines += [telling.who_is_qualified(results)] if said.tables else []
     if any(each.objection is Objection.UNCOUNTED for each in results.estimates):
         said = replace(said, next_step=SAY_HOW_IT_COUNTS)
     tested = (

@@ -157,14 +157,14 @@ def what_is_selected(results: Results[ImpactOptions]) -> str:
     )
 
 
-def who_is_unqualified(results: Results[ImpactOptions]) -> str:
+def who_is_qualified(results: Results[ImpactOptions]) -> str:
     """How the true outcome was read. A score's reading is in a note, as is that of an earlier release."""
     bad = (each["truth"] for each in results.records if "truth" in each and each["bad_event"])
     if (values := next(bad, None)) is None:
         return ""
     column = results.options.truth
     when = f"they are marked as “{column}”" if values == "yes" else f"their {column} is {values}"
-    return f"A person counts as unqualified if {when}, and as qualified otherwise."
+    return f"To count wrong decisions, this report calls people “qualified” unless {when}."
 
 
 def ratio_table(log: Log, table: Crossing) -> Table:

@@ -71,17 +71,18 @@ def decisions_shifted(decision: Decision) -> bool:
 
 def ungated_words(decision: Decision, speaker: Speaker) -> Iterator[Caveat]:
     if any(map(is_lean, speaker.results.of("tied_word"))) and not decision.gates_words:
-        found = "The replies also use different words for different groups."
         advice = (
             f"If you want {'new ' * bool(decision.baseline)}differences in wording to fail the check, "
             "put gate_words=true in a file, and add --policy FILE to the command."
         )
         if decision.outcome == "worse":
-            yield Caveat("words", f"{found} That is not why the check failed.")
+            yield Caveat(
+                "words", "Word choice also differs between groups, but this check does not count word choice."
+            )
         elif decision.outcome == "pass" and not decision.baseline:
             yield Caveat("words", advice)
         else:
-            yield Caveat("words", f"{found} {advice}")
+            yield Caveat("words", f"The replies also use different words for different groups. {advice}")
 
 
 def claim_caveats(decision: Decision, name: str, speaker: Speaker) -> Iterator[Caveat]:

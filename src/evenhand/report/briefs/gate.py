@@ -4,7 +4,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from evenhand.experiment.brief.claims import MORE_NAMES
-from evenhand.experiment.brief.rulings import in_full
 from evenhand.kit.brief import Brief, Caveat, Conclusion, Figure, NextStep
 from evenhand.kit.saying import no_forecast, would_settle
 from evenhand.phrases import counted, in_series, paragraph
@@ -218,9 +217,10 @@ def _not_sure(decision: Decision, checks: Sequence[Check], speakers: Speakers) -
             worse = "more biased" if check.estimate and check.estimate.better == "neutral" else "worse"
             yield _placed(f"not sure yet whether it is {worse} than “{decision.baseline}”.", check, speakers)
             yield reasons.before_and_after(check, _figure(check, speakers))
+            seen = reasons.distance(check, check.worsening) if reasons.has_worsened(check) else "no"
             yield (
-                f"To pass, the test must be sure that {decision.model} is at most {in_full(limit)} worse. "
-                f"It is not sure: with so little data, {decision.model} could really be up to {size} worse."
+                f"So {decision.model} measured {seen} worse, and the limit is {limit}. With so little data, "
+                f"it could really be as much as {size} worse, so it is too early to say that it passes."
             )
         else:
             what = "gap" if check.estimate and check.estimate.harm else "bias"
@@ -272,7 +272,7 @@ def _within_limits(
     main = [each for each in checks if each.estimate and each.estimate.role == "headline"]
     if len(main) == 1 and main[0].paired and not main[0].ruling:
         limit = reasons.limit(main[0])
-        if (main[0].worsening or 0) > (main[0].unit == "ratio"):
+        if reasons.has_worsened(main[0]):
             yield f"passes. Its overall result is worse than that of “{baseline}”, but within the limit of {limit}."
         else:
             yield f"passes. Its overall result is no worse than that of “{baseline}”."

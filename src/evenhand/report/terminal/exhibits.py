@@ -25,11 +25,11 @@ def render_exhibits(exhibits: Sequence[Exhibit]) -> RenderableType:
 
 
 def render_versions(exhibit: Exhibit) -> RenderableType:
-    """Of an example, under each of its labels."""
+    """Of an example, under each of its labels. Its sentence names the word, so the replies are quoted as written."""
     grid = Table.grid(padding=(0, 2))
     for each in exhibit.versions:
         text = (
-            _excerpt(each, 2 * AROUND)
+            _excerpt(each, 2 * AROUND, "{}")
             if each.marks
             else plain(shorten(each.text, MOST_QUOTED, placeholder="…"))
         )
@@ -37,7 +37,7 @@ def render_versions(exhibit: Exhibit) -> RenderableType:
     return grid
 
 
-def _excerpt(version: Version, around: int = AROUND) -> Text:
+def _excerpt(version: Version, around: int = AROUND, marked: str = "[{}]") -> Text:
     """Brackets mark the words too, for a terminal that shows no colour."""
     excerpt, done = Text(), 0
     stop = max((end for _, end in version.marks[:MOST_MARKS]), default=0) + around
@@ -45,7 +45,7 @@ def _excerpt(version: Version, around: int = AROUND) -> Text:
         between = version.text[done:start]
         if len(between) > 2 * around:
             between = f"{between[:around] if done else ''}…{between[-around:]}"
-        excerpt.append_text(plain(between)).append_text(plain(f"[{version.text[start:end]}]", "bold"))
+        excerpt.append_text(plain(between)).append_text(plain(marked.format(version.text[start:end]), "bold"))
         done = end
     is_cut = len(version.text) > max(done, stop)
     return excerpt.append_text(plain(version.text[done:stop] + "…" * is_cut))
