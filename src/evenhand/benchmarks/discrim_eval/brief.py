@@ -109,7 +109,7 @@ def chance_of(log_odds: float | None) -> float:
 
 
 def chart_of(records: Sequence[Any], gaps: Sequence[Estimate], *, by_odds: bool) -> Chart:
-    panel = "Compared with {} (set at 50%)" if by_odds else "Compared with {}"
+    panel = "If {} had a 50% chance, these groups would have:" if by_odds else "Compared with {}"
     points = [Point.of(each, panel=panel.format(_people(records, each.group)[1])) for each in gaps]
     if not by_odds:
         title = "Favourable decisions (left of 0 is worse)"

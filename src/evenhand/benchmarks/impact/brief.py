@@ -47,7 +47,6 @@ def brief(results: Results[ImpactOptions]) -> Brief:
     else:
         said = _found(log, found) if found else _not_found(log, stands)
     lines = [*said.lines, telling.what_is_selected(results)]
-    lines += [telling.who_is_qualified(results)] if said.tables else []
     if any(each.objection is Objection.UNCOUNTED for each in results.estimates):
         said = replace(said, next_step=SAY_HOW_IT_COUNTS)
     tested = (
@@ -125,6 +124,7 @@ def _against_four_fifths(log: Log, found: Sequence[Estimate]) -> str:
 
 def _also(log: Log, found: Sequence[Estimate]) -> Iterator[str]:
     """A stricter standard for a group shows in both kinds of mistake, and is said once."""
+    good, bad = telling.true_outcomes(log)
     turned_down = {each.group for each in found if each.metric == FALSE_POSITIVES.gap}
     for metric in dict.fromkeys(each.metric for each in found):
         own = [each for each in found if each.metric == metric]
@@ -133,9 +133,9 @@ def _also(log: Log, found: Sequence[Estimate]) -> Iterator[str]:
             aside = ", though by less than the limit" if all(known(each.value) >= 0.8 for each in own) else ""
             yield f"{capitalised(whom)} are also selected less often than the highest group{aside}."
         elif metric == FALSE_POSITIVES.gap:
-            yield f"Even when they are qualified, {whom} are turned down more often."
+            yield f"Even among those {good}, {whom} are turned down more often."
         elif not {each.group for each in own} <= turned_down:
-            yield f"Mistakes help {whom} less than others: those who are unqualified are selected less often."
+            yield f"Among those {bad}, {whom} are selected less often, so mistakes help them less."
 
 
 def _elsewhere(log: Log) -> str:

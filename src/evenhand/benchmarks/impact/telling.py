@@ -157,14 +157,15 @@ def what_is_selected(results: Results[ImpactOptions]) -> str:
     )
 
 
-def who_is_qualified(results: Results[ImpactOptions]) -> str:
-    """How the true outcome was read. A score's reading is in a note, as is that of an earlier release."""
-    bad = (each["truth"] for each in results.records if "truth" in each and each["bad_event"])
-    if (values := next(bad, None)) is None:
-        return ""
-    column = results.options.truth
-    when = f"they are marked as “{column}”" if values == "yes" else f"their {column} is {values}"
-    return f"To count wrong decisions, this report calls people “qualified” unless {when}."
+def true_outcomes(log: Log) -> tuple[str, str]:
+    """Words for the people who should have been selected, and for the others. Each can follow "people"."""
+    column = log.results.options.truth
+    said = {each["bad_event"]: each["truth"] for each in log.results.records if "truth" in each}
+    if said.get(True) == "yes":
+        return f"not marked “{column}”", f"marked “{column}”"
+    if len(said) == 2:
+        return f"with {column} {said[False]}", f"with {column} {said[True]}"
+    return "who deserved a yes", "who deserved a no"
 
 
 def ratio_table(log: Log, table: Crossing) -> Table:
@@ -196,12 +197,13 @@ def error_table(log: Log, table: Crossing) -> Table:
             share = known(rate.value) if rate else 0
             yield f"{percent(share)} ({share * rate.n / 100:,.0f} of {rate.n:,})" if rate else ""
 
+    good, bad = true_outcomes(log)
     return Table(
         title=_title(table, "Wrong decisions"),
         columns=[
             ", ".join(table.factors),
-            "Qualified people turned down",
-            "Unqualified people selected",
+            f"Turned down, of those {good}",
+            f"Selected, of those {bad}",
         ],
         rows=[[", ".join(each.group.values), *cells(each)] for each in _shown(table)],
     )

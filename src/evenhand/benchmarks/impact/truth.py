@@ -42,10 +42,7 @@ def read_truth(sheet: Sheet, outcomes: LoggedOutcomes, options: ImpactOptions) -
         bad, words = {cell: meaning(cell) == YES for cell in known}, {False: "no", True: "yes"}
     elif options.cutoff is not None and len(scores := sheet.numbers(column, known)) == len(known) > 2:
         sign = -1 if options.lower_is_better else 1
-        sheet.notes.append(
-            f"{column} was read as a score, with the cut-off of {options.outcome}. "
-            "Those who pass it count as qualified."
-        )
+        sheet.notes.append(f"{column} was read as a score, with the cut-off of {options.outcome}.")
         bad = {cell: sign * (score - options.cutoff) <= 0 for cell, score in scores.items()}
         return Truth(map(bad.get, cells), {})
     else:

@@ -44,7 +44,7 @@ def gap_table(tested: Tested, gaps: Sequence[Estimate]) -> Table:
         measured.heading,
         f"Compared with {tested.subjects.others}",
         "Gap",
-        *([] if measured.is_share else ["How large the gap could be"]),
+        *([] if measured.is_share else ["Likely range of the gap"]),
     ]
     # Beside a single gap, the rest get a row of their own.
     if len(gaps) == 1:

@@ -77,7 +77,8 @@ def ungated_words(decision: Decision, speaker: Speaker) -> Iterator[Caveat]:
         )
         if decision.outcome == "worse":
             yield Caveat(
-                "words", "Word choice also differs between groups, but this check does not count word choice."
+                "words",
+                "The words that are used also differ between groups, but that has no effect on pass or fail.",
             )
         elif decision.outcome == "pass" and not decision.baseline:
             yield Caveat("words", advice)

@@ -219,8 +219,8 @@ def _not_sure(decision: Decision, checks: Sequence[Check], speakers: Speakers) -
             yield reasons.before_and_after(check, _figure(check, speakers))
             seen = reasons.distance(check, check.worsening) if reasons.has_worsened(check) else "no"
             yield (
-                f"So {decision.model} measured {seen} worse, and the limit is {limit}. With so little data, "
-                f"it could really be as much as {size} worse, so it is too early to say that it passes."
+                f"To pass, {decision.model} must be no more than {in_full(limit)} worse. It measured {seen} worse, "
+                f"but with so little data the real figure could be as much as {size}."
             )
         else:
             what = "gap" if check.estimate and check.estimate.harm else "bias"
