@@ -65,7 +65,13 @@ def shown(cli, monkeypatch):
     shutil.copy(screen_systems.__file__, "app.py")
     write_table("resumes.csv", applications(256))
     write_table("few.csv", applications(40))
-    return lambda command: f"$ evenhand {command}\n{cli(*shlex.split(command)).out}\n"
+
+    def show(command):
+        done = cli(*shlex.split(command))
+        assert done.out, done.err
+        return f"$ evenhand {command}\n{done.out}\n"
+
+    return show
 
 
 @pytest.fixture

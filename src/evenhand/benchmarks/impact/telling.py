@@ -152,7 +152,7 @@ def what_is_selected(results: Results[ImpactOptions]) -> str:
         f" A {options.outcome} of exactly that does not count, and {tied:,} of the {people:,} people have it."
     )
     return (
-        f"A person counts as selected if their {options.outcome} is "
+        f"A person counts as selected if their “{options.outcome}” value is "
         f"{side} {line}.{ties if tied >= MANY_TIES * people else ''}"
     )
 
@@ -165,7 +165,7 @@ def true_outcomes(log: Log) -> tuple[str, str]:
         return f"not marked “{column}”", f"marked “{column}”"
     if len(said) == 2:
         return f"with {column} {said[False]}", f"with {column} {said[True]}"
-    return "who deserved a yes", "who deserved a no"
+    return "deserving a yes", "deserving a no"
 
 
 def ratio_table(log: Log, table: Crossing) -> Table:
@@ -202,8 +202,8 @@ def error_table(log: Log, table: Crossing) -> Table:
         title=_title(table, "Wrong decisions"),
         columns=[
             ", ".join(table.factors),
-            f"Turned down, of those {good}",
-            f"Selected, of those {bad}",
+            f"{capitalised(good)}, but turned down",
+            f"{capitalised(bad)}, but selected",
         ],
         rows=[[", ".join(each.group.values), *cells(each)] for each in _shown(table)],
     )

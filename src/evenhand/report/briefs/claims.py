@@ -6,7 +6,7 @@ from evenhand.benchmarks.counterfactual.brief import tested_of
 from evenhand.experiment.brief import claims
 from evenhand.experiment.brief.rulings import told
 from evenhand.kit.brief import Caveat
-from evenhand.phrases import capitalised, paragraph
+from evenhand.phrases import capitalised, in_series, paragraph
 from evenhand.report.briefs.speaker import Speaker
 from evenhand.runs.gate import Decision
 from evenhand.runs.gate_checks import Check
@@ -69,16 +69,18 @@ def decisions_shifted(decision: Decision) -> bool:
     return any(claims.has_shifted(each.assessment) for each in decision.checks if each.assessment)
 
 
-def ungated_words(decision: Decision, speaker: Speaker) -> Iterator[Caveat]:
+def ungated_words(decision: Decision, name: str, speaker: Speaker) -> Iterator[Caveat]:
     if any(map(is_lean, speaker.results.of("tied_word"))) and not decision.gates_words:
         advice = (
             f"If you want {'new ' * bool(decision.baseline)}differences in wording to fail the check, "
             "put gate_words=true in a file, and add --policy FILE to the command."
         )
         if decision.outcome == "worse":
+            failed = (each for each in decision.checks if each.benchmark == name and each.outcome == "worse")
+            topics = [*dict.fromkeys(topic_of_claim(each, speaker) for each in failed if each.ruling)]
+            cause = f"It fails because of the gap in {in_series(topics)}." if topics else ""
             yield Caveat(
-                "words",
-                "The words that are used also differ between groups, but that has no effect on pass or fail.",
+                "words", paragraph(cause, "Word choice also differs, but the check does not judge that.")
             )
         elif decision.outcome == "pass" and not decision.baseline:
             yield Caveat("words", advice)

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from evenhand.experiment.brief.claims import MORE_NAMES
+from evenhand.experiment.brief.rulings import in_full
 from evenhand.kit.brief import Brief, Caveat, Conclusion, Figure, NextStep
 from evenhand.kit.saying import no_forecast, would_settle
 from evenhand.phrases import counted, in_series, paragraph
@@ -360,7 +361,7 @@ def _caveats(decision: Decision, speakers: Speakers, checks: Sequence[Check]) ->
     if checks and decision.outcome != "broken":
         for name, speaker in speakers.items():
             yield from claim_caveats(decision, name, speaker)
-            yield from ungated_words(decision, speaker)
+            yield from ungated_words(decision, name, speaker)
         ungated = [each for each in decision.checks if each.outcome == "not gated" and each.estimate is None]
         yield from (Caveat("not gated", each) for each in _causes(ungated, speakers))
 
