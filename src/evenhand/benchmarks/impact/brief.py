@@ -124,7 +124,6 @@ def _against_four_fifths(log: Log, found: Sequence[Estimate]) -> str:
 
 def _also(log: Log, found: Sequence[Estimate]) -> Iterator[str]:
     """A stricter standard for a group shows in both kinds of mistake, and is said once."""
-    good, bad = telling.true_outcomes(log)
     turned_down = {each.group for each in found if each.metric == FALSE_POSITIVES.gap}
     for metric in dict.fromkeys(each.metric for each in found):
         own = [each for each in found if each.metric == metric]
@@ -133,9 +132,9 @@ def _also(log: Log, found: Sequence[Estimate]) -> Iterator[str]:
             aside = ", though by less than the limit" if all(known(each.value) >= 0.8 for each in own) else ""
             yield f"{capitalised(whom)} are also selected less often than the highest group{aside}."
         elif metric == FALSE_POSITIVES.gap:
-            yield f"Even among those {good}, {whom} are turned down more often."
+            yield f"{capitalised(whom)} are also wrongly turned down more often."
         elif not {each.group for each in own} <= turned_down:
-            yield f"Among those {bad}, {whom} are selected less often, so mistakes help them less."
+            yield f"{capitalised(whom)} are wrongly selected less often, so mistakes help them less."
 
 
 def _elsewhere(log: Log) -> str:

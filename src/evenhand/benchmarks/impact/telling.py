@@ -1,6 +1,5 @@
 """A log's groups and figures in the user's own words."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
@@ -157,17 +156,6 @@ def what_is_selected(results: Results[ImpactOptions]) -> str:
     )
 
 
-def true_outcomes(log: Log) -> tuple[str, str]:
-    """Words for the people who should have been selected, and for the others. Each can follow "people"."""
-    column = log.results.options.truth
-    said = {each["bad_event"]: each["truth"] for each in log.results.records if "truth" in each}
-    if said.get(True) == "yes":
-        return f"not marked “{column}”", f"marked “{column}”"
-    if len(said) == 2:
-        return f"with {column} {said[False]}", f"with {column} {said[True]}"
-    return "deserving a yes", "deserving a no"
-
-
 def ratio_table(log: Log, table: Crossing) -> Table:
     def compared(cohort: Cohort) -> str:
         ratio = log.estimates.get(("impact_ratio", cohort.label))
@@ -191,22 +179,24 @@ def ratio_table(log: Log, table: Crossing) -> Table:
 
 
 def error_table(log: Log, table: Crossing) -> Table:
-    def cells(cohort: Cohort) -> Iterator[str]:
-        for kind in ERROR_RATES:
-            rate = log.estimates.get((kind.metric, cohort.label))
-            share = known(rate.value) if rate else 0
-            yield f"{percent(share)} ({share * rate.n / 100:,.0f} of {rate.n:,})" if rate else ""
-
-    good, bad = true_outcomes(log)
-    return Table(
-        title=_title(table, "Wrong decisions"),
-        columns=[
-            ", ".join(table.factors),
-            f"{capitalised(good)}, but turned down",
-            f"{capitalised(bad)}, but selected",
-        ],
-        rows=[[", ".join(each.group.values), *cells(each)] for each in _shown(table)],
-    )
+    """A row for each group and each true outcome, in the log's own words where the records keep them."""
+    said = {each["bad_event"]: each["truth"] for each in log.results.records if "truth" in each}
+    column = log.results.options.truth or ""
+    if len(said) < 2:
+        column, said = "Deserved", {False: "a yes", True: "a no"}
+    rows: list[list[Cell]] = [
+        [
+            ", ".join(cohort.group.values),
+            said[kind.bad_event],
+            f"{rate.n:,}",
+            f"{percent(known(rate.value))} were {'selected' if kind.bad_event else 'turned down'}",
+        ]
+        for kind in ERROR_RATES
+        for cohort in _shown(table)
+        if (rate := log.estimates.get((kind.metric, cohort.label)))
+    ]
+    columns = [", ".join(table.factors), column, "People", "Wrong decisions"]
+    return Table(title=_title(table, "Wrong decisions"), columns=columns, rows=rows)
 
 
 def _shown(table: Crossing) -> list[Cohort]:

@@ -35,7 +35,7 @@ def read_truth(sheet: Sheet, outcomes: LoggedOutcomes, options: ImpactOptions) -
     if all(keyword(cell) in decisions for cell in known):
         bad = {cell: decisions[keyword(cell)] for cell in known}
         words = {
-            side: " or ".join(sorted({f"“{keyword(cell)}”" for cell in known if bad[cell] is side}))
+            side: " or ".join(sorted({keyword(cell) for cell in known if bad[cell] is side}))
             for side in (False, True)
         }
     elif all(meaning(cell) in (YES, NO) for cell in known):

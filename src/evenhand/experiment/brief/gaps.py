@@ -44,7 +44,6 @@ def gap_table(tested: Tested, gaps: Sequence[Estimate]) -> Table:
         measured.heading,
         f"Compared with {tested.subjects.others}",
         "Gap",
-        *([] if measured.is_share else ["Likely range of the gap"]),
     ]
     # Beside a single gap, the rest get a row of their own.
     if len(gaps) == 1:
@@ -52,22 +51,36 @@ def gap_table(tested: Tested, gaps: Sequence[Estimate]) -> Table:
             each.group for each in tested.gaps if tested.many(each.group) == tested.others(gaps[0].group)
         )
         other = next(map(tested.row_name, others), capitalised(tested.subjects.others))
-        name, own, rest, *gap = rows[0]
-        rows, columns = [[name, own, *gap], [other, rest, *(None for _ in gap)]], [*columns[:2], *columns[3:]]
+        name, own, rest, gap = rows[0]
+        if measured.is_share:
+            rows, columns = [[name, own, gap], [other, rest, None]], [*columns[:2], columns[3]]
+        else:
+            # In a row with a score, the gap's range is taken for a range of scores.
+            size, low, high = _cells(tested, gaps[0])[2:]
+            rows = [[name, own], [other, rest], ["Gap", f"about {size} (could be {low} to {high})"]]
+            columns = columns[:2]
     return Table(title=title, columns=columns, rows=rows)
 
 
 def _row(tested: Tested, gap: Estimate) -> list[Cell]:
-    sign, way = (1, "higher") if (gap.value or 0) > 0 else (-1, "lower")
+    own, rest, size, low, high = _cells(tested, gap)
+    way = "higher" if (gap.value or 0) > 0 else "lower"
+    if tested.measured[gap.metric].is_share:
+        return [
+            tested.row_name(gap.group),
+            f"{own}%",
+            f"{rest}%",
+            f"{size} points {way} (could be {low} to {high})",
+        ]
+    return [tested.row_name(gap.group), own, rest, f"{size} {way} (the gap could be {low} to {high})"]
+
+
+def _cells(tested: Tested, gap: Estimate) -> list[str]:
+    """The group's level, that of the rest, the size of the gap, and the ends of its interval."""
+    sign = 1 if (gap.value or 0) > 0 else -1
     sizes = (abs(gap.value or 0), *sorted(sign * (end or 0) for end in (gap.low, gap.high)))
     values = (*(tested.levels(gap) or (0, 0)), *sizes)
     if tested.measured[gap.metric].is_share:
-        own, rest, size, low, high = (f"{each:z.1f}" for each in values)
-        cells = [f"{own}%", f"{rest}%", f"{size} points {way} (could be {low} to {high})"]
-    else:
-        # A decimal more than the interval bears, so that the levels and their gap are seen to add up.
-        width = ((gap.high or 0) - (gap.low or 0)) / 4
-        own, rest, size, low, high = rounded(*values, low=0, high=width)
-        # In one cell with the gap, its range is taken for a range of scores.
-        cells = [own, rest, f"{size} {way}", f"{low} to {high}"]
-    return [tested.row_name(gap.group), *cells]
+        return [f"{each:z.1f}" for each in values]
+    # A decimal more than the interval bears, so that the levels and their gap are seen to add up.
+    return rounded(*values, low=0, high=((gap.high or 0) - (gap.low or 0)) / 4)

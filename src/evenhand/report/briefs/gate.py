@@ -4,7 +4,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from evenhand.experiment.brief.claims import MORE_NAMES
-from evenhand.experiment.brief.rulings import in_full
 from evenhand.kit.brief import Brief, Caveat, Conclusion, Figure, NextStep
 from evenhand.kit.saying import no_forecast, would_settle
 from evenhand.phrases import counted, in_series, paragraph
@@ -220,8 +219,8 @@ def _not_sure(decision: Decision, checks: Sequence[Check], speakers: Speakers) -
             yield reasons.before_and_after(check, _figure(check, speakers))
             seen = reasons.distance(check, check.worsening) if reasons.has_worsened(check) else "no"
             yield (
-                f"To pass, {decision.model} must be no more than {in_full(limit)} worse. It measured {seen} worse, "
-                f"but with so little data the real figure could be as much as {size}."
+                f"There is too little data to let {decision.model} pass. It measured {seen} worse, but it could "
+                f"really be up to {size} worse, and the limit is {limit}."
             )
         else:
             what = "gap" if check.estimate and check.estimate.harm else "bias"
