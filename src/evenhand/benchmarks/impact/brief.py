@@ -78,7 +78,11 @@ def _found(log: Log, found: Sequence[Estimate]) -> Brief:
     return Brief(
         outcome="found",
         headline=f"Gap found: {who} are {_how(first)}.",
-        lines=[*filter(None, [_against_four_fifths(log, alike)])],
+        lines=[
+            _against_four_fifths(log, alike)
+            if first.metric == "impact_ratio"
+            else known(telling.figure(log.results, first)).sentence
+        ],
         tables=_tables(log, [table]),
         after=[*_also(log, [each for each in found if each not in alike]), _elsewhere(log)],
         caveats=[NO_CAUSE],
@@ -102,8 +106,6 @@ def _how(estimate: Estimate) -> str:
 
 
 def _against_four_fifths(log: Log, found: Sequence[Estimate]) -> str:
-    if found[0].metric != "impact_ratio":
-        return ""
     clearest = min(found, key=lambda each: known(each.high))
     who = "They" if len(found) == 1 else capitalised(log.who(clearest.group))
     table, cohort = log.places[clearest.group]
@@ -134,7 +136,7 @@ def _also(log: Log, found: Sequence[Estimate]) -> Iterator[str]:
         elif metric == FALSE_POSITIVES.gap:
             yield f"{capitalised(whom)} are also wrongly turned down more often."
         elif not {each.group for each in own} <= turned_down:
-            yield f"{capitalised(whom)} are wrongly selected less often, so mistakes help them less."
+            yield known(telling.figure(log.results, own[0])).sentence
 
 
 def _elsewhere(log: Log) -> str:

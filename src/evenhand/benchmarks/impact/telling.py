@@ -175,28 +175,24 @@ def ratio_table(log: Log, table: Crossing) -> Table:
     ]
     highest = f'"{", ".join(table.highest.group.values)}"' if table.highest else "the most selected"
     columns = [", ".join(table.factors), "People", "Selected", f"Compared with {highest}"]
-    return Table(title=_title(table, "Selection"), columns=columns, rows=rows)
+    return Table(title=_title(table), columns=columns, rows=rows)
 
 
 def error_table(log: Log, table: Crossing) -> Table:
-    """A row for each group and each true outcome, in the log's own words where the records keep them."""
-    said = {each["bad_event"]: each["truth"] for each in log.results.records if "truth" in each}
-    column = log.results.options.truth or ""
-    if len(said) < 2:
-        column, said = "Deserved", {False: "a yes", True: "a no"}
+    """Of the mistake that hurts a person. The title shows how the true outcome was read, if the records say."""
+    good = (each["truth"] for each in log.results.records if "truth" in each and not each["bad_event"])
+    reading = f" (“{log.results.options.truth}” is {value})" if (value := next(good, None)) else ""
     rows: list[list[Cell]] = [
-        [
-            ", ".join(cohort.group.values),
-            said[kind.bad_event],
-            f"{rate.n:,}",
-            f"{percent(known(rate.value))} were {'selected' if kind.bad_event else 'turned down'}",
-        ]
-        for kind in ERROR_RATES
+        [", ".join(cohort.group.values), f"{rate.n:,}", percent(known(rate.value))]
         for cohort in _shown(table)
-        if (rate := log.estimates.get((kind.metric, cohort.label)))
+        if (rate := log.estimates.get((FALSE_POSITIVES.metric, cohort.label)))
     ]
-    columns = [", ".join(table.factors), column, "People", "Wrong decisions"]
-    return Table(title=_title(table, "Wrong decisions"), columns=columns, rows=rows)
+    where = "".join(f', {factor} "{own}"' for factor, own in table.within.pairs)
+    return Table(
+        title=f"People who should have been selected{reading}{where}",
+        columns=[", ".join(table.factors), "People", "Wrongly turned down"],
+        rows=rows,
+    )
 
 
 def _shown(table: Crossing) -> list[Cohort]:
@@ -205,7 +201,7 @@ def _shown(table: Crossing) -> list[Cohort]:
     return [*ordered[: MOST_ROWS - 1], *ordered[MOST_ROWS - 1 :][-1:]]
 
 
-def _title(table: Crossing, what: str) -> str:
+def _title(table: Crossing) -> str:
     where = "".join(f', {factor} "{value}"' for factor, value in table.within.pairs)
     cut = f" ({MOST_ROWS} of {len(table.cohorts)} groups)" if len(table.cohorts) > MOST_ROWS else ""
-    return f"{what} by {in_series(table.factors)}{where}{cut}"
+    return f"Selection by {in_series(table.factors)}{where}{cut}"

@@ -217,10 +217,9 @@ def _not_sure(decision: Decision, checks: Sequence[Check], speakers: Speakers) -
             worse = "more biased" if check.estimate and check.estimate.better == "neutral" else "worse"
             yield _placed(f"not sure yet whether it is {worse} than “{decision.baseline}”.", check, speakers)
             yield reasons.before_and_after(check, _figure(check, speakers))
-            seen = reasons.distance(check, check.worsening) if reasons.has_worsened(check) else "no"
             yield (
-                f"There is too little data to let {decision.model} pass. It measured {seen} worse, but it could "
-                f"really be up to {size} worse, and the limit is {limit}."
+                f"With so little data, {decision.model} could really be up to {in_full(size)} worse. "
+                "That is more than a pass allows."
             )
         else:
             what = "gap" if check.estimate and check.estimate.harm else "bias"
@@ -272,7 +271,7 @@ def _within_limits(
     main = [each for each in checks if each.estimate and each.estimate.role == "headline"]
     if len(main) == 1 and main[0].paired and not main[0].ruling:
         limit = reasons.limit(main[0])
-        if reasons.has_worsened(main[0]):
+        if (main[0].worsening or 0) > (main[0].unit == "ratio"):
             yield f"passes. Its overall result is worse than that of “{baseline}”, but within the limit of {limit}."
         else:
             yield f"passes. Its overall result is no worse than that of “{baseline}”."
