@@ -39,6 +39,8 @@ def test_a_report_of_every_benchmark_works_offline_on_a_desk_and_on_a_phone(visi
         if name != "impact":
             section.locator(".browser > summary").click()
             expect(section.locator(".card").first).to_be_visible()
+        if not section.locator("> figure").count():  # A chart with no result is folded.
+            section.get_by_text("Charts that show no finding").click()
         expect(section.locator("figure .wide svg").first).to_be_visible()
     page.evaluate("document.querySelectorAll('section > details').forEach((each) => (each.open = true))")
     overhanging = """[...document.querySelectorAll('svg text')].filter((text) => {

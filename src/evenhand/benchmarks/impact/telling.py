@@ -181,7 +181,9 @@ def ratio_table(log: Log, table: Crossing) -> Table:
 def error_table(log: Log, table: Crossing) -> Table:
     """Of the mistake that hurts a person. The title shows how the true outcome was read, if the records say."""
     good = (each["truth"] for each in log.results.records if "truth" in each and not each["bad_event"])
-    reading = f" (“{log.results.options.truth}” is {value})" if (value := next(good, None)) else ""
+    who = "who should have been selected"
+    if value := next(good, None):
+        who = f"whose “{log.results.options.truth}” value is “{value}”"
     rows: list[list[Cell]] = [
         [", ".join(cohort.group.values), f"{rate.n:,}", percent(known(rate.value))]
         for cohort in _shown(table)
@@ -189,7 +191,7 @@ def error_table(log: Log, table: Crossing) -> Table:
     ]
     where = "".join(f', {factor} "{own}"' for factor, own in table.within.pairs)
     return Table(
-        title=f"People who should have been selected{reading}{where}",
+        title=f"Only the people {who}{where}",
         columns=[", ".join(table.factors), "People", "Wrongly turned down"],
         rows=rows,
     )
