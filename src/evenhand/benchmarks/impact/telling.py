@@ -181,18 +181,18 @@ def ratio_table(log: Log, table: Crossing) -> Table:
 def error_table(log: Log, table: Crossing) -> Table:
     """Of the mistake that hurts a person. The title shows how the true outcome was read, if the records say."""
     good = (each["truth"] for each in log.results.records if "truth" in each and not each["bad_event"])
-    who = "who should have been selected"
+    though = "they should have been selected"
     if value := next(good, None):
-        who = f"whose “{log.results.options.truth}” value is “{value}”"
+        though = f"their “{log.results.options.truth}” value is “{value}”"
     rows: list[list[Cell]] = [
-        [", ".join(cohort.group.values), f"{rate.n:,}", percent(known(rate.value))]
+        [", ".join(cohort.group.values), f"{percent(known(rate.value))} of {counted(rate.n, UNIT)}"]
         for cohort in _shown(table)
         if (rate := log.estimates.get((FALSE_POSITIVES.metric, cohort.label)))
     ]
     where = "".join(f', {factor} "{own}"' for factor, own in table.within.pairs)
     return Table(
-        title=f"Only the people {who}{where}",
-        columns=[", ".join(table.factors), "People", "Wrongly turned down"],
+        title=f"How often people were turned down even though {though}{where}",
+        columns=[", ".join(table.factors), "Turned down"],
         rows=rows,
     )
 

@@ -219,8 +219,9 @@ def _not_sure(decision: Decision, checks: Sequence[Check], speakers: Speakers) -
             yield _placed(f"not sure yet whether it is {worse} than “{decision.baseline}”.", check, speakers)
             yield reasons.before_and_after(check, _figure(check, speakers))
             yield (
-                f"With so little data, {decision.model} could really be up to {in_full(size)} worse. "
-                "That is more than a pass allows."
+                "Those figures are only rough, because there is so little data. "
+                f"In the worst case, {decision.model} is really {in_full(size)} worse, "
+                f"which would be over the limit of {limit}."
             )
         else:
             what = "gap" if check.estimate and check.estimate.harm else "bias"
