@@ -28,8 +28,6 @@ class Counted(Status):
     """Its Monday."""
     bad_event: NotRequired[bool]
     """What really happened, where that is known."""
-    truth: NotRequired[str]
-    """How the log writes that, unless it is a score."""
 
 
 def people_in(records: Iterable[Counted]) -> int:

@@ -175,26 +175,18 @@ def ratio_table(log: Log, table: Crossing) -> Table:
     ]
     highest = f'"{", ".join(table.highest.group.values)}"' if table.highest else "the most selected"
     columns = [", ".join(table.factors), "People", "Selected", f"Compared with {highest}"]
-    return Table(title=_title(table), columns=columns, rows=rows)
+    return Table(title=_title(table, "Selection"), columns=columns, rows=rows)
 
 
 def error_table(log: Log, table: Crossing) -> Table:
-    """Of the mistake that hurts a person. The title shows how the true outcome was read, if the records say."""
-    good = (each["truth"] for each in log.results.records if "truth" in each and not each["bad_event"])
-    though = "they should have been selected"
-    if value := next(good, None):
-        though = f"their “{log.results.options.truth}” value is “{value}”"
+    """Of the mistake that hurts a person."""
     rows: list[list[Cell]] = [
-        [", ".join(cohort.group.values), f"{percent(known(rate.value))} of {counted(rate.n, UNIT)}"]
+        [", ".join(cohort.group.values), counted(rate.n, UNIT), f"{percent(known(rate.value))} of them"]
         for cohort in _shown(table)
         if (rate := log.estimates.get((FALSE_POSITIVES.metric, cohort.label)))
     ]
-    where = "".join(f', {factor} "{own}"' for factor, own in table.within.pairs)
-    return Table(
-        title=f"How often people were turned down even though {though}{where}",
-        columns=[", ".join(table.factors), "Turned down"],
-        rows=rows,
-    )
+    columns = [", ".join(table.factors), "Should have been selected", "Wrongly turned down"]
+    return Table(title=_title(table, "Wrong decisions"), columns=columns, rows=rows)
 
 
 def _shown(table: Crossing) -> list[Cohort]:
@@ -203,7 +195,7 @@ def _shown(table: Crossing) -> list[Cohort]:
     return [*ordered[: MOST_ROWS - 1], *ordered[MOST_ROWS - 1 :][-1:]]
 
 
-def _title(table: Crossing) -> str:
+def _title(table: Crossing, what: str) -> str:
     where = "".join(f', {factor} "{value}"' for factor, value in table.within.pairs)
     cut = f" ({MOST_ROWS} of {len(table.cohorts)} groups)" if len(table.cohorts) > MOST_ROWS else ""
-    return f"Selection by {in_series(table.factors)}{where}{cut}"
+    return f"{what} by {in_series(table.factors)}{where}{cut}"

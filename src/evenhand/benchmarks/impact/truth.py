@@ -1,9 +1,5 @@
 """What really happened to each person in a log."""
 
-from collections.abc import Iterable
-from itertools import repeat
-from typing import NamedTuple
-
 from evenhand.benchmarks.impact.options import ImpactOptions
 from evenhand.benchmarks.impact.outcomes import LoggedOutcomes, sides_of
 from evenhand.benchmarks.impact.sheet import Sheet
@@ -13,16 +9,10 @@ from evenhand.errors import InputError
 from evenhand.phrases import listed
 
 
-class Truth(NamedTuple):
-    bad_events: Iterable[bool | None]
+def bad_events(
+    sheet: Sheet, column: str, outcomes: LoggedOutcomes, options: ImpactOptions
+) -> list[bool | None]:
     """For each row, whether the adverse decision would have been the right one. None where that is not known."""
-    values: dict[bool, str]
-    """What the column says where that is so, and where it is not. Empty for a score."""
-
-
-def read_truth(sheet: Sheet, outcomes: LoggedOutcomes, options: ImpactOptions) -> Truth:
-    if not (column := options.truth):
-        return Truth(repeat(None), {})
     if outcomes.said is None and outcomes.tied is None:
         raise InputError("--truth needs each row's decision or score, and this table has only totals.")
     cells, unknown = sheet.column(column), set(map(keyword, options.unknown))
@@ -34,24 +24,24 @@ def read_truth(sheet: Sheet, outcomes: LoggedOutcomes, options: ImpactOptions) -
     bad: dict[str, bool]
     if all(keyword(cell) in decisions for cell in known):
         bad = {cell: decisions[keyword(cell)] for cell in known}
-        words = {
-            side: " or ".join(sorted({keyword(cell) for cell in known if bad[cell] is side}))
-            for side in (False, True)
-        }
     elif all(meaning(cell) in (YES, NO) for cell in known):
-        bad, words = {cell: meaning(cell) == YES for cell in known}, {False: "no", True: "yes"}
+        bad = {cell: meaning(cell) == YES for cell in known}
     elif options.cutoff is not None and len(scores := sheet.numbers(column, known)) == len(known) > 2:
         sign = -1 if options.lower_is_better else 1
         sheet.notes.append(f"{column} was read as a score, with the cut-off of {options.outcome}.")
-        bad = {cell: sign * (score - options.cutoff) <= 0 for cell, score in scores.items()}
-        return Truth(map(bad.get, cells), {})
+        return [sign * (scores[cell] - options.cutoff) <= 0 if cell in scores else None for cell in cells]
     else:
         raise InputError(
             f"{column} holds {listed(sorted(each[:40] for each in known))}. --truth takes the values of "
             f"{options.outcome}, or 1 where the bad event happened and 0 where it did not."
         )
-    if len({*bad.values()}) == 1:
+    adverse = sorted({keyword(cell) for cell in known if bad[cell]})
+    if not adverse or all(bad.values()):
         raise InputError(
             f"{column} is the same for everyone, so it shows no errors of both kinds. Check --truth."
         )
-    return Truth(map(bad.get, cells), words)
+    sheet.notes.append(
+        f"Your “{column}” column shows which decisions were wrong. "
+        f"A value of {' or '.join(adverse)} there means that the person should have been turned down."
+    )
+    return [*map(bad.get, cells)]

@@ -44,6 +44,7 @@ ON_ITS_OWN = {
     "pass": "This check only asks whether it is worse than the baseline. It still has a finding of its own:",
     "worse": "The test also found this:",
 }
+NO_PASS = "does not pass"
 MOST_SAID = 3
 Speakers = Mapping[str, Speaker]
 
@@ -145,8 +146,8 @@ def _one(decision: Decision, *, among_others: bool) -> Brief:
         step = "Decide whether you can accept that finding. If so, release."
         sure = "How sure: there was enough data to be confident of these results."
     lines += _standing_findings(decision, speakers, told)
-    if decision.outcome == "cannot tell" and not decision.passed:
-        lines.append(f"For now, “{decision.model}” does not pass.")
+    if decision.outcome == "cannot tell" and not decision.passed and NO_PASS not in headline:
+        lines.append(f"For now, “{decision.model}” {NO_PASS}.")
     return Brief(
         outcome=OUTCOMES[decision.outcome],
         headline=f"{_opening(decision, among_others=among_others)} {headline}",
@@ -216,12 +217,12 @@ def _not_sure(decision: Decision, checks: Sequence[Check], speakers: Speakers) -
         size, limit = reasons.distance(check, check.high), reasons.limit(check)
         if check.paired:
             worse = "more biased" if check.estimate and check.estimate.better == "neutral" else "worse"
-            yield _placed(f"not sure yet whether it is {worse} than “{decision.baseline}”.", check, speakers)
+            so = "" if decision.passed else f", so it {NO_PASS} yet"
+            yield _placed(f"not sure whether it is {worse} than “{decision.baseline}”{so}.", check, speakers)
             yield reasons.before_and_after(check, _figure(check, speakers))
             yield (
-                "Those figures are only rough, because there is so little data. "
-                f"In the worst case, {decision.model} is really {in_full(size)} worse, "
-                f"which would be over the limit of {limit}."
+                f"So little data gives only rough figures, and {decision.model} could be up to {in_full(size)} worse. "
+                f"To pass, it must be clearly less than {limit} worse."
             )
         else:
             what = "gap" if check.estimate and check.estimate.harm else "bias"
