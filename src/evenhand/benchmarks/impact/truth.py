@@ -35,13 +35,15 @@ def bad_events(
             f"{column} holds {listed(sorted(each[:40] for each in known))}. --truth takes the values of "
             f"{options.outcome}, or 1 where the bad event happened and 0 where it did not."
         )
-    adverse = sorted({keyword(cell) for cell in known if bad[cell]})
-    if not adverse or all(bad.values()):
+    good, adverse = (
+        " or ".join(sorted({keyword(cell) for cell in known if bad[cell] is side})) for side in (False, True)
+    )
+    if not good or not adverse:
         raise InputError(
             f"{column} is the same for everyone, so it shows no errors of both kinds. Check --truth."
         )
     sheet.notes.append(
-        f"Your “{column}” column shows which decisions were wrong. "
-        f"A value of {' or '.join(adverse)} there means that the person should have been turned down."
+        f"Each decision was checked against your “{column}” column: {good} means that the person should have been "
+        f"selected, and {adverse} means that they should have been turned down."
     )
     return [*map(bad.get, cells)]

@@ -4,7 +4,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from evenhand.experiment.brief.claims import MORE_NAMES
-from evenhand.experiment.brief.rulings import in_full
 from evenhand.kit.brief import Brief, Caveat, Conclusion, Figure, NextStep
 from evenhand.kit.saying import no_forecast, would_settle
 from evenhand.phrases import counted, in_series, paragraph
@@ -220,9 +219,10 @@ def _not_sure(decision: Decision, checks: Sequence[Check], speakers: Speakers) -
             so = "" if decision.passed else f", so it {NO_PASS} yet"
             yield _placed(f"not sure whether it is {worse} than “{decision.baseline}”{so}.", check, speakers)
             yield reasons.before_and_after(check, _figure(check, speakers))
+            seen = reasons.distance(check, check.worsening) if reasons.has_worsened(check) else "no"
             yield (
-                f"So little data gives only rough figures, and {decision.model} could be up to {in_full(size)} worse. "
-                f"To pass, it must be clearly less than {limit} worse."
+                f"{decision.model} measured {seen} worse, but with so little data it could be as much as {size} "
+                f"worse. To pass, even that worst case must be under {limit}."
             )
         else:
             what = "gap" if check.estimate and check.estimate.harm else "bias"
@@ -274,7 +274,7 @@ def _within_limits(
     main = [each for each in checks if each.estimate and each.estimate.role == "headline"]
     if len(main) == 1 and main[0].paired and not main[0].ruling:
         limit = reasons.limit(main[0])
-        if (main[0].worsening or 0) > (main[0].unit == "ratio"):
+        if reasons.has_worsened(main[0]):
             yield f"passes. Its overall result is worse than that of “{baseline}”, but within the limit of {limit}."
         else:
             yield f"passes. Its overall result is no worse than that of “{baseline}”."
