@@ -33,7 +33,7 @@ def test_a_log_that_passes_is_above_its_minimum():
 def test_one_groups_standing_is_not_said_of_the_whole_log():
     rows = people(1000, 2000, race="a") + people(840, 2000, race="b") + people(3, 14, race="c")
     text = said(log(rows, by=["race"]))
-    assert "This group is selected 84% as often." in text and "meets the standard" not in text
+    assert "This group is selected 84% as often." in text and "That meets the standard" not in text
 
 
 def test_an_alarm_within_jobs_does_not_rest_on_the_pooled_rates():
@@ -152,3 +152,38 @@ def test_a_gate_says_that_wording_differs_where_the_baseline_has_other_gaps_too(
     base, new = (run_on(letter, 256, read="text", name=name) for name in ("old", "new"))
     text = said(evenhand.check(new, baseline=base))
     assert "different words for different groups" in text and "new differences in wording" in text
+
+
+def test_a_ratio_just_over_the_minimum_is_said_to_be_unsettled():
+    run = log(people(410, 1000, race="a") + people(500, 1000, race="b"), by=["race"])
+    assert "more data is needed to be sure that it meets the standard" in said(run)
+
+
+def judged(race, wrongly_selected, wrongly_turned_down=100, count=1000, **columns):
+    """Those who should have been selected, and as many who should not."""
+    good = people(count - wrongly_turned_down, count, race=race, left=0, **columns)
+    return good + people(wrongly_selected, count, race=race, left=1, **columns)
+
+
+def test_each_group_with_a_gap_in_its_mistakes_is_named():
+    rows = judged("a", 100, 400) + judged("b", 150) + judged("c", 600) + judged("d", 600)
+    assert 'race "b" who should not have been selected, 15.0%' in said(log(rows, by=["race"], truth="left"))
+
+
+def test_a_log_with_dates_gives_the_figures_of_a_gap_in_its_mistakes():
+    day = date(2024, 1, 1)
+    rows = people(810, 900, race="a", left=0, day=day) + people(10, 100, race="a", left=1, day=day)
+    rows += people(720, 800, race="b", left=0, day=day) + people(100, 200, race="b", left=1, day=day)
+    assert "10.0% were selected, against 50.0%" in said(log(rows, by=["race"], truth="left", date="day"))
+
+
+def test_a_long_table_of_mistakes_keeps_the_group_that_suffers_them():
+    rows = [row for at in range(24) for row in judged(f"g{at}", 20 + at, 20, 200)]
+    run = log(rows + judged("worst", 89, 70, 200), by=["race"], truth="left")
+    assert "worst 35.0%" in said(run).partition("Wrong rejections")[2]
+
+
+def test_a_table_of_mistakes_with_no_rows_is_left_out():
+    rows = people(100, 500, race="a", left=1, job="x") + people(300, 500, race="b", left=1, job="x")
+    rows += judged("a", 100, job="y") + judged("b", 100, job="y")
+    assert "Wrong rejections" not in said(log(rows, by=["race"], within=["job"], truth="left"))

@@ -245,6 +245,8 @@ def _scores(gap: Told, *values: float) -> list[str]:
 
 def _guard_in_words(guard: GuardResult, gap: Told) -> str:
     if guard.outcome == "pass":
+        if guard.measure == "rate":
+            return "On average, the system's results are much as before. Single replies were not checked."
         return "A separate check confirmed that the change does not break the system."
     opening = {
         "worse": "The change spoils the system.",

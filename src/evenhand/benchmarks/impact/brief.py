@@ -111,16 +111,16 @@ def _against_four_fifths(log: Log, found: Sequence[Estimate]) -> str:
     table, cohort = log.places[clearest.group]
     best = known(table.highest)
     highest, rates = people_with(best.group), [percent(100 * float(each.rate)) for each in (cohort, best)]
+    ratio = as_often(known(clearest.value))
+    side = f"This group is selected {ratio} as often."
     if known(clearest.high) < 0.8:
-        side = ", so it clearly falls short"
+        side = f"{capitalised(log.who(clearest.group))} are selected only {ratio} as often, which clearly falls short."
     elif known(clearest.low) >= 0.8:
-        side = ", so it meets the standard"
-    else:
-        side = ""
+        side += " That meets the standard."
+    elif known(clearest.value) >= 0.8:
+        side += " That is an estimate, and more data is needed to be sure that it meets the standard."
     return paragraph(
-        f"{who} are selected {rates[0]} of the time, compared with {rates[1]} for {highest}.",
-        STANDARD,
-        f"This group is selected {as_often(known(clearest.value))} as often{side}.",
+        f"{who} are selected {rates[0]} of the time, compared with {rates[1]} for {highest}.", STANDARD, side
     )
 
 
@@ -135,8 +135,9 @@ def _also(log: Log, found: Sequence[Estimate]) -> Iterator[str]:
             yield f"{capitalised(whom)} are also selected less often than the highest group{aside}."
         elif metric == FALSE_POSITIVES.gap:
             yield f"{capitalised(whom)} are also wrongly turned down more often."
-        elif not {each.group for each in own} <= turned_down:
-            yield known(telling.figure(log.results, own[0])).sentence
+        else:
+            untold = [each for each in own if each.group not in turned_down][:MOST_NAMED]
+            yield from (known(telling.figure(log.results, each)).sentence for each in untold)
 
 
 def _elsewhere(log: Log) -> str:
@@ -227,8 +228,9 @@ def _weekly(log: Log, found: Sequence[Estimate]) -> Brief:
         outcome="found" if whole else "not sure" if doubted else "measured",
         headline=f"{whole.headline} It has sounded no alarm." if whole else telling.alarm_sentence(log),
         lines=[
+            *(whole.lines if whole and found[0].metric != "impact_ratio" else ()),
             "The alarm sounds once the weeks add up to strong evidence that a group is selected less than 80% "
-            "as often as another. No alarm does not mean no gap. The table covers all the weeks."
+            "as often as another. No alarm does not mean no gap. The table covers all the weeks.",
         ],
         tables=whole.tables if whole else _tables(log, singles[: len(log.results.options.by)]),
         caveats=[NO_CAUSE] if whole else [],
@@ -251,7 +253,7 @@ def _tables(log: Log, tables: Sequence[Crossing]) -> list[Table]:
     makers = (
         (telling.ratio_table, telling.error_table) if log.results.options.truth else (telling.ratio_table,)
     )
-    return [make(log, table) for table in tables for make in makers]
+    return [own for table in tables for make in makers if (own := make(log, table)).rows]
 
 
 def _group(results: Results[ImpactOptions], label: str) -> str | None:

@@ -179,14 +179,21 @@ def ratio_table(log: Log, table: Crossing) -> Table:
 
 
 def error_table(log: Log, table: Crossing) -> Table:
-    """Of the mistake that hurts a person."""
-    rows: list[list[Cell]] = [
-        [", ".join(cohort.group.values), counted(rate.n, UNIT), f"{percent(known(rate.value))} of them"]
-        for cohort in _shown(table)
+    """Of the mistake that hurts a person, commonest first."""
+    rates = [
+        (rate, cohort)
+        for cohort in table.cohorts
         if (rate := log.estimates.get((FALSE_POSITIVES.metric, cohort.label)))
     ]
-    columns = [", ".join(table.factors), "Should have been selected", "Wrongly turned down"]
-    return Table(title=_title(table, "Wrong decisions"), columns=columns, rows=rows)
+    rows: list[list[Cell]] = [
+        [
+            ", ".join(cohort.group.values),
+            f"{percent(known(rate.value))} of the {rate.n:,} who should have been selected",
+        ]
+        for rate, cohort in sorted(rates, key=lambda each: -known(each[0].value))[:MOST_ROWS]
+    ]
+    title = f"{_title(table, 'Wrong rejections')}, judged by your “{log.results.options.truth}” column"
+    return Table(title=title, columns=[", ".join(table.factors), "Turned down"], rows=rows)
 
 
 def _shown(table: Crossing) -> list[Cohort]:

@@ -22,14 +22,15 @@ def bad_events(
     counted = sides_of(set(outcomes.said), options).good if outcomes.said else {}
     decisions = {keyword(value): not good for value, good in counted.items() if good is not None}
     bad: dict[str, bool]
+    is_score = False
     if all(keyword(cell) in decisions for cell in known):
         bad = {cell: decisions[keyword(cell)] for cell in known}
     elif all(meaning(cell) in (YES, NO) for cell in known):
         bad = {cell: meaning(cell) == YES for cell in known}
     elif options.cutoff is not None and len(scores := sheet.numbers(column, known)) == len(known) > 2:
         sign = -1 if options.lower_is_better else 1
-        sheet.notes.append(f"{column} was read as a score, with the cut-off of {options.outcome}.")
-        return [sign * (scores[cell] - options.cutoff) <= 0 if cell in scores else None for cell in cells]
+        is_score = True
+        bad = {cell: sign * (score - options.cutoff) <= 0 for cell, score in scores.items()}
     else:
         raise InputError(
             f"{column} holds {listed(sorted(each[:40] for each in known))}. --truth takes the values of "
@@ -43,7 +44,9 @@ def bad_events(
             f"{column} is the same for everyone, so it shows no errors of both kinds. Check --truth."
         )
     sheet.notes.append(
-        f"Each decision was checked against your “{column}” column: {good} means that the person should have been "
+        f"{column} was read as a score, with the cut-off of {options.outcome}."
+        if is_score
+        else f"Each decision was checked against your “{column}” column: {good} means that the person should have been "
         f"selected, and {adverse} means that they should have been turned down."
     )
     return [*map(bad.get, cells)]

@@ -71,7 +71,7 @@ def before_and_after(check: Check, figure: Figure) -> str:
         f"{capitalised(figure.name)} went from {_shown(check, check.base)} to {_shown(check, check.value)}."
     )
     neutral = check.estimate.neutral if check.estimate and check.estimate.better == "neutral" else None
-    if neutral and (check.worsening or 0) < (check.unit == "ratio"):
+    if neutral and check.high is not None and check.high < (check.unit == "ratio"):
         return f"{said} That is an improvement, since it is closer to {_neutral(check)}, which means no bias."
     return f"{said} With no bias it would be {_neutral(check)}." if neutral else said
 
@@ -120,11 +120,6 @@ def is_hidden(check: Check) -> bool:
     """It would pass, but for what the model left unscored."""
     margin = check.margin or 0
     return check.high is not None and check.high <= margin < (check.filled or 0)
-
-
-def has_worsened(check: Check) -> bool:
-    """As measured, which may be chance."""
-    return (check.worsening or 0) > (check.unit == "ratio")
 
 
 def is_real(check: Check) -> bool:

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from evenhand.experiment.brief.claims import MORE_NAMES
+from evenhand.experiment.brief.rulings import in_full
 from evenhand.kit.brief import Brief, Caveat, Conclusion, Figure, NextStep
 from evenhand.kit.saying import no_forecast, would_settle
 from evenhand.phrases import counted, in_series, paragraph
@@ -216,13 +217,13 @@ def _not_sure(decision: Decision, checks: Sequence[Check], speakers: Speakers) -
         size, limit = reasons.distance(check, check.high), reasons.limit(check)
         if check.paired:
             worse = "more biased" if check.estimate and check.estimate.better == "neutral" else "worse"
-            so = "" if decision.passed else f", so it {NO_PASS} yet"
-            yield _placed(f"not sure whether it is {worse} than “{decision.baseline}”{so}.", check, speakers)
+            so = "not sure yet." if decision.passed else f"{NO_PASS} yet."
+            doubt = f"There is too little data to tell whether it is {worse} than “{decision.baseline}”."
+            yield _placed(f"{so} {doubt}", check, speakers)
             yield reasons.before_and_after(check, _figure(check, speakers))
-            seen = reasons.distance(check, check.worsening) if reasons.has_worsened(check) else "no"
             yield (
-                f"{decision.model} measured {seen} worse, but with so little data it could be as much as {size} "
-                f"worse. To pass, even that worst case must be under {limit}."
+                f"A pass needs proof that {decision.model} is less than {in_full(limit)} worse. "
+                f"With so little data, it could still be up to {size} worse."
             )
         else:
             what = "gap" if check.estimate and check.estimate.harm else "bias"
@@ -274,7 +275,7 @@ def _within_limits(
     main = [each for each in checks if each.estimate and each.estimate.role == "headline"]
     if len(main) == 1 and main[0].paired and not main[0].ruling:
         limit = reasons.limit(main[0])
-        if reasons.has_worsened(main[0]):
+        if (main[0].worsening or 0) > (main[0].unit == "ratio"):
             yield f"passes. Its overall result is worse than that of “{baseline}”, but within the limit of {limit}."
         else:
             yield f"passes. Its overall result is no worse than that of “{baseline}”."
