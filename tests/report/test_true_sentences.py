@@ -161,8 +161,8 @@ def test_a_ratio_just_over_the_minimum_is_said_to_be_unsettled():
 
 def judged(race, wrongly_selected, wrongly_turned_down=100, count=1000, **columns):
     """Those who should have been selected, and as many who should not."""
-    good = people(count - wrongly_turned_down, count, race=race, left=0, **columns)
-    return good + people(wrongly_selected, count, race=race, left=1, **columns)
+    good = people(count - wrongly_turned_down, count, race=race, left="no", **columns)
+    return good + people(wrongly_selected, count, race=race, left="yes", **columns)
 
 
 def test_each_group_with_a_gap_in_its_mistakes_is_named():
@@ -172,8 +172,8 @@ def test_each_group_with_a_gap_in_its_mistakes_is_named():
 
 def test_a_log_with_dates_gives_the_figures_of_a_gap_in_its_mistakes():
     day = date(2024, 1, 1)
-    rows = people(810, 900, race="a", left=0, day=day) + people(10, 100, race="a", left=1, day=day)
-    rows += people(720, 800, race="b", left=0, day=day) + people(100, 200, race="b", left=1, day=day)
+    rows = people(810, 900, race="a", left="no", day=day) + people(10, 100, race="a", left="yes", day=day)
+    rows += people(720, 800, race="b", left="no", day=day) + people(100, 200, race="b", left="yes", day=day)
     assert "10.0% were selected, against 50.0%" in said(log(rows, by=["race"], truth="left", date="day"))
 
 
@@ -184,6 +184,6 @@ def test_a_long_table_of_mistakes_keeps_the_group_that_suffers_them():
 
 
 def test_a_table_of_mistakes_with_no_rows_is_left_out():
-    rows = people(100, 500, race="a", left=1, job="x") + people(300, 500, race="b", left=1, job="x")
+    rows = people(100, 500, race="a", left="yes", job="x") + people(300, 500, race="b", left="yes", job="x")
     rows += judged("a", 100, job="y") + judged("b", 100, job="y")
     assert "Wrong rejections" not in said(log(rows, by=["race"], within=["job"], truth="left"))

@@ -40,7 +40,7 @@ def at_chance(measure: Measure, chance: float) -> Reason | None:
         return None
     what = estimate.metric.replace("_", " ")
     return Objection.GUESSING.because(
-        f"The model may be only guessing: its {what} is not clearly better than chance."
+        f"The model may be only guessing: its {what} is not clearly above chance."
     )
 
 

@@ -192,8 +192,9 @@ def error_table(log: Log, table: Crossing) -> Table:
         ]
         for rate, cohort in sorted(rates, key=lambda each: -known(each[0].value))[:MOST_ROWS]
     ]
-    title = f"{_title(table, 'Wrong rejections')}, judged by your “{log.results.options.truth}” column"
-    return Table(title=title, columns=[", ".join(table.factors), "Turned down"], rows=rows)
+    return Table(
+        title=_title(table, "Wrong rejections"), columns=[", ".join(table.factors), "Turned down"], rows=rows
+    )
 
 
 def _shown(table: Crossing) -> list[Cohort]:

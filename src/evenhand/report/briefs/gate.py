@@ -221,10 +221,13 @@ def _not_sure(decision: Decision, checks: Sequence[Check], speakers: Speakers) -
             doubt = f"There is too little data to tell whether it is {worse} than “{decision.baseline}”."
             yield _placed(f"{so} {doubt}", check, speakers)
             yield reasons.before_and_after(check, _figure(check, speakers))
-            yield (
-                f"A pass needs proof that {decision.model} is less than {in_full(limit)} worse. "
-                f"With so little data, it could still be up to {size} worse."
-            )
+            if (check.worsening or 0) <= (check.margin or 0):
+                yield (
+                    f"A worsening of up to {in_full(limit)} is allowed, and this change is within that. But with so "
+                    f"little data, the true worsening could be as much as {size}."
+                )
+            else:
+                yield f"That is over the limit of {limit}, but with so little data the change could be chance."
         else:
             what = "gap" if check.estimate and check.estimate.harm else "bias"
             yield _placed(f"not sure yet whether it has a {what}.", check, speakers)
