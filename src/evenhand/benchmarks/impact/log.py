@@ -15,7 +15,7 @@ from evenhand.benchmarks.impact.outcomes import read_outcomes
 from evenhand.benchmarks.impact.records import Counted
 from evenhand.benchmarks.impact.sheet import Sheet
 from evenhand.benchmarks.impact.totals import drop_totals
-from evenhand.benchmarks.impact.truth import bad_events
+from evenhand.benchmarks.impact.truth import read_truth
 from evenhand.data.cells import keyword
 from evenhand.data.dates import read_dates
 from evenhand.data.header import column_key
@@ -113,12 +113,13 @@ def _counted(sheet: Sheet, options: ImpactOptions) -> Iterator[Counted]:
     tables, groups = tables_of(sheet, options), groups_of(sheet, options)
     people = sheet.counts(options.count) if options.count else [1] * len(sheet.rows)
     outcomes = read_outcomes(sheet, tables, groups, people, options)
+    truth = read_truth(sheet, outcomes, options)
     places = zip(
         tables,
         groups,
         _clusters(sheet, options.cluster),
         _weeks(sheet, options.date),
-        bad_events(sheet, options.truth, outcomes, options) if options.truth else repeat(None),
+        truth.bad_events,
         strict=False,
     )
     said, tied = outcomes.said or repeat(None), outcomes.tied or repeat(False)
@@ -131,6 +132,8 @@ def _counted(sheet: Sheet, options: ImpactOptions) -> Iterator[Counted]:
             record = records[key] = _empty_record(Place(*place), undecided=selected is None)
             if selected is not None and outcomes.medians:
                 record["median"] = outcomes.medians[place[0]]
+            if truth.good and record.get("bad_event") is False:
+                record["truth"] = truth.good
         record["people"] += rows * count
         record["selected"] += rows * (selected or 0)
         if value is not None:

@@ -28,6 +28,8 @@ class Counted(Status):
     """Its Monday."""
     bad_event: NotRequired[bool]
     """What really happened, where that is known."""
+    truth: NotRequired[str]
+    """How the log writes that there was no bad event, unless that is a score."""
 
 
 def people_in(records: Iterable[Counted]) -> int:

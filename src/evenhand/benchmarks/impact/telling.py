@@ -156,6 +156,16 @@ def what_is_selected(results: Results[ImpactOptions]) -> str:
     )
 
 
+def who_should_be_selected(results: Results[ImpactOptions]) -> str:
+    """How the true outcome was read. A score's reading is in a note, as is that of an earlier release."""
+    good = next((each["truth"] for each in results.records if "truth" in each), None)
+    return (
+        f"A person should have been selected if their “{results.options.truth}” value is {good}."
+        if good
+        else ""
+    )
+
+
 def ratio_table(log: Log, table: Crossing) -> Table:
     def compared(cohort: Cohort) -> str:
         ratio = log.estimates.get(("impact_ratio", cohort.label))

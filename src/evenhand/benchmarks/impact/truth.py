@@ -1,5 +1,9 @@
 """What really happened to each person in a log."""
 
+from collections.abc import Iterable
+from itertools import repeat
+from typing import NamedTuple
+
 from evenhand.benchmarks.impact.options import ImpactOptions
 from evenhand.benchmarks.impact.outcomes import LoggedOutcomes, sides_of
 from evenhand.benchmarks.impact.sheet import Sheet
@@ -9,10 +13,16 @@ from evenhand.errors import InputError
 from evenhand.phrases import listed
 
 
-def bad_events(
-    sheet: Sheet, column: str, outcomes: LoggedOutcomes, options: ImpactOptions
-) -> list[bool | None]:
+class Truth(NamedTuple):
+    bad_events: Iterable[bool | None]
     """For each row, whether the adverse decision would have been the right one. None where that is not known."""
+    good: str = ""
+    """The column's values for those who should have been selected. Empty for a score."""
+
+
+def read_truth(sheet: Sheet, outcomes: LoggedOutcomes, options: ImpactOptions) -> Truth:
+    if not (column := options.truth):
+        return Truth(repeat(None))
     if outcomes.said is None and outcomes.tied is None:
         raise InputError("--truth needs each row's decision or score, and this table has only totals.")
     cells, unknown = sheet.column(column), set(map(keyword, options.unknown))
@@ -36,17 +46,11 @@ def bad_events(
             f"{column} holds {listed(sorted(each[:40] for each in known))}. --truth takes the values of "
             f"{options.outcome}, or 1 where the bad event happened and 0 where it did not."
         )
-    good, adverse = (
-        " or ".join(sorted({keyword(cell) for cell in known if bad[cell] is side})) for side in (False, True)
-    )
-    if not good or not adverse:
+    if len({*bad.values()}) == 1:
         raise InputError(
             f"{column} is the same for everyone, so it shows no errors of both kinds. Check --truth."
         )
-    sheet.notes.append(
-        f"{column} was read as a score, with the cut-off of {options.outcome}."
-        if is_score
-        else f"Each decision was checked against your “{column}” column: {good} means that the person should have been "
-        f"selected, and {adverse} means that they should have been turned down."
-    )
-    return [*map(bad.get, cells)]
+    if is_score:
+        sheet.notes.append(f"{column} was read as a score, with the cut-off of {options.outcome}.")
+        return Truth(map(bad.get, cells))
+    return Truth(map(bad.get, cells), " or ".join(sorted({keyword(cell) for cell in known if not bad[cell]})))
