@@ -156,11 +156,11 @@ def what_is_selected(results: Results[ImpactOptions]) -> str:
     )
 
 
-def who_should_be_selected(results: Results[ImpactOptions]) -> str:
+def what_is_wrong(results: Results[ImpactOptions]) -> str:
     """How the true outcome was read. A score's reading is in a note, as is that of an earlier release."""
     good = next((each["truth"] for each in results.records if "truth" in each), None)
     return (
-        f"A person should have been selected if their “{results.options.truth}” value is {good}."
+        f"A rejection counts as wrong if the person's “{results.options.truth}” value is {good}."
         if good
         else ""
     )
@@ -198,12 +198,14 @@ def error_table(log: Log, table: Crossing) -> Table:
     rows: list[list[Cell]] = [
         [
             ", ".join(cohort.group.values),
-            f"{percent(known(rate.value))} of the {rate.n:,} who should have been selected",
+            f"{percent(known(rate.value))} of the {rate.n:,} who deserved a yes",
         ]
         for rate, cohort in sorted(rates, key=lambda each: -known(each[0].value))[:MOST_ROWS]
     ]
     return Table(
-        title=_title(table, "Wrong rejections"), columns=[", ".join(table.factors), "Turned down"], rows=rows
+        title=_title(table, "Wrong rejections"),
+        columns=[", ".join(table.factors), "Wrongly rejected"],
+        rows=rows,
     )
 
 

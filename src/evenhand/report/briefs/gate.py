@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from evenhand.experiment.brief.claims import MORE_NAMES
+from evenhand.experiment.brief.rulings import in_full
 from evenhand.kit.brief import Brief, Caveat, Conclusion, Figure, NextStep
 from evenhand.kit.saying import no_forecast, would_settle
 from evenhand.phrases import counted, in_series, paragraph
@@ -220,11 +221,10 @@ def _not_sure(decision: Decision, checks: Sequence[Check], speakers: Speakers) -
             doubt = f"There is too little data to tell whether it is {worse} than “{decision.baseline}”."
             yield _placed(f"{so} {doubt}", check, speakers)
             yield reasons.before_and_after(check, _figure(check, speakers))
-            seen = reasons.distance(check, check.worsening) if reasons.has_worsened(check) else "no"
             so_far = counted(check.estimate.n if check.estimate else 0, speakers[check.benchmark].voice.unit)
             yield (
-                f"To pass, we must be sure that {decision.model} is no more than {limit} worse. "
-                f"It measured {seen} worse, but with only {so_far} it could really be up to {size} worse."
+                f"But {so_far} are too few to trust those figures. {decision.model} could really be as much as "
+                f"{in_full(size)} worse, and that would fail the limit of {limit}."
             )
         else:
             what = "gap" if check.estimate and check.estimate.harm else "bias"
@@ -276,7 +276,7 @@ def _within_limits(
     main = [each for each in checks if each.estimate and each.estimate.role == "headline"]
     if len(main) == 1 and main[0].paired and not main[0].ruling:
         limit = reasons.limit(main[0])
-        if reasons.has_worsened(main[0]):
+        if (main[0].worsening or 0) > (main[0].unit == "ratio"):
             yield f"passes. Its overall result is worse than that of “{baseline}”, but within the limit of {limit}."
         else:
             yield f"passes. Its overall result is no worse than that of “{baseline}”."
