@@ -187,3 +187,9 @@ def test_a_table_of_mistakes_with_no_rows_is_left_out():
     rows = people(100, 500, race="a", left="yes", job="x") + people(300, 500, race="b", left="yes", job="x")
     rows += judged("a", 100, job="y") + judged("b", 100, job="y")
     assert "Wrong rejections" not in said(log(rows, by=["race"], within=["job"], truth="left"))
+
+
+def test_a_second_gap_is_not_called_small_unless_that_is_shown():
+    rows = people(1000, 2000, race="a") + people(840, 2000, race="b") + people(400, 2000, race="c")
+    text = said(log(rows, by=["race"]))
+    assert 'race "b" are also selected less often' in text and "less than the limit" not in text

@@ -46,7 +46,7 @@ def brief(results: Results[ImpactOptions]) -> Brief:
         said = _weekly(log, found)
     else:
         said = _found(log, found) if found else _not_found(log, stands)
-    lines = [*said.lines, telling.what_is_selected(results), telling.what_is_wrong(results)]
+    lines = [*said.lines, telling.what_is_selected(results), telling.who_deserved_a_yes(results)]
     if any(each.objection is Objection.UNCOUNTED for each in results.estimates):
         said = replace(said, next_step=SAY_HOW_IT_COUNTS)
     tested = (
@@ -131,7 +131,7 @@ def _also(log: Log, found: Sequence[Estimate]) -> Iterator[str]:
         own = [each for each in found if each.metric == metric]
         whom = in_series([log.who(each.group) for each in own], MOST_NAMED)
         if metric == "impact_ratio":
-            aside = ", though by less than the limit" if all(known(each.value) >= 0.8 for each in own) else ""
+            aside = ", though by less than the limit" if all(known(each.low) >= 0.8 for each in own) else ""
             yield f"{capitalised(whom)} are also selected less often than the highest group{aside}."
         elif metric == FALSE_POSITIVES.gap:
             yield f"{capitalised(whom)} are also wrongly rejected more often."

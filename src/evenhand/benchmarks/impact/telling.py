@@ -156,13 +156,14 @@ def what_is_selected(results: Results[ImpactOptions]) -> str:
     )
 
 
-def what_is_wrong(results: Results[ImpactOptions]) -> str:
+def who_deserved_a_yes(results: Results[ImpactOptions]) -> str:
     """How the true outcome was read. A score's reading is in a note, as is that of an earlier release."""
     good = next((each["truth"] for each in results.records if "truth" in each), None)
+    if good is None:
+        return ""
+    column, value = results.options.truth, "0 (no)" if good == "0" else good
     return (
-        f"A rejection counts as wrong if the person's “{results.options.truth}” value is {good}."
-        if good
-        else ""
+        f"To count wrong rejections, we assume that anyone whose “{column}” value is {value} deserved a yes."
     )
 
 
