@@ -156,14 +156,14 @@ def what_is_selected(results: Results[ImpactOptions]) -> str:
     )
 
 
-def who_deserved_a_yes(results: Results[ImpactOptions]) -> str:
+def who_is_wrongly_rejected(results: Results[ImpactOptions]) -> str:
     """How the true outcome was read. A score's reading is in a note, as is that of an earlier release."""
     good = next((each["truth"] for each in results.records if "truth" in each), None)
     if good is None:
         return ""
-    column, value = results.options.truth, "0 (no)" if good == "0" else good
     return (
-        f"To count wrong rejections, we assume that anyone whose “{column}” value is {value} deserved a yes."
+        "A person counts as wrongly rejected if they were not selected, "
+        f"even though their “{results.options.truth}” value is {good}."
     )
 
 
@@ -199,7 +199,7 @@ def error_table(log: Log, table: Crossing) -> Table:
     rows: list[list[Cell]] = [
         [
             ", ".join(cohort.group.values),
-            f"{percent(known(rate.value))} of the {rate.n:,} who deserved a yes",
+            f"{percent(known(rate.value))} of the {rate.n:,} who should have been selected",
         ]
         for rate, cohort in sorted(rates, key=lambda each: -known(each[0].value))[:MOST_ROWS]
     ]

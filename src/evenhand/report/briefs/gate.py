@@ -222,10 +222,9 @@ def _not_sure(decision: Decision, checks: Sequence[Check], speakers: Speakers) -
             yield _placed(f"{so} {doubt}", check, speakers)
             yield reasons.before_and_after(check, _figure(check, speakers))
             so_far = counted(check.estimate.n if check.estimate else 0, speakers[check.benchmark].voice.unit)
-            small = "small" if (check.worsening or 0) <= (check.margin or 0) else "large"
             yield (
-                f"That looks like a {small} change, but {so_far} are too few to be sure of its size. "
-                f"{decision.model} could be up to {in_full(size)} worse, and a pass allows only {limit}."
+                f"Those figures come from only {so_far}. With more, {decision.model} could turn out to be up to "
+                f"{in_full(size)} worse than {decision.baseline}, which is over the limit of {limit}."
             )
         else:
             what = "gap" if check.estimate and check.estimate.harm else "bias"
