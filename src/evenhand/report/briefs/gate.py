@@ -176,7 +176,7 @@ def _worse(decision: Decision, checks: Sequence[Check], speakers: Speakers) -> I
     for at, name in enumerate(dict.fromkeys(check.benchmark for check in checks)):
         its = [check for check in checks if check.benchmark == name]
         if claims := _of_claims(decision, its, speakers):
-            yield from (claims) if at == 0 else [paragraph(*claims)]
+            yield from claims if at == 0 else [paragraph(*claims)]
         # Whatever is no claim, such as the accuracy, is said as in any other benchmark.
         if not (own := [(check, _figure(check, speakers)) for check in its if not check.ruling]):
             continue
@@ -223,9 +223,9 @@ def _not_sure(decision: Decision, checks: Sequence[Check], speakers: Speakers) -
             yield reasons.before_and_after(check, _figure(check, speakers))
             so_far = counted(check.estimate.n if check.estimate else 0, speakers[check.benchmark].voice.unit)
             yield (
-                f"Those figures come from only {so_far}. With more, {decision.model} could turn out to be up to "
-                f"{in_full(size)} worse than {decision.baseline}, which is over the limit of {limit}."
+                f"With only {so_far}, the true change is uncertain. It could be anything up to {in_full(size)} worse."
             )
+            yield f"The check passes only when a change of more than {limit} is ruled out."
         else:
             what = "gap" if check.estimate and check.estimate.harm else "bias"
             yield _placed(f"not sure yet whether it has a {what}.", check, speakers)
