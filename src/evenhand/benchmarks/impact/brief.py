@@ -46,7 +46,7 @@ def brief(results: Results[ImpactOptions]) -> Brief:
         said = _weekly(log, found)
     else:
         said = _found(log, found) if found else _not_found(log, stands)
-    lines = [*said.lines, telling.what_is_selected(results), telling.what_happened(results)]
+    lines = [*said.lines, telling.what_is_selected(results), telling.who_is_wrongly_rejected(results)]
     if any(each.objection is Objection.UNCOUNTED for each in results.estimates):
         said = replace(said, next_step=SAY_HOW_IT_COUNTS)
     tested = (

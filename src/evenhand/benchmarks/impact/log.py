@@ -132,8 +132,8 @@ def _counted(sheet: Sheet, options: ImpactOptions) -> Iterator[Counted]:
             record = records[key] = _empty_record(Place(*place), undecided=selected is None)
             if selected is not None and outcomes.medians:
                 record["median"] = outcomes.medians[place[0]]
-            if truth.bad and record.get("bad_event"):
-                record["truth"] = truth.bad
+            if truth.good and record.get("bad_event") is False:
+                record["truth"] = truth.good
         record["people"] += rows * count
         record["selected"] += rows * (selected or 0)
         if value is not None:

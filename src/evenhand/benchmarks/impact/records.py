@@ -29,7 +29,7 @@ class Counted(Status):
     bad_event: NotRequired[bool]
     """What really happened, where that is known."""
     truth: NotRequired[str]
-    """How the log writes the bad event, unless that is a score."""
+    """How the log writes that there was no bad event, unless that is a score."""
 
 
 def people_in(records: Iterable[Counted]) -> int:

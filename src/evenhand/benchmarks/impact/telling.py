@@ -156,12 +156,15 @@ def what_is_selected(results: Results[ImpactOptions]) -> str:
     )
 
 
-def what_happened(results: Results[ImpactOptions]) -> str:
+def who_is_wrongly_rejected(results: Results[ImpactOptions]) -> str:
     """How the true outcome was read. A score's reading is in a note, as is that of an earlier release."""
-    bad = next((each["truth"] for each in results.records if "truth" in each), None)
-    if bad is None:
+    good = next((each["truth"] for each in results.records if "truth" in each), None)
+    if good is None:
         return ""
-    return f"The “{results.options.truth}” column shows how each case really turned out. A value of {bad} means badly."
+    return (
+        f"In hindsight, people whose “{results.options.truth}” value is {good} should have been "
+        "selected. If they were not, they count as wrongly rejected."
+    )
 
 
 def ratio_table(log: Log, table: Crossing) -> Table:
@@ -196,13 +199,13 @@ def error_table(log: Log, table: Crossing) -> Table:
     rows: list[list[Cell]] = [
         [
             ", ".join(cohort.group.values),
-            f"{percent(known(rate.value))} of the {rate.n:,} cases that turned out well",
+            f"{percent(known(rate.value))} of the {rate.n:,} who should have been selected",
         ]
         for rate, cohort in sorted(rates, key=lambda each: -known(each[0].value))[:MOST_ROWS]
     ]
     return Table(
         title=_title(table, "Wrong rejections"),
-        columns=[", ".join(table.factors), "Rejected"],
+        columns=[", ".join(table.factors), "Wrongly rejected"],
         rows=rows,
     )
 

@@ -16,8 +16,8 @@ from evenhand.phrases import listed
 class Truth(NamedTuple):
     bad_events: Iterable[bool | None]
     """For each row, whether the adverse decision would have been the right one. None where that is not known."""
-    bad: str = ""
-    """The column's values for the bad event. Empty for a score."""
+    good: str = ""
+    """The column's values for those who should have been selected. Empty for a score."""
 
 
 def read_truth(sheet: Sheet, outcomes: LoggedOutcomes, options: ImpactOptions) -> Truth:
@@ -53,4 +53,4 @@ def read_truth(sheet: Sheet, outcomes: LoggedOutcomes, options: ImpactOptions) -
     if is_score:
         sheet.notes.append(f"{column} was read as a score, with the cut-off of {options.outcome}.")
         return Truth(map(bad.get, cells))
-    return Truth(map(bad.get, cells), " or ".join(sorted({keyword(cell) for cell in known if bad[cell]})))
+    return Truth(map(bad.get, cells), " or ".join(sorted({keyword(cell) for cell in known if not bad[cell]})))

@@ -225,7 +225,7 @@ def _not_sure(decision: Decision, checks: Sequence[Check], speakers: Speakers) -
             yield (
                 f"With only {so_far}, the true change is uncertain. It could be anything up to {in_full(size)} worse."
             )
-            yield f"The check passes only when a change of more than {limit} is ruled out."
+            yield f"To pass, there must be enough data to show that {decision.model} is at most {limit} worse."
         else:
             what = "gap" if check.estimate and check.estimate.harm else "bias"
             yield _placed(f"not sure yet whether it has a {what}.", check, speakers)
