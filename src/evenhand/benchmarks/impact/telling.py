@@ -162,8 +162,8 @@ def who_is_wrongly_rejected(results: Results[ImpactOptions]) -> str:
     if good is None:
         return ""
     return (
-        f"In hindsight, people whose “{results.options.truth}” value is {good} should have been "
-        "selected. If they were not, they count as wrongly rejected."
+        "“Wrongly rejected” means that a person was not selected, although things turned out fine "
+        f"({results.options.truth} = {good})."
     )
 
 

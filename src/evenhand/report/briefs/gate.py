@@ -44,7 +44,6 @@ ON_ITS_OWN = {
     "pass": "This check only asks whether it is worse than the baseline. It still has a finding of its own:",
     "worse": "The test also found this:",
 }
-NO_PASS = "does not pass"
 MOST_SAID = 3
 Speakers = Mapping[str, Speaker]
 
@@ -146,8 +145,8 @@ def _one(decision: Decision, *, among_others: bool) -> Brief:
         step = "Decide whether you can accept that finding. If so, release."
         sure = "How sure: there was enough data to be confident of these results."
     lines += _standing_findings(decision, speakers, told)
-    if decision.outcome == "cannot tell" and not decision.passed and NO_PASS not in headline:
-        lines.append(f"For now, “{decision.model}” {NO_PASS}.")
+    if decision.outcome == "cannot tell" and not decision.passed:
+        lines.append(f"For now, “{decision.model}” does not pass.")
     return Brief(
         outcome=OUTCOMES[decision.outcome],
         headline=f"{_opening(decision, among_others=among_others)} {headline}",
@@ -217,15 +216,13 @@ def _not_sure(decision: Decision, checks: Sequence[Check], speakers: Speakers) -
         size, limit = reasons.distance(check, check.high), reasons.limit(check)
         if check.paired:
             worse = "more biased" if check.estimate and check.estimate.better == "neutral" else "worse"
-            so = "not sure yet." if decision.passed else f"{NO_PASS} yet."
             doubt = f"There is too little data to tell whether it is {worse} than “{decision.baseline}”."
-            yield _placed(f"{so} {doubt}", check, speakers)
+            yield _placed(f"not sure yet. {doubt}", check, speakers)
             yield reasons.before_and_after(check, _figure(check, speakers))
-            so_far = counted(check.estimate.n if check.estimate else 0, speakers[check.benchmark].voice.unit)
             yield (
-                f"With only {so_far}, the true change is uncertain. It could be anything up to {in_full(size)} worse."
+                f"{decision.model} cannot be cleared on so little data, because it could really be up to "
+                f"{in_full(size)} worse. The limit is {limit}."
             )
-            yield f"To pass, there must be enough data to show that {decision.model} is at most {limit} worse."
         else:
             what = "gap" if check.estimate and check.estimate.harm else "bias"
             yield _placed(f"not sure yet whether it has a {what}.", check, speakers)
