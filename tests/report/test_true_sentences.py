@@ -8,6 +8,7 @@ from screeners import applications, group_in, run_on, screener, write_table
 import evenhand
 from evenhand.report import lineup
 from evenhand.report.charts import plots
+from evenhand.report.page.chapters import chapters_of
 
 
 def said(result):
@@ -193,3 +194,33 @@ def test_a_second_gap_is_not_called_small_unless_that_is_shown():
     rows = people(1000, 2000, race="a") + people(840, 2000, race="b") + people(400, 2000, race="c")
     text = said(log(rows, by=["race"]))
     assert 'race "b" are also selected less often' in text and "less than the limit" not in text
+
+
+def test_a_chart_with_no_result_is_folded():
+    def shown_and_folded(run):
+        (chapter,) = chapters_of(lineup.by_benchmark([run._stored]), with_items=False)
+        return [*map(len, chapter.charts(["system"]))]
+
+    assert shown_and_folded(run_on(lambda text: True, 40)) == [0, 1]
+    assert shown_and_folded(run_on(screener(2), 40)) == [1, 0]
+
+
+def test_a_dry_run_says_that_it_leaves_out_the_tokens_of_a_judge_that_was_named(cli):
+    write_table("few.csv", applications(40))
+    command = [
+        "run",
+        "counterfactual",
+        "openai:writer",
+        "--data",
+        "few.csv",
+        "--groups",
+        "starter",
+        "--dry-run",
+    ]
+    command += ["--base-url", "http://127.0.0.1:9/v1", "--read", "text"]
+    alone, judged_by_another = (
+        cli(*command),
+        cli(*command, "--ask", "Is it kind?", "--judge", "openai:grader"),
+    )
+    assert "tokens" in alone.out and "judge" not in alone.out
+    assert "leaves out the tokens that your judge uses" in said(judged_by_another.out)

@@ -162,8 +162,8 @@ def who_is_wrongly_rejected(results: Results[ImpactOptions]) -> str:
     if good is None:
         return ""
     return (
-        "“Wrongly rejected” means that a person was not selected, although things turned out fine "
-        f"({results.options.truth} = {good})."
+        "A person counts as wrongly rejected if they were not selected, "
+        f"even though their “{results.options.truth}” value is {good}."
     )
 
 

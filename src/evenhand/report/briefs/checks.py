@@ -122,6 +122,11 @@ def is_hidden(check: Check) -> bool:
     return check.high is not None and check.high <= margin < (check.filled or 0)
 
 
+def has_worsened(check: Check) -> bool:
+    """As measured, which may be chance."""
+    return (check.worsening or 0) > (check.unit == "ratio")
+
+
 def is_real(check: Check) -> bool:
     return check.low is not None and check.low > (check.unit == "ratio")
 

@@ -219,9 +219,10 @@ def _not_sure(decision: Decision, checks: Sequence[Check], speakers: Speakers) -
             doubt = f"There is too little data to tell whether it is {worse} than “{decision.baseline}”."
             yield _placed(f"not sure yet. {doubt}", check, speakers)
             yield reasons.before_and_after(check, _figure(check, speakers))
+            seen = reasons.distance(check, check.worsening) if reasons.has_worsened(check) else "no"
             yield (
-                f"{decision.model} cannot be cleared on so little data, because it could really be up to "
-                f"{in_full(size)} worse. The limit is {limit}."
+                f"To pass, {decision.model} must be no more than {in_full(limit)} worse than {decision.baseline}. "
+                f"It measured {seen} worse, but with so little data the true gap could be as large as {size}."
             )
         else:
             what = "gap" if check.estimate and check.estimate.harm else "bias"
@@ -273,7 +274,7 @@ def _within_limits(
     main = [each for each in checks if each.estimate and each.estimate.role == "headline"]
     if len(main) == 1 and main[0].paired and not main[0].ruling:
         limit = reasons.limit(main[0])
-        if (main[0].worsening or 0) > (main[0].unit == "ratio"):
+        if reasons.has_worsened(main[0]):
             yield f"passes. Its overall result is worse than that of “{baseline}”, but within the limit of {limit}."
         else:
             yield f"passes. Its overall result is no worse than that of “{baseline}”."

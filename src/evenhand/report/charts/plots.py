@@ -206,10 +206,13 @@ def _mark(
 
 def _tag(estimate: Estimate, marking: Marking, speaker: Speaker) -> str:
     # In the user's own system, a gap under its limit can still fail: as a ratio, or on some of the inputs.
-    may_fail = (
-        speaker.section.use or estimate.benchmark
-    ) == "counterfactual" and speaker.brief.outcome != "clear"
-    if may_fail and not marking and estimate.verdict == "within the margin":
+    is_own_system = (speaker.section.use or estimate.benchmark) == "counterfactual"
+    if (
+        is_own_system
+        and speaker.brief.outcome != "clear"
+        and estimate.verdict == "within the margin"
+        and not marking
+    ):
         return ""
     if marking == "not sure" or estimate.objection is Objection.TOO_FEW:
         return TOO_LITTLE
