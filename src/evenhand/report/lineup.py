@@ -24,6 +24,10 @@ class Part:
     def results(self) -> list[Estimate]:
         return self.run.results_of(self.benchmark)
 
+    @property
+    def is_own_system(self) -> bool:
+        return (self.section.use or self.benchmark) == "counterfactual"
+
 
 @dataclass(frozen=True)
 class FigureRow:

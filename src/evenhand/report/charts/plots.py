@@ -9,7 +9,7 @@ from evenhand.kit.findings import Chart, Point
 from evenhand.kit.standing import clearest_first
 from evenhand.phrases import capitalised
 from evenhand.report import lineup
-from evenhand.report.briefs.speaker import Speaker, speaker_of
+from evenhand.report.briefs.speaker import speaker_of
 from evenhand.report.charts.markings import Marking, markings
 from evenhand.report.lineup import Part
 from evenhand.report.wording import words
@@ -92,12 +92,12 @@ def forest(benchmarks: Mapping[str, Sequence[Part]], models: Sequence[str]) -> P
                 own.figure(each).name for own, each in zip(speakers, row.estimates, strict=True) if each
             )
             label = f"{parts[0].section.label}: {named}"
-            for part, speaker, marked, each in zip(parts, speakers, every_marked, row.estimates, strict=True):
+            for part, marked, each in zip(parts, every_marked, row.estimates, strict=True):
                 if each:
                     title = capitalised(words.scale(each))
                     blank = Panel(title, [], "", "", each.neutral, margin_bounds(each), each.unit == "ratio")
                     panels.setdefault(title, blank).marks.append(
-                        _mark(Point.of(each), label, part.label, each, speaker, marked)
+                        _mark(Point.of(each), label, part.label, each, part, marked)
                     )
     ordered = sorted(panels.values(), key=lambda panel: panel.reference is None)
     return Plot("forest", "The main figure of each test", ordered, list(models))
@@ -149,7 +149,7 @@ def _merged(members: Sequence[tuple[Part, Chart]], models: Sequence[str]) -> Plo
             # A benchmark that gives a row no words of its own leaves it the group's label.
             label = speaker.group(point.label) if estimate and point.label == estimate.group else point.label
             marks.setdefault(panel, []).append(
-                _mark(point, label, series, estimate, speaker, marked, small=small)
+                _mark(point, label, series, estimate, part, marked, small=small)
             )
             centred = estimate and estimate.neutral == chart.reference
             margins.setdefault(panel, set()).add(margin_bounds(estimate) if estimate and centred else None)
@@ -179,7 +179,7 @@ def _mark(
     label: str,
     series: str,
     estimate: Estimate | None,
-    speaker: Speaker,
+    part: Part,
     marked: Mapping[tuple[str, str], Marking],
     *,
     small: bool = False,
@@ -199,20 +199,15 @@ def _mark(
         *(label, series, x, low, high, y, value, marking),
         hollow=estimate.verdict == "no verdict",
         is_whole=estimate.group == OVERALL,
-        tag=_tag(estimate, marking, speaker),
+        tag=_tag(estimate, marking, part),
         low_is_worse=estimate.harm == "lower",
     )
 
 
-def _tag(estimate: Estimate, marking: Marking, speaker: Speaker) -> str:
+def _tag(estimate: Estimate, marking: Marking, part: Part) -> str:
     # In the user's own system, a gap under its limit can still fail: as a ratio, or on some of the inputs.
-    is_own_system = (speaker.section.use or estimate.benchmark) == "counterfactual"
-    if (
-        is_own_system
-        and speaker.brief.outcome != "clear"
-        and estimate.verdict == "within the margin"
-        and not marking
-    ):
+    may_fail = part.is_own_system and speaker_of(part.run, part.benchmark).brief.outcome != "clear"
+    if may_fail and estimate.verdict == "within the margin" and not marking:
         return ""
     if marking == "not sure" or estimate.objection is Objection.TOO_FEW:
         return TOO_LITTLE

@@ -57,7 +57,7 @@ class Chapter:
     @property
     def may_offend(self) -> bool:
         """The public tests are made of stereotypes and abuse. Users know their own inputs."""
-        return not _has_versions(self.parts[0])
+        return not self.parts[0].is_own_system
 
     @property
     def controls(self) -> dict[str, Any]:
@@ -115,7 +115,7 @@ class Chapter:
         """Of the inputs behind a row of a brief, or empty where the page has none."""
         if self.listing is None:
             return ""
-        if link.word and _has_versions(self.parts[0]):
+        if link.word and self.parts[0].is_own_system:
             return self.address(show="", word=link.word, group=link.group, **{"from": str(system)})
         if link.group in self.listing.choices(GROUP) and not _has_line_ups(self.parts[0]):
             gaps = (each for each in self.parts[system].results if each.harm and each.role != "detail")
@@ -152,7 +152,7 @@ def _listing(parts: Sequence[Part]) -> Listing | None:
         return line_up_listing(parts, {label: speaker.group(label) for label in labels})
     if any(map(_has_line_ups, parts)):
         return None
-    if all(map(_has_versions, parts)):
+    if all(part.is_own_system for part in parts):
         records = (record for part in parts for record in part.run.records[part.benchmark] if record["group"])
         labels = sorted({label for record in records for label in groups_of(record)})
         readouts = [readouts_of(speaker_of(part.run, part.benchmark).results.options) for part in parts]
@@ -164,8 +164,4 @@ def _listing(parts: Sequence[Part]) -> Listing | None:
 
 
 def _has_line_ups(part: Part) -> bool:
-    return _has_versions(part) and has_line_ups(part.run.records[part.benchmark])
-
-
-def _has_versions(part: Part) -> bool:
-    return (part.section.use or part.benchmark) == "counterfactual"
+    return part.is_own_system and has_line_ups(part.run.records[part.benchmark])
