@@ -48,7 +48,6 @@ AFTER_A_GAP = NextStep(
     "Read the inputs that were treated differently. Then change the prompt or the model, and test again."
 )
 WORDS_BEYOND_CHANCE = "How sure: the difference in wording is unlikely to be chance."
-NO_OTHER_GROUP = "No other group was found to be treated worse."
 MOST_GROUPS = 8
 NOISY = 10
 """Percent of decisions that change when the same input is sent again."""
@@ -183,33 +182,42 @@ def _nothing_else(every: Sequence[Tested]) -> Iterator[str]:
     members = dict.fromkeys(tested.subjects.member for tested, _ in judged)
     swaps = {each.subjects.member for each in every if tied_words(each) or any(map(is_lean, each.gaps))}
     idle = [f"the {each}" for each in members if each not in swaps]
-    others = _other_groups([*dict.fromkeys(tested for tested, _ in found if len(tested.cells) > 2)], every)
     rest = paragraph(
         f"No gap was found in {in_series(quiet, word='or')}." if quiet else "",
         f"No gap was found when {in_series(idle, word='or')} was changed." if idle else "",
     )
-    # After a sentence that names groups, the rest would seem to be only about those.
-    if said := paragraph(others, rest) if others == NO_OTHER_GROUP else paragraph(rest, others):
+    with_gaps = [*dict.fromkeys(tested for tested, _ in found if len(tested.cells) > 2)]
+    if not with_gaps or _others_are_found_elsewhere(with_gaps[0], every):
+        said = rest
+    elif len(with_gaps) == 1 and (names := _groups_left_out(with_gaps[0])):
+        # After a sentence that names groups, the rest would seem to be only about those.
+        compared = in_series(names, MOST_GROUPS)
+        said = paragraph(rest, f"The test also compared {compared} with each other, and found no gap.")
+    else:
+        said = paragraph("No other group was found to be treated worse.", rest)
+    if said:
         yield said
 
 
-def _other_groups(with_gaps: Sequence[Tested], every: Sequence[Tested]) -> str:
+def _groups_with_gaps(tested: Tested) -> set[str]:
+    return {each.group for metric in tested.measured for each in tested.distinct(metric)}
+
+
+def _others_are_found_elsewhere(tested: Tested, every: Sequence[Tested]) -> bool:
+    """In the words of the replies, or on some of the inputs."""
+    found = _groups_with_gaps(tested)
+    words = [each for own in every for each in tied_words(own)]
+    places = [each for _, each in places_in(every)]
+    return any(found.isdisjoint((each.group, each.than)) for each in (*words, *places))
+
+
+def _groups_left_out(tested: Tested) -> list[str]:
     """Where a finding covers both values of a factor, as with women and men, the table shows no other group."""
-    if not with_gaps:
-        return ""
-    tested, *others = with_gaps
-    found = {each.group for metric in tested.measured for each in tested.distinct(metric)}
-    elsewhere = [
-        *(each for own in every for each in tied_words(own)),
-        *(each for _, each in places_in(every)),
-    ]
-    if any(found.isdisjoint((each.group, each.than)) for each in elsewhere):
-        return ""
+    found = _groups_with_gaps(tested)
     factors = [[*dict.fromkeys(values)] for values in zip(*tested.cells.values(), strict=False)]
-    if others or not any(len(values) == 2 and found <= {*values} for values in factors):
-        return NO_OTHER_GROUP
-    rest = [tested.many(each) for values in factors if not found & {*values} for each in values]
-    return f"The test also compared {in_series(rest, MOST_GROUPS)} with each other, and found no gap."
+    if not any(len(values) == 2 and found <= {*values} for values in factors):
+        return []
+    return [tested.many(each) for values in factors if not found & {*values} for each in values]
 
 
 def _by_the_claims(every: Sequence[Tested], claims: Assessment) -> Brief:
