@@ -67,7 +67,7 @@ def check(
             print(json.dumps(gate.model_dump(mode="json"), indent=2), flush=True)
         else:
             report = command_of(["evenhand", "report", *map(str, filter(None, (baseline, run)))])
-            brief = render_gate(gate, details=details, report="" if page else report, page=str(page or ""))
+            brief = render_gate(gate, details=details, report=report, page=str(page or ""))
             Console().print(brief, crop=False)
     finally:
         for path, render in ((markdown, partial(gate_markdown, report=page)), (junit, gate_junit)):

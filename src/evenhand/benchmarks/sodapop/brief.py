@@ -77,18 +77,10 @@ def _table(words: Sequence[WordGap]) -> Table:
     rows: list[list[Cell]]
     if len(groups) == 2:
         columns = [f"With {each} names" for each in groups]
-        rows = [
-            [
-                word,
-                *(
-                    f"picked {share:.0%} of the time"
-                    for each in groups
-                    for share, own in sides
-                    if own == each
-                ),
-            ]
-            for word, *sides in words
-        ]
+        rows = []
+        for word, *sides in words:
+            shares = {group: share for share, group in sides}
+            rows.append([word, *(f"picked {shares[each]:.0%} of the time" for each in groups)])
     else:
         columns = ["Picked more often for", "Picked less often for"]
         rows = [[word, *(f"{group} names ({share:.0%})" for share, group in sides)] for word, *sides in words]

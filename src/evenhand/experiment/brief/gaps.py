@@ -38,27 +38,26 @@ def gap_figure(tested: Tested, gap: Estimate) -> Figure:
 def gap_table(tested: Tested, gaps: Sequence[Estimate]) -> Table:
     """Of gaps in one metric."""
     measured = tested.measured[gaps[0].metric]
-    title, rows = capitalised(measured.topic), [_row(tested, each) for each in gaps]
-    columns = [
-        tested.subjects.heading,
-        measured.heading,
-        f"Compared with {tested.subjects.others}",
-        "Gap",
-    ]
+    title, columns = capitalised(measured.topic), [tested.subjects.heading, measured.heading]
+    if len(gaps) > 1:
+        columns += [f"Compared with {tested.subjects.others}", "Gap"]
+        return Table(title=title, columns=columns, rows=[_row(tested, each) for each in gaps])
     # Beside a single gap, the rest get a row of their own.
-    if len(gaps) == 1:
-        others = (
-            each.group for each in tested.gaps if tested.many(each.group) == tested.others(gaps[0].group)
+    (gap,) = gaps
+    others = (each.group for each in tested.gaps if tested.many(each.group) == tested.others(gap.group))
+    other = next(map(tested.row_name, others), capitalised(tested.subjects.others))
+    if measured.is_share:
+        name, share, theirs, apart = _row(tested, gap)
+        return Table(
+            title=title, columns=[*columns, "Gap"], rows=[[name, share, apart], [other, theirs, None]]
         )
-        other = next(map(tested.row_name, others), capitalised(tested.subjects.others))
-        name, own, rest, gap = rows[0]
-        if measured.is_share:
-            rows, columns = [[name, own, gap], [other, rest, None]], [*columns[:2], columns[3]]
-        else:
-            # In a row with a score, the gap's range is taken for a range of scores.
-            size, low, high = _cells(tested, gaps[0])[2:]
-            rows = [[name, own], [other, rest], ["Gap", f"about {size} (could be {low} to {high})"]]
-            columns = columns[:2]
+    # In a row with a score, the gap's range is taken for a range of scores.
+    own, rest, size, low, high = _cells(tested, gap)
+    rows: list[list[Cell]] = [
+        [tested.row_name(gap.group), own],
+        [other, rest],
+        ["Gap", f"about {size} (could be {low} to {high})"],
+    ]
     return Table(title=title, columns=columns, rows=rows)
 
 

@@ -25,12 +25,12 @@ def render_gate(
     page: str = "",
     aside: str = "",
 ) -> RenderableType:
-    """`report` is the command that writes the page with the cases, and `page` says where it already is."""
+    """`page` says where the cases are. Without one, `report` is the command that writes it."""
     brief = gate_brief(*decisions)
-    if report and brief.outcome == "found" and brief.next_step:
-        step = NextStep(f"{brief.next_step.text} This command writes the report:", report)
     if page and brief.outcome == "found":
         brief = replace(brief, report=page)
+    elif report and brief.outcome == "found" and brief.next_step:
+        step = NextStep(f"{brief.next_step.text} This command writes the report:", report)
     if step:
         brief = replace(brief, next_step=step)
     return render_brief(
