@@ -131,3 +131,11 @@ def test_a_long_label_is_wrapped_and_not_cut():
     label = "applicants who took a break of more than two years to care for a relative"
     root, _, _ = read(plot_of(made_run(charts=[chart([Point(label=label, x=1)])])), NARROW)
     assert label in [" ".join(each.itertext()) for each in root.findall(".//{*}text") if len(each) > 1]
+
+
+def test_on_a_phone_the_words_beside_the_rows_leave_room_for_the_plot():
+    results = [estimate(group="applicants over sixty", verdict="inconclusive", toward=None)]
+    plot = plot_of(made_run(results=results, charts=[chart([*map(Point.of, results)], reference=50)]))
+    root = read(plot, NARROW)[0]
+    axis = root.find(".//*[@class='mark-rule role-axis-domain']/*")
+    assert "too little data" in [*root.itertext()] and float(axis.get("x2")) >= 110

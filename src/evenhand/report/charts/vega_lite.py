@@ -69,6 +69,11 @@ def _rows(plot: Plot, panel: Panel, width: int) -> Spec:
     labels = min(LETTER * max(len(mark.label) for mark in every) + 1, 0.33 * width)
     values = LETTER * max(len(mark.value) for mark in every) + 6
     markings = min(LETTER * max(len(mark.tag) for mark in every), WIDEST_TAG)
+    # On a phone there is no room for a word beside each figure, so it goes under it.
+    is_stacked = width == NARROW and markings > 0
+    if is_stacked:
+        values, markings = max(values, markings + 6), 0
+    line = LINE + TEXT_LINE * is_stacked
     inner = max(80, int(width - labels - values - markings - 24))
     by_label: dict[str, list[Mark]] = {}
     for mark in panel.marks:
@@ -76,10 +81,10 @@ def _rows(plot: Plot, panel: Panel, width: int) -> Spec:
     names, placed, y = [], [], 0.0
     for label, marks in by_label.items():
         lines = _wrapped(label, labels)
-        height = max(LINE * len(marks), TEXT_LINE * len(lines)) + (4 if len(marks) == 1 else 10)
+        height = max(line * len(marks), TEXT_LINE * len(lines)) + (4 if len(marks) == 1 else 10)
         middle, is_found = y + height / 2, any(mark.marking == "found" for mark in marks)
         names.append((is_found, {"y": middle - TEXT_LINE * (len(lines) - 1) / 2, "text": lines}))
-        placed += [(mark, middle + LINE * (at - (len(marks) - 1) / 2)) for at, mark in enumerate(marks)]
+        placed += [(mark, middle + line * (at - (len(marks) - 1) / 2)) for at, mark in enumerate(marks)]
         y += height
     place = {"y": {"field": "y", "type": "quantitative", "scale": None}}
 
@@ -89,7 +94,11 @@ def _rows(plot: Plot, panel: Panel, width: int) -> Spec:
         return [{"data": {"values": rows}, "mark": mark, "encoding": encoding}] if rows else []
 
     def marked(*kinds: str) -> list[Spec]:
-        return [{"y": at, "text": mark.tag} for mark, at in placed if mark.tag in kinds]
+        return [{"y": at + shift, "text": mark.tag} for mark, at in placed if mark.tag in kinds]
+
+    shift = TEXT_LINE / 2 * is_stacked
+    figures = [{"y": at - shift * bool(mark.tag), "text": mark.value} for mark, at in placed]
+    tag_x, tag_side = (inner + values, "right") if is_stacked else (inner + values + 6, "left")
 
     # The room is kept by this, since the font that Vega measures may be narrower than the reader's.
     room = {"x": {"value": -labels - 10}, "x2": {"value": inner + values + markings + 10}}
@@ -98,9 +107,9 @@ def _rows(plot: Plot, panel: Panel, width: int) -> Spec:
         *_marks(plot, panel, placed, place, inner),
         *texts([row for is_found, row in names if not is_found], -10, align="right"),
         *texts([row for is_found, row in names if is_found], -10, align="right", fontWeight="bold"),
-        *texts([{"y": at, "text": mark.value} for mark, at in placed], inner + values, align="right"),
-        *texts(marked("found"), inner + values + 6, align="left", color=FOUND, fontWeight="bold"),
-        *texts(marked("side effect", *TAGS.values()), inner + values + 6, align="left", color=MUTED),
+        *texts(figures, inner + values, align="right"),
+        *texts(marked("found"), tag_x, align=tag_side, color=FOUND, fontWeight="bold"),
+        *texts(marked("side effect", *TAGS.values()), tag_x, align=tag_side, color=MUTED),
     ]
     return {"width": inner, "height": y, "layer": layers, **_title(panel, inner + int(values))}
 
