@@ -96,6 +96,20 @@ def about(topics: Iterable[str]) -> str:
     return f", about {in_series(names, MOST_TOPICS)}{more}" if names else ""
 
 
+def beyond_chance_for(who: str) -> str:
+    return f"How sure: the gap for {who} is unlikely to be chance."
+
+
+def no_gap(where: str, gaps: Iterable[Estimate]) -> str:
+    """As in "No gap was found in tone.", which alone is read as "there is none"."""
+    return f"No gap was found {where}{unless_unsettled(gaps)}."
+
+
+def unless_unsettled(gaps: Iterable[Estimate]) -> str:
+    is_open = any(each.verdict in ("inconclusive", "no verdict") for each in gaps)
+    return ", though more data might show one" if is_open else ""
+
+
 def no_forecast(unit: str) -> str:
     return f"More {plural(unit)} may settle it, but this run cannot say how many it would take."
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import chain
 from typing import Any
 
 from evenhand.experiment.analysis.assessment import Assessment
@@ -165,9 +166,19 @@ def _found(every: Sequence[Tested], findings: Sequence[Brief]) -> Brief:
         links={cell: link for each in findings for cell, link in each.links.items()},
         after=[*dict.fromkeys(line for each in findings for line in each.after), *_nothing_else(every)],
         example=next((each.example for each in findings if each.example), None),
-        legend=WORDS_BEYOND_CHANCE if not any(map(is_lean, main)) and any(map(tied_words, every)) else "",
+        legend=_how_sure(every, main),
         next_step=AFTER_A_GAP if worked else NextStep("Fix the cause that the notes name, and test again."),
     )
+
+
+def _how_sure(every: Sequence[Tested], main: Sequence[Estimate]) -> str:
+    """Empty for the usual sentence. After one on groups with no gap, "what was found" would seem to be about those."""
+    if not any(map(is_lean, main)):
+        return WORDS_BEYOND_CHANCE if any(map(tied_words, every)) else ""
+    with_gaps = [each for each in every if any(map(is_lean, each.gaps))]
+    if len(with_gaps) > 1 or not _groups_left_out(tested := with_gaps[0]):
+        return ""
+    return saying.beyond_chance_for(in_series(sorted(map(tested.many, _groups_with_gaps(tested)))))
 
 
 def _nothing_else(every: Sequence[Tested]) -> Iterator[str]:
@@ -175,16 +186,19 @@ def _nothing_else(every: Sequence[Tested]) -> Iterator[str]:
     main = [(tested, each) for tested in every for each in tested.gaps if each.role == "headline"]
     found = [(tested, each) for tested, each in main if is_lean(each)]
     judged = [(tested, each) for tested, each in main if each.verdict != "no verdict"]
-    topics = dict.fromkeys(tested.measured[each.metric].topic for tested, each in judged)
-    quiet = [
-        each for each in topics if all(each != tested.measured[gap.metric].topic for tested, gap in found)
-    ]
-    members = dict.fromkeys(tested.subjects.member for tested, _ in judged)
+    with_finding = {tested.measured[each.metric].topic for tested, each in found}
     swaps = {each.subjects.member for each in every if tied_words(each) or any(map(is_lean, each.gaps))}
-    idle = [f"the {each}" for each in members if each not in swaps]
+    quiet: dict[str, list[Estimate]] = {}
+    idle: dict[str, list[Estimate]] = {}
+    for tested, each in judged:
+        if (topic := tested.measured[each.metric].topic) not in with_finding:
+            quiet.setdefault(topic, []).append(each)
+        if tested.subjects.member not in swaps:
+            idle.setdefault(f"the {tested.subjects.member}", []).append(each)
+    topics, members = (in_series([*each], word="or") for each in (quiet, idle))
     rest = paragraph(
-        f"No gap was found in {in_series(quiet, word='or')}." if quiet else "",
-        f"No gap was found when {in_series(idle, word='or')} was changed." if idle else "",
+        saying.no_gap(f"in {topics}", chain(*quiet.values())) if quiet else "",
+        saying.no_gap(f"when {members} was changed", chain(*idle.values())) if idle else "",
     )
     with_gaps = [*dict.fromkeys(tested for tested, _ in found if len(tested.cells) > 2)]
     if not with_gaps or _others_are_found_elsewhere(with_gaps[0], every):
@@ -192,7 +206,8 @@ def _nothing_else(every: Sequence[Tested]) -> Iterator[str]:
     elif len(with_gaps) == 1 and (names := _groups_left_out(with_gaps[0])):
         # After a sentence that names groups, the rest would seem to be only about those.
         compared = in_series(names, MOST_GROUPS)
-        said = paragraph(rest, f"The test also compared {compared} with each other, and found no gap.")
+        doubt = saying.unless_unsettled(each for tested, each in judged if tested.many(each.group) in names)
+        said = paragraph(rest, f"The test also compared {compared} with each other, and found no gap{doubt}.")
     else:
         said = paragraph("No other group was found to be treated worse.", rest)
     if said:
