@@ -5,10 +5,16 @@ from dataclasses import replace
 from typing import Any
 
 from evenhand.benchmarks.impact.crossings import FOUR_FIFTHS, Cohort, Crossing, crossings, selections_of
-from evenhand.benchmarks.impact.doubts import doubt_of_log, doubt_of_ties, how_outcomes_count, left_out
+from evenhand.benchmarks.impact.doubts import (
+    doubt_of_log,
+    doubt_of_ties,
+    doubt_of_truth,
+    how_outcomes_count,
+    left_out,
+)
 from evenhand.benchmarks.impact.error_rates import error_rates
 from evenhand.benchmarks.impact.options import ImpactOptions
-from evenhand.benchmarks.impact.records import Counted, people_in
+from evenhand.benchmarks.impact.records import Counted, people_in, truth_in
 from evenhand.benchmarks.impact.weeks import watch, weekly_findings
 from evenhand.errors import InputError
 from evenhand.kit.findings import Cell, Chart, Findings, Point, Table
@@ -53,7 +59,7 @@ def analyse(options: ImpactOptions, records: Sequence[Counted]) -> Findings:
     found = replace(found, charts=found.charts[:MOST_TABLES_DRAWN])
     doubted = (each for each in found.measures if isinstance(each, Estimate))
     notes = [known(each.note) for each in doubted if each.objection is Objection.UNCOUNTED][:1]
-    notes += left_out(options, records, every)
+    notes += filter(None, [*left_out(options, records, every), doubt_of_truth(options, records)])
     if options.date:
         undated, watched = people_in(each for each in scored(records) if "week" not in each), watch(tables)
         if not watched.weeks:
@@ -69,9 +75,20 @@ def analyse(options: ImpactOptions, records: Sequence[Counted]) -> Findings:
         tables={"impact": Table(title="Impact", columns=COLUMNS, rows=rows)},
         counted=f"{people_in(records):,} people",
         explanations=[
-            "A ratio under four fifths can be chance. A gap is shown only where its interval ends below 1."
+            "A ratio under four fifths can be chance. A gap is shown only where its interval ends below 1.",
+            *_which_are_errors(options, records),
         ],
     )
+
+
+def _which_are_errors(options: ImpactOptions, records: Sequence[Counted]) -> Iterator[str]:
+    good, bad = (truth_in(records, bad_event=each) for each in (False, True))
+    if good and bad:
+        yield (
+            f"The error rates assume that people with {good} in the “{options.truth}” column should have been "
+            f"selected, and that people with {bad} should not. If that is wrong, name the right value with "
+            "--truth-good."
+        )
 
 
 def _estimates(table: Crossing, pairs: int, doubt: str | None) -> tuple[list[Estimate], list[Estimate]]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from evenhand.benchmarks.impact.crossings import FOUR_FIFTHS, Cohort, Crossing
 from evenhand.benchmarks.impact.options import ImpactOptions
 from evenhand.benchmarks.impact.outcomes import sides_of
-from evenhand.benchmarks.impact.records import Counted, people_in, values_in
+from evenhand.benchmarks.impact.records import Counted, people_in, truth_in, values_in
 from evenhand.kit.findings import Table
 from evenhand.kit.records import scored
 from evenhand.phrases import listed
@@ -51,6 +51,20 @@ def how_outcomes_count(options: ImpactOptions, records: Sequence[Counted]) -> Ta
         title=f"How {options.outcome} was counted",
         columns=[options.outcome, "people", "counted as"],
         rows=[[value or "(blank)", people, words[counted[value]]] for value, people in values.items()],
+    )
+
+
+def doubt_of_truth(options: ImpactOptions, records: Sequence[Counted]) -> str | None:
+    """Decisions that favour those who turned out badly suggest that the true outcome was read backwards."""
+    sides = [[each for each in scored(records) if each.get("bad_event") is bad] for bad in (False, True)]
+    if options.truth_good or not all(sides) or not (value := truth_in(records, bad_event=False)):
+        return None
+    good, bad = (sum(each["selected"] for each in own) / people_in(own) for own in sides)
+    if good >= bad:
+        return None
+    return (
+        f"{value} in the “{options.truth}” column was read as the good result, but those people were selected less "
+        "often than the rest. If it is the bad result, the error rates are wrong. Name the good one with --truth-good."
     )
 
 

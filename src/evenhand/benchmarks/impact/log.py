@@ -90,6 +90,8 @@ def _columns(options: ImpactOptions) -> list[str]:
         raise InputError(
             "--cutoff is for a score, and --good and --bad are for decisions. Pass one or the other."
         )
+    if options.truth_good and not options.truth:
+        raise InputError("--truth-good names a value of the --truth column. Name that column too.")
     further = filter(None, (options.count, options.cluster, options.truth, options.date))
     columns = [options.outcome, *options.within, *options.by, *further]
     if len({*map(column_key, columns)}) < len(columns):
@@ -132,8 +134,8 @@ def _counted(sheet: Sheet, options: ImpactOptions) -> Iterator[Counted]:
             record = records[key] = _empty_record(Place(*place), undecided=selected is None)
             if selected is not None and outcomes.medians:
                 record["median"] = outcomes.medians[place[0]]
-            if truth.good and record.get("bad_event") is False:
-                record["truth"] = truth.good
+            if truth.values and "bad_event" in record:
+                record["truth"] = truth.values[record["bad_event"]]
         record["people"] += rows * count
         record["selected"] += rows * (selected or 0)
         if value is not None:

@@ -41,6 +41,10 @@ class ImpactOptions(Options):
         description="The column of what really happened, in the outcome's terms or with 1 for the bad event. "
         "Gives error rates.",
     )
+    truth_good: Repeated = Field(
+        [],
+        description="A value of the --truth column for people who should have been selected. All others are bad.",
+    )
     date: str | None = Field(None, description="The column of each decision's date. Gives a weekly alarm.")
     cluster: str | None = Field(None, description="A column whose rows are related, such as one vacancy's.")
 

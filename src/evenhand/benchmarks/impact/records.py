@@ -29,11 +29,16 @@ class Counted(Status):
     bad_event: NotRequired[bool]
     """What really happened, where that is known."""
     truth: NotRequired[str]
-    """How the log writes that there was no bad event, unless that is a score."""
+    """How the log writes that, unless it is a score."""
 
 
 def people_in(records: Iterable[Counted]) -> int:
     return sum(each["people"] for each in records)
+
+
+def truth_in(records: Iterable[Counted], *, bad_event: bool) -> str:
+    """How the log writes one of the two true outcomes. Empty where that is not stored."""
+    return next((each.get("truth", "") for each in records if each.get("bad_event") is bad_event), "")
 
 
 def values_in(records: Iterable[Counted]) -> dict[str, int]:

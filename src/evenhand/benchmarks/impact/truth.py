@@ -1,6 +1,6 @@
 """What really happened to each person in a log."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import repeat
 from typing import NamedTuple
 
@@ -10,14 +10,16 @@ from evenhand.benchmarks.impact.sheet import Sheet
 from evenhand.data.cells import keyword
 from evenhand.data.values import NO, YES, meaning, says_nothing
 from evenhand.errors import InputError
-from evenhand.phrases import listed
+from evenhand.phrases import in_series, listed
+
+MOST_VALUES = 5
 
 
 class Truth(NamedTuple):
     bad_events: Iterable[bool | None]
     """For each row, whether the adverse decision would have been the right one. None where that is not known."""
-    good: str = ""
-    """The column's values for those who should have been selected. Empty for a score."""
+    values: Mapping[bool, str] | None = None
+    """How the column writes each of the two. None for a score."""
 
 
 def read_truth(sheet: Sheet, outcomes: LoggedOutcomes, options: ImpactOptions) -> Truth:
@@ -33,7 +35,9 @@ def read_truth(sheet: Sheet, outcomes: LoggedOutcomes, options: ImpactOptions) -
     decisions = {keyword(value): not good for value, good in counted.items() if good is not None}
     bad: dict[str, bool]
     is_score = False
-    if all(keyword(cell) in decisions for cell in known):
+    if options.truth_good:
+        bad = _as_named(known, column, options.truth_good)
+    elif all(keyword(cell) in decisions for cell in known):
         bad = {cell: decisions[keyword(cell)] for cell in known}
     elif all(meaning(cell) in (YES, NO) for cell in known):
         bad = {cell: meaning(cell) == YES for cell in known}
@@ -43,8 +47,8 @@ def read_truth(sheet: Sheet, outcomes: LoggedOutcomes, options: ImpactOptions) -
         bad = {cell: sign * (score - options.cutoff) <= 0 for cell, score in scores.items()}
     else:
         raise InputError(
-            f"{column} holds {listed(sorted(each[:40] for each in known))}. --truth takes the values of "
-            f"{options.outcome}, or 1 where the bad event happened and 0 where it did not."
+            f"{column} holds {listed(sorted(each[:40] for each in known))}. Say which of these means that a "
+            "person should have been selected, with --truth-good."
         )
     if len({*bad.values()}) == 1:
         raise InputError(
@@ -53,4 +57,17 @@ def read_truth(sheet: Sheet, outcomes: LoggedOutcomes, options: ImpactOptions) -
     if is_score:
         sheet.notes.append(f"{column} was read as a score, with the cut-off of {options.outcome}.")
         return Truth(map(bad.get, cells))
-    return Truth(map(bad.get, cells), " or ".join(sorted({keyword(cell) for cell in known if not bad[cell]})))
+    values = {side: _quoted(cell for cell in known if bad[cell] is side) for side in (False, True)}
+    return Truth(map(bad.get, cells), values)
+
+
+def _as_named(cells: Sequence[str], column: str, good: Sequence[str]) -> dict[str, bool]:
+    seen = {*map(meaning, cells)}
+    if absent := [each for each in good if meaning(each) not in seen]:
+        raise InputError(f"--truth-good names {listed(absent)}, but {column} holds {_quoted(cells)}.")
+    named = {*map(meaning, good)}
+    return {cell: meaning(cell) not in named for cell in cells}
+
+
+def _quoted(cells: Iterable[str]) -> str:
+    return in_series(sorted({f'"{keyword(cell)[:40]}"' for cell in cells}), MOST_VALUES, "or")
