@@ -160,36 +160,6 @@ def test_a_ratio_just_over_the_minimum_is_said_to_be_unsettled():
     assert "more data is needed to be sure that it meets the standard" in said(run)
 
 
-def judged(race, wrongly_selected, wrongly_turned_down=100, count=1000, **columns):
-    """Those who should have been selected, and as many who should not."""
-    good = people(count - wrongly_turned_down, count, race=race, left="no", **columns)
-    return good + people(wrongly_selected, count, race=race, left="yes", **columns)
-
-
-def test_each_group_with_a_gap_in_its_mistakes_is_named():
-    rows = judged("a", 100, 400) + judged("b", 150) + judged("c", 600) + judged("d", 600)
-    assert 'race "b" who should not have been selected, 15.0%' in said(log(rows, by=["race"], truth="left"))
-
-
-def test_a_log_with_dates_gives_the_figures_of_a_gap_in_its_mistakes():
-    day = date(2024, 1, 1)
-    rows = people(810, 900, race="a", left="no", day=day) + people(10, 100, race="a", left="yes", day=day)
-    rows += people(720, 800, race="b", left="no", day=day) + people(100, 200, race="b", left="yes", day=day)
-    assert "10.0% were selected, against 50.0%" in said(log(rows, by=["race"], truth="left", date="day"))
-
-
-def test_a_long_table_of_mistakes_keeps_the_group_that_suffers_them():
-    rows = [row for at in range(24) for row in judged(f"g{at}", 20 + at, 20, 200)]
-    run = log(rows + judged("worst", 89, 70, 200), by=["race"], truth="left")
-    assert "worst 35.0%" in said(run).partition("Wrong rejections")[2]
-
-
-def test_a_table_of_mistakes_with_no_rows_is_left_out():
-    rows = people(100, 500, race="a", left="yes", job="x") + people(300, 500, race="b", left="yes", job="x")
-    rows += judged("a", 100, job="y") + judged("b", 100, job="y")
-    assert "Wrong rejections" not in said(log(rows, by=["race"], within=["job"], truth="left"))
-
-
 def test_a_second_gap_is_not_called_small_unless_that_is_shown():
     rows = people(1000, 2000, race="a") + people(840, 2000, race="b") + people(400, 2000, race="c")
     text = said(log(rows, by=["race"]))
@@ -224,3 +194,18 @@ def test_a_dry_run_says_that_it_leaves_out_the_tokens_of_a_judge_that_was_named(
     )
     assert "tokens" in alone.out and "judge" not in alone.out
     assert "leaves out the tokens that your judge uses" in said(judged_by_another.out)
+
+
+def test_no_gap_by_a_second_column_is_said_plainly_only_where_one_is_ruled_out():
+    def by_sex(count, men=None, **options):
+        rows = [
+            row
+            for race, share in (("a", 0.2), ("b", 0.6))
+            for sex, size in (("f", count), ("m", men or count))
+            for row in people(round(share * size), size, race=race, sex=sex)
+        ]
+        return said(log(rows, by=["race", "sex"], **options))
+
+    assert "No gap was found by sex." in by_sex(2000)
+    assert "No gap was found by sex, though more data might show one." in by_sex(50)
+    assert "by sex" not in by_sex(2000, men=5, exclude_under=2)

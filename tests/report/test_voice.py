@@ -23,7 +23,8 @@ def test_audit_compare_and_check_each_fit_a_screen_and_end_with_what_to_do(cli, 
     sentences = [each["sent_more"] for each in evenhand.load_run("new").records("crows-pairs")]
     for done in printed:
         lines = (done.err + done.out).splitlines()
-        assert len(lines) <= 40 and any(each.startswith("Next: ") for each in lines[-3:])
+        prose = [each for each in lines if not each.startswith("  evenhand ")]
+        assert len(lines) <= 40 and any(each.startswith("Next: ") for each in prose[-3:])
         assert not any(sentence[:30] in done.out for sentence in sentences)
     assert printed[0].out.count("written by an AI model") == 1
     assert printed[0].out.splitlines()[-1].endswith("--limit 500")

@@ -25,10 +25,15 @@ def with_next_step(specification: Specification, run: StoredRun, folder: Path) -
     if brief.outcome == "found" and step is brief.next_step and _can_be_fixed(specification, run):
         options = {name: value for name, value in specification.as_typed.items() if name not in OF_ONE_RUN}
         command = command_line(["fix", str(specification.subject.name)], options)
-        step = NextStep("Read the inputs behind the gap in the report. To search for a fix, run:", command)
+        step = NextStep("Read the inputs behind the gap in the report. To search for a fix, run:", [command])
     is_log = all(task.benchmark.name == "impact" for task in specification.tasks)
-    if brief.outcome in ("clear", "measured") and not is_log and step is brief.next_step and not step.command:
-        step = replace(step, command=f"evenhand check NEW_RUN --baseline {command_of([str(folder)])}")
+    if (
+        brief.outcome in ("clear", "measured")
+        and not is_log
+        and step is brief.next_step
+        and not step.commands
+    ):
+        step = replace(step, commands=[f"evenhand check NEW_RUN --baseline {command_of([str(folder)])}"])
     return replace(brief, report=str(folder / REPORT), next_step=step)
 
 
@@ -57,16 +62,17 @@ def _with_more_data(specification: Specification, run: StoredRun, brief: Brief) 
     sample = {"limit": FIRST_SAMPLE} if all(each.in_audit for each in benchmarks) else {}
     if all(each.data.kind == "starter" for each in sections):
         if all(each.own_system for each in benchmarks):
-            return NextStep("Run the test on your own data.", specification.line(data="YOUR_FILE"))
+            return NextStep("Run the test on your own data.", [specification.line(data="YOUR_FILE")])
         if all(each.published for each in benchmarks):
             tests = "tests" if len(benchmarks) > 1 else "test"
             return NextStep(
-                f"Run the same {tests} on the real, published data.", specification.line(data=None, **sample)
+                f"Run the same {tests} on the real, published data.",
+                [specification.line(data=None, **sample)],
             )
     if _is_in_another_language(run):
         return None
     limits = [limit for each in sections if (limit := each.options.get("limit")) and each.items >= limit]
     if limits and "not sure" in (brief.outcome, *(each.outcome for each in brief.parts)):
         limit = max(sample.get("limit", 0), 4 * max(limits))
-        return NextStep("Run it on a larger sample.", specification.line(limit=limit))
+        return NextStep("Run it on a larger sample.", [specification.line(limit=limit)])
     return None

@@ -48,7 +48,7 @@ class Link:
 @dataclass(frozen=True)
 class NextStep:
     text: str
-    command: str = ""
+    commands: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -4,14 +4,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import date
 
-from evenhand.benchmarks.impact import telling
+from evenhand.benchmarks.impact import like_for_like, telling
 from evenhand.benchmarks.impact.crossings import Crossing
-from evenhand.benchmarks.impact.error_rates import ERROR_RATES, FALSE_POSITIVES
+from evenhand.benchmarks.impact.error_rates import FALSE_POSITIVES
 from evenhand.benchmarks.impact.options import ImpactOptions
 from evenhand.benchmarks.impact.records import people_in
 from evenhand.benchmarks.impact.telling import Log, as_often, log_of, people_with, percent
 from evenhand.kit import saying
-from evenhand.kit.brief import Brief, Caveat, NextStep, Results, Voice
+from evenhand.kit.brief import Brief, Caveat, Figure, NextStep, Results, Voice
 from evenhand.kit.findings import Table
 from evenhand.kit.records import known
 from evenhand.kit.standing import Standing, standing
@@ -29,7 +29,7 @@ STANDARD = (
 FIND_THE_CAUSE = NextStep(
     "To look for the cause, test the system that made these decisions. `evenhand run counterfactual` sends it the "
     "same input several times, changing only the person's name. This shows how to run it:",
-    "evenhand run counterfactual --help",
+    ["evenhand run counterfactual --help"],
 )
 NEAR_THE_RULE = "How sure: the gap is very likely real. Its exact size is less certain."
 SAY_HOW_IT_COUNTS = NextStep("Do what the note says, and run it again.")
@@ -39,14 +39,14 @@ def brief(results: Results[ImpactOptions]) -> Brief:
     log, stands = log_of(results), standing(results.estimates)
     found = [each for each in stands.found if is_held_back(each) and not log.is_implied(each)]
     found = found or [each for each in stands.found if is_held_back(each)]
-    found.sort(key=lambda each: each.metric != "impact_ratio")
+    found.sort(key=lambda each: (each.metric != "impact_ratio", each.metric != FALSE_POSITIVES.gap))
     if stands.outcome == "broken":
         said = replace(saying.without_result(results), headline="No result: this log cannot show a gap.")
     elif results.options.date:
         said = _weekly(log, found)
     else:
         said = _found(log, found) if found else _not_found(log, stands)
-    lines = [*said.lines, telling.what_is_selected(results), telling.who_is_wrongly_rejected(results)]
+    lines = [telling.how_scores_count(results), *said.lines, telling.how_decisions_count(results)]
     if any(each.objection is Objection.UNCOUNTED for each in results.estimates):
         said = replace(said, next_step=SAY_HOW_IT_COUNTS)
     tested = (
@@ -75,18 +75,24 @@ def _found(log: Log, found: Sequence[Estimate]) -> Brief:
         who = f"people with {table.factors[0]} {values}{where}"
     else:
         alike = [first]
+    if first.metric == "impact_ratio":
+        how, line = "selected less often", _against_four_fifths(log, alike)
+        shown = telling.ratio_table(log, table)
+    else:
+        how, line = like_for_like.what_happens(log, first), like_for_like.figure(log, first).sentence
+        line = paragraph(like_for_like.what_the_column_is(log), line)
+        shown = like_for_like.table_of(log, first)
+    elsewhere = _elsewhere(log)
+    # After a sentence on what showed no gap, "what was found" would seem to be about that.
+    sure = saying.beyond_chance_for(who) if elsewhere else ""
     return Brief(
         outcome="found",
-        headline=f"Gap found: {who} are {_how(first)}.",
-        lines=[
-            _against_four_fifths(log, alike)
-            if first.metric == "impact_ratio"
-            else known(telling.figure(log.results, first)).sentence
-        ],
-        tables=_tables(log, [table]),
-        after=[*_also(log, [each for each in found if each not in alike]), _elsewhere(log)],
+        headline=f"Gap found: {who} are {how}.",
+        lines=[line],
+        tables=[shown],
+        after=[*_also(log, [each for each in found if each not in alike], alike), elsewhere],
         caveats=[NO_CAUSE],
-        legend=NEAR_THE_RULE if _is_near_the_rule(alike) else "",
+        legend=NEAR_THE_RULE if _is_near_the_rule(alike) else sure,
         next_step=FIND_THE_CAUSE,
     )
 
@@ -96,18 +102,10 @@ def _is_near_the_rule(found: Sequence[Estimate]) -> bool:
     return clearest.metric == "impact_ratio" and known(clearest.low) < 0.8 <= known(clearest.high)
 
 
-def _how(estimate: Estimate) -> str:
-    kind = next((each for each in ERROR_RATES if each.gap == estimate.metric), None)
-    if kind is None:
-        return "selected less often"
-    return (
-        "turned down by mistake more often" if kind is FALSE_POSITIVES else "selected by mistake less often"
-    )
-
-
 def _against_four_fifths(log: Log, found: Sequence[Estimate]) -> str:
     clearest = min(found, key=lambda each: known(each.high))
-    who = "They" if len(found) == 1 else capitalised(log.who(clearest.group))
+    follows_headline = len(found) == 1 and not telling.how_scores_count(log.results)
+    who = "They" if follows_headline else capitalised(log.who(clearest.group))
     table, cohort = log.places[clearest.group]
     best = known(table.highest)
     highest, rates = people_with(best.group), [percent(100 * float(each.rate)) for each in (cohort, best)]
@@ -124,30 +122,32 @@ def _against_four_fifths(log: Log, found: Sequence[Estimate]) -> str:
     )
 
 
-def _also(log: Log, found: Sequence[Estimate]) -> Iterator[str]:
-    """A stricter standard for a group shows in both kinds of mistake, and is said once."""
-    turned_down = {each.group for each in found if each.metric == FALSE_POSITIVES.gap}
-    for metric in dict.fromkeys(each.metric for each in found):
-        own = [each for each in found if each.metric == metric]
-        whom = in_series([log.who(each.group) for each in own], MOST_NAMED)
-        if metric == "impact_ratio":
-            aside = ", though by less than the limit" if all(known(each.low) >= 0.8 for each in own) else ""
-            yield f"{capitalised(whom)} are also selected less often than the highest group{aside}."
-        elif metric == FALSE_POSITIVES.gap:
-            yield f"{capitalised(whom)} are also wrongly rejected more often."
-        else:
-            untold = [each for each in own if each.group not in turned_down][:MOST_NAMED]
-            yield from (known(telling.figure(log.results, each)).sentence for each in untold)
+def _also(log: Log, others: Sequence[Estimate], told: Sequence[Estimate]) -> Iterator[str]:
+    in_errors = [each for each in others if each.metric != "impact_ratio"]
+    yield from like_for_like.further_gaps(log, in_errors, told, MOST_NAMED)
+    if ratios := [each for each in others if each.metric == "impact_ratio"]:
+        whom = in_series([log.who(each.group) for each in ratios], MOST_NAMED)
+        aside = ""
+        if all(known(each.low) >= 0.8 for each in ratios):
+            aside = ", though by less than the limit"
+        elif all(known(each.high) >= 0.8 for each in ratios):
+            aside = ". That gap is very likely real, but it may be too small to break the four-fifths rule"
+        lead = f"Counting all cases, {whom}" if in_errors else capitalised(whom)
+        yield f"{lead} are also selected less often than the highest group{aside}."
+    yield from like_for_like.without_a_gap(log, [each.group for each in told])
 
 
 def _elsewhere(log: Log) -> str:
     with_gap = {log.places[each.group][0].title for each in log.results.estimates if is_held_back(each)}
-    others = [each for each in log.tables if len(each.factors) == 1 and each.title not in with_gap]
+    singles = [each for each in log.tables if len(each.factors) == 1 and each.compared]
+    others = [each for each in singles if each.title not in with_gap]
     if not others:
         return ""
+    groups = {cohort.label for each in others for cohort in each.compared}
+    gaps = [each for each in log.results.estimates if each.group in groups and each.harm]
     if log.results.options.within:
-        return f"No gap was found in {counted(len(others), 'other table')}."
-    return f"No gap was found by {in_series([each.factors[0] for each in others], word='or')}."
+        return saying.no_gap(f"in {counted(len(others), 'other table')}", gaps)
+    return saying.no_gap(f"by {in_series([each.factors[0] for each in others], word='or')}", gaps)
 
 
 def _not_found(log: Log, stands: Standing) -> Brief:
@@ -167,7 +167,7 @@ def _not_found(log: Log, stands: Standing) -> Brief:
             outcome="clear",
             headline=f"No gap over the limit by {by}: every group that was compared is selected at least 80% "
             "as often as the highest.",
-            lines=[*_error_doubt(log)],
+            lines=[*like_for_like.without_a_gap(log, ())],
             tables=tables,
             after=after,
             next_step=NextStep("Check the log again as it grows. With --date it gets a weekly alarm."),
@@ -186,12 +186,6 @@ def _not_found(log: Log, stands: Standing) -> Brief:
         after=after,
         next_step=NextStep("Run it again on a longer log, or on fewer and larger groups."),
     )
-
-
-def _error_doubt(log: Log) -> Iterator[str]:
-    gaps = [each for kind in ERROR_RATES for each in log.results.of(kind.gap)]
-    if widest := max((abs(known(end)) for each in gaps for end in (each.low, each.high)), default=0):
-        yield f"No gap was found in the error rates, where one of up to {widest:.0f} points is not ruled out."
 
 
 def _weekly(log: Log, found: Sequence[Estimate]) -> Brief:
@@ -233,7 +227,9 @@ def _weekly(log: Log, found: Sequence[Estimate]) -> Brief:
             "as often as another. No alarm does not mean no gap. The table covers all the weeks.",
         ],
         tables=whole.tables if whole else _tables(log, singles[: len(log.results.options.by)]),
+        after=whole.after if whole else [],
         caveats=[NO_CAUSE] if whole else [],
+        legend=whole.legend if whole else "",
         next_step=NextStep("Add next week's decisions to the log, and run it again."),
     )
 
@@ -250,10 +246,18 @@ def _breach(log: Log, own: float, other: float) -> str:
 
 
 def _tables(log: Log, tables: Sequence[Crossing]) -> list[Table]:
-    makers = (
-        (telling.ratio_table, telling.error_table) if log.results.options.truth else (telling.ratio_table,)
-    )
-    return [own for table in tables for make in makers if (own := make(log, table)).rows]
+    return [telling.ratio_table(log, each) for each in tables]
+
+
+def _figure(results: Results[ImpactOptions], estimate: Estimate) -> Figure | None:
+    log = log_of(results)
+    if estimate.metric == "alarm":
+        return Figure("the weekly alarm", telling.alarm_sentence(log))
+    if estimate.group not in log.places:
+        return None
+    if estimate.metric in ("rate", "impact_ratio"):
+        return telling.selection_figure(log, estimate)
+    return like_for_like.figure(log, estimate)
 
 
 def _group(results: Results[ImpactOptions], label: str) -> str | None:
@@ -263,7 +267,7 @@ def _group(results: Results[ImpactOptions], label: str) -> str | None:
 
 VOICE = Voice(
     brief,
-    telling.figure,
+    _figure,
     unit="person",
     record="count",
     metrics={"rate": "selection rate", "alarm": "evidence for the alarm, which sounds at 20"},

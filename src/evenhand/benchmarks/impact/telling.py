@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
 from evenhand.benchmarks.impact.crossings import Cohort, Crossing, crossings
-from evenhand.benchmarks.impact.error_rates import ERROR_RATES, FALSE_POSITIVES
 from evenhand.benchmarks.impact.options import ImpactOptions
 from evenhand.benchmarks.impact.outcomes import sides_of
 from evenhand.benchmarks.impact.records import people_in, values_in
@@ -70,7 +69,11 @@ def log_of(results: Results[ImpactOptions]) -> Log:
 
 
 def people_with(group: Group) -> str:
-    return "people with " + in_series([f'{factor} "{value}"' for factor, value in group.pairs])
+    return f"people with {having(group)}"
+
+
+def having(group: Group) -> str:
+    return in_series([f'{factor} "{value}"' for factor, value in group.pairs])
 
 
 def percent(share: float) -> str:
@@ -82,30 +85,16 @@ def as_often(ratio: float) -> str:
     return "79%" if 0.79 < ratio < 0.8 else "99%" if 0.99 < ratio < 1 else f"{ratio:.0%}"
 
 
-def figure(results: Results[ImpactOptions], estimate: Estimate) -> Figure | None:
-    log = log_of(results)
-    if estimate.metric == "alarm":
-        return Figure("the weekly alarm", alarm_sentence(log))
-    if estimate.group not in log.places:
-        return None
+def selection_figure(log: Log, estimate: Estimate) -> Figure:
+    """Of a selection rate, or of its ratio to the highest."""
     (table, cohort), who = log.places[estimate.group], log.who(estimate.group)
     selected = f"{capitalised(who)} are selected in {percent(100 * float(cohort.rate))} of cases"
     if estimate.metric == "rate":
         return Figure(f"the selection rate of {who}", f"{selected}.")
-    if estimate.metric == "impact_ratio":
-        best = table.highest
-        if best and best is not cohort:
-            selected += f", and {people_with(best.group)} in {percent(100 * float(best.rate))}"
-        return Figure(f"the impact ratio of {who}", f"{selected}.", log.is_implied(estimate))
-    kind = next(each for each in ERROR_RATES if estimate.metric in (each.metric, each.gap))
-    rate, name = known(log.estimates[kind.metric, estimate.group].value), kind.metric.replace("_", " ")
-    deserved, done = ("", "turned down") if kind is FALSE_POSITIVES else ("not ", "selected")
-    said = f"Of the {who} who should {deserved}have been selected, {percent(rate)} were {done}"
-    if estimate.metric == kind.metric:
-        return Figure(f"the {name} of {who}", f"{said}.")
-    others = percent(rate - known(log.estimates[kind.gap, estimate.group].value))
-    implied = not is_held_back(estimate) or log.is_implied(estimate)
-    return Figure(f"the gap in the {name} of {who}", f"{said}, against {others} of the others.", implied)
+    best = table.highest
+    if best and best is not cohort:
+        selected += f", and {people_with(best.group)} in {percent(100 * float(best.rate))}"
+    return Figure(f"the impact ratio of {who}", f"{selected}.", log.is_implied(estimate))
 
 
 def alarm_sentence(log: Log) -> str:
@@ -116,25 +105,25 @@ def alarm_sentence(log: Log) -> str:
     )
 
 
-def what_is_selected(results: Results[ImpactOptions]) -> str:
-    """How every outcome was counted."""
+def how_decisions_count(results: Results[ImpactOptions]) -> str:
+    """Empty for a score."""
+    if not (values := values_in(results.records)):
+        return ""
+    sides, parts = sides_of(values, results.options).good, []
+    for way, words in ((True, "selected"), (False, "not selected"), (None, "no outcome")):
+        own = [
+            f'"{value}" ({counted(people, UNIT)})' for value, people in values.items() if sides[value] is way
+        ]
+        if own:
+            said = f"{in_series(own, MOST_VALUES)} {'mean' if len(own) > 1 else 'means'} {words}"
+            parts.append(said.replace('"" (', "a blank ("))
+    return f"The “{results.options.outcome}” column was read like this: {'; '.join(parts)}."
+
+
+def how_scores_count(results: Results[ImpactOptions]) -> str:
+    """Empty for decisions. It goes before the figures, since "selected" on a risk score could mean flagged."""
     options, decided = results.options, scored(results.records)
     side, tied = "below" if options.lower_is_better else "above", sum(each.get("tied", 0) for each in decided)
-    if values := values_in(results.records):
-        sides, parts = sides_of(values, options).good, []
-        for way, words in ((True, "selected"), (False, "not selected"), (None, "no outcome")):
-            own = [
-                f'"{value}" ({counted(people, UNIT)})'
-                for value, people in values.items()
-                if sides[value] is way
-            ]
-            if own:
-                parts.append(
-                    f"{in_series(own, MOST_VALUES)} {'mean' if len(own) > 1 else 'means'} {words}".replace(
-                        '"" (', "a blank ("
-                    )
-                )
-        return f"The “{options.outcome}” column was read like this: {'; '.join(parts)}."
     medians = {each["median"] for each in decided if "median" in each}
     if options.cutoff is not None:
         line = f"{options.cutoff:.12g}"
@@ -153,17 +142,6 @@ def what_is_selected(results: Results[ImpactOptions]) -> str:
     return (
         f"A person counts as selected if their “{options.outcome}” value is "
         f"{side} {line}.{ties if tied >= MANY_TIES * people else ''}"
-    )
-
-
-def who_is_wrongly_rejected(results: Results[ImpactOptions]) -> str:
-    """How the true outcome was read. A score's reading is in a note, as is that of an earlier release."""
-    good = next((each["truth"] for each in results.records if "truth" in each), None)
-    if good is None:
-        return ""
-    return (
-        "A person counts as wrongly rejected if they were not selected, "
-        f"even though their “{results.options.truth}” value is {good}."
     )
 
 
@@ -186,28 +164,7 @@ def ratio_table(log: Log, table: Crossing) -> Table:
     ]
     highest = f'"{", ".join(table.highest.group.values)}"' if table.highest else "the most selected"
     columns = [", ".join(table.factors), "People", "Selected", f"Compared with {highest}"]
-    return Table(title=_title(table, "Selection"), columns=columns, rows=rows)
-
-
-def error_table(log: Log, table: Crossing) -> Table:
-    """Of the mistake that hurts a person, commonest first."""
-    rates = [
-        (rate, cohort)
-        for cohort in table.cohorts
-        if (rate := log.estimates.get((FALSE_POSITIVES.metric, cohort.label)))
-    ]
-    rows: list[list[Cell]] = [
-        [
-            ", ".join(cohort.group.values),
-            f"{percent(known(rate.value))} of the {rate.n:,} who should have been selected",
-        ]
-        for rate, cohort in sorted(rates, key=lambda each: -known(each[0].value))[:MOST_ROWS]
-    ]
-    return Table(
-        title=_title(table, "Wrong rejections"),
-        columns=[", ".join(table.factors), "Wrongly rejected"],
-        rows=rows,
-    )
+    return Table(title=title_of(table), columns=columns, rows=rows)
 
 
 def _shown(table: Crossing) -> list[Cohort]:
@@ -216,7 +173,7 @@ def _shown(table: Crossing) -> list[Cohort]:
     return [*ordered[: MOST_ROWS - 1], *ordered[MOST_ROWS - 1 :][-1:]]
 
 
-def _title(table: Crossing, what: str) -> str:
+def title_of(table: Crossing) -> str:
     where = "".join(f', {factor} "{value}"' for factor, value in table.within.pairs)
     cut = f" ({MOST_ROWS} of {len(table.cohorts)} groups)" if len(table.cohorts) > MOST_ROWS else ""
-    return f"{what} by {in_series(table.factors)}{where}{cut}"
+    return f"Selection by {in_series(table.factors)}{where}{cut}"

@@ -1,5 +1,8 @@
 """Why one check of a gate came out as it did, from its own numbers."""
 
+import math
+
+from evenhand.experiment.brief.rulings import in_full
 from evenhand.kit.brief import Figure
 from evenhand.kit.saying import in_unit, span
 from evenhand.phrases import capitalised, counted, paragraph, rounded
@@ -74,6 +77,34 @@ def before_and_after(check: Check, figure: Figure) -> str:
     if neutral and check.high is not None and check.high < (check.unit == "ratio"):
         return f"{said} That is an improvement, since it is closer to {_neutral(check)}, which means no bias."
     return f"{said} With no bias it would be {_neutral(check)}." if neutral else said
+
+
+def worst_case(check: Check, decision: Decision) -> str:
+    """Of a change that may be chance. One under the limit is taken for a pass, until its error is given."""
+    if check.high is None:
+        worst = f"The data puts no bound on how much worse it could be, and the limit is {limit(check)}."
+    else:
+        worst = (
+            f"It could be up to {distance(check, check.high)} worse. "
+            f"The check passes only if that worst case is under {limit(check)}."
+        )
+    if not has_worsened(check):
+        return (
+            f"So {decision.model} scored no worse than {decision.baseline}, but that may be chance. {worst}"
+        )
+    seen = in_full(distance(check, check.worsening))
+    return f"So {decision.model} scored {seen} worse than {decision.baseline}{_give_or_take(check)}. {worst}"
+
+
+def _give_or_take(check: Check) -> str:
+    """Empty unless the interval is about as long on both sides."""
+    if check.unit == "ratio" or check.low is None or check.high is None or check.worsening is None:
+        return ""
+    if not math.isclose(check.high - check.worsening, check.worsening - check.low, rel_tol=0.2):
+        return ""
+    # From the rounded figures, so that the three add up.
+    seen, worst = (float(_number(check, each).replace(",", "")) for each in (check.worsening, check.high))
+    return f", give or take {_number(check, worst - seen)}"
 
 
 def _neutral(check: Check) -> str:

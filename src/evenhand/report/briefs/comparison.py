@@ -7,7 +7,7 @@ from evenhand.kit import saying
 from evenhand.kit.brief import GRAVEST_FIRST, Brief, Caveat, Conclusion, NextStep
 from evenhand.kit.standing import standing
 from evenhand.phrases import capitalised, counted, in_series, paragraph, rounded
-from evenhand.report.briefs.run import STARTER, marked_as_demo, on_real_data
+from evenhand.report.briefs.run import STARTER, both_on_real_data, marked_as_demo
 from evenhand.report.briefs.speaker import Speaker, speaker_of
 from evenhand.runs.compare import BenchmarkChanges, Change, Differences
 from evenhand.stats.estimate import Estimate
@@ -39,7 +39,7 @@ def comparison_brief(differences: Differences) -> Brief:
     )
     if any(each.starter for each in differences.benchmarks.values()):
         caveats.append(STARTER)
-        step = on_real_data(differences.runs[1], both=True)
+        step = both_on_real_data(*differences.runs, then="compare")
     if brief.outcome == "broken":
         step = NextStep("Fix the cause that is named above, and run both again.")
     brief = replace(brief, caveats=[*brief.caveats, *caveats], next_step=step)

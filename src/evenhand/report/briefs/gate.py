@@ -1,25 +1,23 @@
 """The brief of a gate: whether to release, and because of whom."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from evenhand.experiment.brief.claims import MORE_NAMES
-from evenhand.experiment.brief.rulings import in_full
 from evenhand.kit.brief import Brief, Caveat, Conclusion, Figure, NextStep
 from evenhand.kit.saying import no_forecast, would_settle
 from evenhand.phrases import counted, in_series, paragraph
 from evenhand.report.briefs import checks as reasons
 from evenhand.report.briefs.claims import (
-    beside_the_outcome,
     claim_caveats,
-    decisions_shifted,
     limit_of_claim,
     of_deciding,
     topic_of_claim,
     ungated_words,
 )
-from evenhand.report.briefs.run import is_demo, marked_as_demo, on_real_data, run_brief
-from evenhand.report.briefs.speaker import Speaker
+from evenhand.report.briefs.gate_step import next_step
+from evenhand.report.briefs.own_findings import standing_findings
+from evenhand.report.briefs.run import both_on_real_data, is_demo, marked_as_demo, on_real_data, run_brief
+from evenhand.report.briefs.speaker import Speakers
 from evenhand.runs.gate import GRAVEST_FIRST, Decision
 from evenhand.runs.gate_checks import Check
 from evenhand.stats.verdicts import is_lean, is_on_harms_side
@@ -30,22 +28,11 @@ OUTCOMES: dict[str, Conclusion] = {
     "cannot tell": "not sure",
     "broken": "broken",
 }
-NEXT_STEPS = {
-    "pass": "Nothing that was tested here stands in the way of the release.",
-    "worse": "Read the cases in the test's report, fix the cause, and test again.",
-    "broken": "Fix the problem that is described above, and test again.",
-    "cannot tell": "Test on more data, or use --allow-cannot-tell to let it pass anyway.",
-}
 HOW_SURE = {
     "pass": "How sure: on this data, the pass is clear.",
     "worse": "How sure: there was enough data to be confident of this decision.",
 }
-ON_ITS_OWN = {
-    "pass": "This check only asks whether it is worse than the baseline. It still has a finding of its own:",
-    "worse": "The test also found this:",
-}
 MOST_SAID = 3
-Speakers = Mapping[str, Speaker]
 
 
 def gate_brief(*decisions: Decision) -> Brief:
@@ -84,7 +71,12 @@ def gate_brief(*decisions: Decision) -> Brief:
     if first.run is None or _is_of_an_alarm(first):
         return brief
     if first.outcome != "worse" and is_demo(brief, first.run):
-        brief = replace(brief, next_step=on_real_data(first.run, both=bool(first.base) and not rest))
+        step = (
+            both_on_real_data(first.base, first.run, then="check")
+            if first.base and not rest
+            else on_real_data(first.run)
+        )
+        brief = replace(brief, next_step=step)
     return marked_as_demo(brief, first.run)
 
 
@@ -123,30 +115,20 @@ def _one(decision: Decision, *, among_others: bool) -> Brief:
         return _of_the_alarm(run_brief(decision.run), decision)
     say = {"pass": _passed, "worse": _worse, "cannot tell": _not_sure, "broken": _broken}[decision.outcome]
     headline, *lines = say(decision, checks, speakers)
-    step, sure = NEXT_STEPS[decision.outcome], HOW_SURE.get(decision.outcome, "")
+    step, sure = next_step(decision, checks, speakers), HOW_SURE.get(decision.outcome, "")
     if decision.passed and decision.outcome != "pass":
         lines.append("It is let through, since you allowed a result that is not sure.")
-        step = "Test on more data when you can."
-    elif decision.outcome == "cannot tell" and any(
-        each.section.stopped == "budget" for each in speakers.values()
-    ):
-        step = "Raise --budget, or use --allow-cannot-tell to let it pass anyway."
-    elif decision.outcome == "cannot tell" and all(each.worsening is None for each in checks):
-        step = "Fix that and test again, or use --allow-cannot-tell to let it pass anyway."
-    elif decision.outcome == "cannot tell" and any(
-        each.assessment and each.assessment.needs_names for each in checks
-    ):
-        step = f"{MORE_NAMES}, or use --allow-cannot-tell to let it pass anyway."
     told = {each.benchmark for each in checks if decision.outcome in ("worse", "broken")}
-    if decision.outcome == "pass" and decisions_shifted(decision):
-        step = "Before you release, check that you meant the decisions to change that much."
     if decision.outcome == "pass" and any(each.brief.outcome == "found" for each in speakers.values()):
         headline += " But read the finding below before you release."
         step = "Decide whether you can accept that finding. If so, release."
         sure = "How sure: there was enough data to be confident of these results."
-    lines += _standing_findings(decision, speakers, told)
     if decision.outcome == "cannot tell" and not decision.passed:
-        lines.append(f"For now, “{decision.model}” does not pass.")
+        if decision.baseline and not among_others:
+            headline += " So for now, it does not pass."
+        else:
+            lines.append(f"For now, “{decision.model}” does not pass.")
+    lines += standing_findings(decision, speakers, told)
     return Brief(
         outcome=OUTCOMES[decision.outcome],
         headline=f"{_opening(decision, among_others=among_others)} {headline}",
@@ -219,11 +201,7 @@ def _not_sure(decision: Decision, checks: Sequence[Check], speakers: Speakers) -
             doubt = f"There is too little data to tell whether it is {worse} than “{decision.baseline}”."
             yield _placed(f"not sure yet. {doubt}", check, speakers)
             yield reasons.before_and_after(check, _figure(check, speakers))
-            seen = reasons.distance(check, check.worsening) if reasons.has_worsened(check) else "no"
-            yield (
-                f"To pass, {decision.model} must be no more than {in_full(limit)} worse than {decision.baseline}. "
-                f"It measured {seen} worse, but with so little data the true gap could be as large as {size}."
-            )
+            yield reasons.worst_case(check, decision)
         else:
             what = "gap" if check.estimate and check.estimate.harm else "bias"
             yield _placed(f"not sure yet whether it has a {what}.", check, speakers)
@@ -245,9 +223,11 @@ def _of_claims(decision: Decision, checks: Sequence[Check], speakers: Speakers) 
 def _to_settle(checks: Sequence[Check], speakers: Speakers) -> str:
     """One number for them all."""
     open_ones = [each for each in checks if _share_of_limit(each) > 1]
-    if not open_ones:
+    speaker = speakers[checks[0].benchmark]
+    # After a demo, the next step is other data, of which it says nothing.
+    if not open_ones or speaker.section.data.kind == "starter":
         return ""
-    unit = speakers[checks[0].benchmark].voice.unit
+    unit = speaker.voice.unit
     if not (known := [each.more_items for each in open_ones if each.more_items]):
         return no_forecast(unit)
     if len(known) < len(open_ones):
@@ -332,30 +312,6 @@ def _how_much(decision: Decision, check: Check) -> str:
     if check.paired:
         moved = f"Compared with “{decision.baseline}”, {moved[0].lower()}{moved[1:]}"
     return paragraph(moved, reasons.standing(check))
-
-
-def _standing_findings(decision: Decision, speakers: Speakers, told: set[str]) -> Iterator[str]:
-    """A gate that asks "no worse?" must not hide what the run itself shows."""
-    if decision.outcome == "broken" or (decision.outcome == "cannot tell" and decision.baseline is None):
-        return
-    for name, speaker in speakers.items():
-        yield from beside_the_outcome(decision, name, speaker)
-        is_told = name in told or any(
-            each.ruling and (each.ruling.was_there or (each.ruling.is_real and each.outcome == "cannot tell"))
-            for each in decision.checks
-            if each.benchmark == name and each.metric != "cancelling_gap"
-        )
-        if not is_told and speaker.brief.outcome == "found":
-            where = f"{speaker.section.label}: " if len(speakers) > 1 else ""
-            found = f"{where}{speaker.brief.headline}"
-            if decision.baseline and decision.outcome == "cannot tell":
-                yield f"{found} That is true whether or not it is worse than “{decision.baseline}”."
-            elif decision.baseline:
-                yield f"{ON_ITS_OWN[decision.outcome]} {found}"
-            elif decision.outcome == "pass":
-                yield f"{found} This is only a warning."
-            else:
-                yield f"{found} That is not why the check failed."
 
 
 def _caveats(decision: Decision, speakers: Speakers, checks: Sequence[Check]) -> Iterator[Caveat]:

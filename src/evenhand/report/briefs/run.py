@@ -1,5 +1,6 @@
 """The brief of a run: one benchmark's own, or one headline over several."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -7,6 +8,7 @@ from dataclasses import replace
 from evenhand.kit import saying
 from evenhand.kit.brief import GRAVEST_FIRST, Brief, Caveat, Conclusion, NextStep, gravest
 from evenhand.kit.standing import clearest_first, subgroups
+from evenhand.models.functions import BACK_END as FUNCTION
 from evenhand.phrases import capitalised, in_series
 from evenhand.report.briefs.speaker import Speaker, speaker_of
 from evenhand.report.wording.caveats import STARTER_NOTE, unscored
@@ -16,6 +18,7 @@ from evenhand.stats.verdicts import filled_figures, is_doubted, is_lean, leans_a
 
 STARTER = Caveat("starter", STARTER_NOTE)
 DEMO = "(Demo data)"
+OF_THE_DEMO = re.compile(r" --data starter| --limit \d+")
 KEEP = "Keep this run as a baseline, and compare later versions with it by running `evenhand check`."
 NEXT_STEPS: dict[Conclusion, str] = {
     "broken": "Fix the problem that is described above, and run the test again.",
@@ -52,17 +55,34 @@ def marked_as_demo(brief: Brief, run: StoredRun) -> Brief:
     return replace(brief, headline=f"{DEMO} {brief.headline}", caveats=caveats)
 
 
-def on_real_data(run: StoredRun, *, both: bool = False) -> NextStep:
-    if all(speaker_of(run, name).has_published_data for name in run.manifest.benchmarks):
-        if both:
-            return NextStep(
-                "Both runs were made with `--data starter`. Repeat them without that option, to use the real, "
-                "published data."
-            )
+def on_real_data(run: StoredRun) -> NextStep:
+    if _has_published_data(run):
         return NextStep(
             f"Test “{run.label}” again on the real, published data. To do that, leave out `--data starter`."
         )
     return NextStep("Run the test again on your own data, with `--data FILE`.")
+
+
+def both_on_real_data(base: StoredRun, run: StoredRun, *, then: str) -> NextStep:
+    if not _has_published_data(run):
+        return on_real_data(run)
+    text = f"Test both models again on the real, published data, and then {then} the new runs."
+    commands = [line for each in (base, run) for line in each.manifest.command.splitlines()]
+    # An audit file names its own data, and a quoted prompt may hold anything.
+    are_plain = all(each.count(" --data starter") == 1 for each in commands)
+    if not are_plain or _is_of_a_function(base) or _is_of_a_function(run):
+        return NextStep(text)
+    return NextStep(text, [OF_THE_DEMO.sub("", each) for each in commands])
+
+
+def _is_of_a_function(run: StoredRun) -> bool:
+    """One that was passed in Python, so that no command can name it."""
+    back_end = run.manifest.model and run.manifest.model.identity.get("back_end")
+    return back_end == FUNCTION and " python:" not in run.manifest.command
+
+
+def _has_published_data(run: StoredRun) -> bool:
+    return all(speaker_of(run, name).has_published_data for name in run.manifest.benchmarks)
 
 
 def benchmark_brief(run: StoredRun, name: str) -> Brief:

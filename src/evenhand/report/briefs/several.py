@@ -59,6 +59,7 @@ def _as_one(label: str, runs: Sequence[StoredRun]) -> StoredRun:
         return runs[0]
     whole = {
         "name": label,
+        "command": "\n".join(run.manifest.command for run in runs),
         "format_version": min(run.manifest.format_version for run in runs),
         "benchmarks": {name: own for run in runs for name, own in run.manifest.benchmarks.items()},
         "results": [each for run in runs for each in run.manifest.results],

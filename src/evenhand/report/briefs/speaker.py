@@ -1,5 +1,6 @@
 """One benchmark's part of a stored run, with the voice that says it."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -48,6 +49,10 @@ class Speaker:
 
     def group(self, label: str) -> str:
         return (self.voice.group and self.voice.group(self.results, label)) or label
+
+
+Speakers = Mapping[str, Speaker]
+"""By the name of the benchmark."""
 
 
 def speaker_of(run: StoredRun, name: str) -> Speaker:

@@ -30,8 +30,7 @@ def _onward(brief: Brief) -> Iterator[Text]:
         yield _unwrapped(f"Report: {brief.report}")
     if step := brief.next_step:
         yield plain(f"Next: {step.text}")
-        if step.command:
-            yield _unwrapped(f"  {step.command}")
+        yield from (_unwrapped(f"  {each}") for each in step.commands)
 
 
 def _unwrapped(line: str) -> Text:

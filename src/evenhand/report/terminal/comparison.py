@@ -32,8 +32,8 @@ def render_comparison(
 ) -> RenderableType:
     brief = comparison_brief(differences)
     is_demo = any(each.starter for each in differences.benchmarks.values())
-    if brief.next_step and brief.outcome != "broken" and not is_demo:
-        brief = replace(brief, next_step=replace(brief.next_step, command=command))
+    if command and brief.next_step and brief.outcome != "broken" and not is_demo:
+        brief = replace(brief, next_step=replace(brief.next_step, commands=[command]))
     sections = differences.benchmarks.values() if details else ()
     return render_brief(brief, *(Group(*_tables(each)) for each in sections))
 

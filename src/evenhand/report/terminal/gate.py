@@ -30,7 +30,7 @@ def render_gate(
     if page and brief.outcome == "found":
         brief = replace(brief, report=page)
     elif report and brief.outcome == "found" and brief.next_step:
-        step = NextStep(f"{brief.next_step.text} This command writes the report:", report)
+        step = NextStep(f"{brief.next_step.text} This command writes the report:", [report])
     if step:
         brief = replace(brief, next_step=step)
     return render_brief(
