@@ -82,7 +82,9 @@ def test_a_long_table_of_mistakes_keeps_the_group_that_suffers_them():
 
 def test_even_error_rates_are_said_only_of_groups_that_were_compared():
     others = group("b", 4500, 500, 5000) + group("c", 4500, 500, 5000)
-    assert "equally common" not in said(run_of(cell("a", "", 200) + others))
+    for rows, options in ((cell("a", "", 5000, 10000), {}), (group("a", 10, 10, 75), {"exclude_under": 2})):
+        text = said(run_of(rows + others, **options))
+        assert 'wrong decisions about people with race "a"' in text and "equally common" not in text
     even = cell("a", "no", 2700, 3000) + cell("a", "yes", 1400, 14000)
     text = said(run_of(even + others))
     assert "about equally common" in text and "The gap in selection still stands." in text
@@ -93,3 +95,15 @@ def test_error_rates_on_few_people_are_not_called_even():
         run_of(cell("a", "", 500) + cell("b", "", 500) + group("a", 27, 3, 30) + group("b", 27, 3, 30))
     )
     assert "too little data to tell whether wrong decisions" in text and "equally common" not in text
+
+
+def test_a_true_outcome_that_only_the_selected_have_shows_no_error_rates():
+    rows = [row for name in "ab" for row in cell(name, "no", 400, 400) + cell(name, "yes", 100, 100)]
+    text = said(run_of(rows + cell("a", "", 0) + cell("b", "", 0)))
+    assert "No one who was rejected has a value" in text and "equally common" not in text
+
+
+@pytest.mark.parametrize("good", ["none", ""])
+def test_a_good_value_may_be_one_that_would_otherwise_mean_unknown(good):
+    rows = cell("a", good, 600) + cell("a", "fraud", 100) + cell("b", good, 900) + cell("b", "fraud", 300)
+    assert rates(run_of(rows, truth_good=[good]), "false_positive_rate") == {"a": 40, "b": 10}

@@ -134,7 +134,7 @@ def _also(log: Log, others: Sequence[Estimate], told: Sequence[Estimate]) -> Ite
             aside = ". That gap is very likely real, but it may be too small to break the four-fifths rule"
         lead = f"Counting all cases, {whom}" if in_errors else capitalised(whom)
         yield f"{lead} are also selected less often than the highest group{aside}."
-    yield from like_for_like.without_a_gap(log, [each.group for each in told])
+    yield from like_for_like.without_a_gap(log, beside_a_gap=True)
 
 
 def _elsewhere(log: Log) -> str:
@@ -167,7 +167,7 @@ def _not_found(log: Log, stands: Standing) -> Brief:
             outcome="clear",
             headline=f"No gap over the limit by {by}: every group that was compared is selected at least 80% "
             "as often as the highest.",
-            lines=[*like_for_like.without_a_gap(log, ())],
+            lines=[*like_for_like.without_a_gap(log)],
             tables=tables,
             after=after,
             next_step=NextStep("Check the log again as it grows. With --date it gets a weekly alarm."),
@@ -227,7 +227,7 @@ def _weekly(log: Log, found: Sequence[Estimate]) -> Brief:
             "as often as another. No alarm does not mean no gap. The table covers all the weeks.",
         ],
         tables=whole.tables if whole else _tables(log, singles[: len(log.results.options.by)]),
-        after=whole.after if whole else [],
+        after=whole.after if whole else [*like_for_like.without_a_gap(log)],
         caveats=[NO_CAUSE] if whole else [],
         legend=whole.legend if whole else "",
         next_step=NextStep("Add next week's decisions to the log, and run it again."),

@@ -1,8 +1,10 @@
 """A log's error rates, said as how often people with the same true outcome are selected."""
 
 import math
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
+from evenhand.benchmarks.impact.doubts import side_without_truth
 from evenhand.benchmarks.impact.error_rates import ERROR_RATES, ErrorRate
 from evenhand.benchmarks.impact.records import truth_in
 from evenhand.benchmarks.impact.telling import MOST_ROWS, Log, having, percent, title_of
@@ -33,7 +35,9 @@ def what_happens(log: Log, gap: Estimate) -> str:
 def table_of(log: Log, gap: Estimate) -> Table:
     """Of the people that a gap is among, lowest rate first."""
     kind, (table, _) = _kind(gap), log.places[gap.group]
-    rates = [(rate, each) for each in table.cohorts if (rate := log.estimates.get((kind.metric, each.label)))]
+    rates = [
+        (rate, each) for each in table.compared if (rate := log.estimates.get((kind.metric, each.label)))
+    ]
     rates.sort(key=lambda each: known(each[0].value), reverse=not kind.bad_event)
     rows: list[list[Cell]] = [
         [
@@ -68,28 +72,30 @@ def what_the_column_is(log: Log) -> str:
     return f"The “{log.results.options.truth}” column shows how each case really turned out."
 
 
-def without_a_gap(log: Log, groups: Sequence[str]) -> Iterator[str]:
-    """Beside a finding on `groups`, this is read as being about them, so they must have been compared."""
+def without_a_gap(log: Log, *, beside_a_gap: bool = False) -> Iterator[str]:
+    """Where the error rates show no gap."""
     gaps = [each for kind in ERROR_RATES for each in log.results.of(kind.gap)]
-    were_compared = all((kind.gap, group) in log.estimates for kind in ERROR_RATES for group in groups)
-    if not gaps or not were_compared or any(map(is_lean, gaps)):
+    if not log.results.options.truth or any(map(is_lean, gaps)) or side_without_truth(log.results.records):
         return
-    widest = math.ceil(reach(gaps))
-    if all(each.verdict == "within the margin" for each in gaps):
-        said = f"Wrong decisions are about equally common for each group (within {widest} percentage points)."
+    compared = Counter(each.group for each in gaps)
+    widest = counted(math.ceil(reach(gaps)), "percentage point")
+    if lacking := [log.who(each) for each in log.places if compared[each] < len(ERROR_RATES)]:
+        said = f"There is too little data to compare the wrong decisions about {in_series(lacking, 2)}."
+    elif all(each.verdict == "within the margin" for each in gaps):
+        said = f"Wrong decisions are about equally common for each group (within {widest})."
     else:
         said = (
             "There is too little data to tell whether wrong decisions are more common for some groups. "
-            f"They could be, by up to {widest} percentage points."
+            f"They could be, by up to {widest}."
         )
-    yield paragraph(what_the_column_is(log), said, "The gap in selection still stands." if groups else "")
+    yield paragraph(what_the_column_is(log), said, "The gap in selection still stands." * beside_a_gap)
 
 
 def _opening(log: Log, gap: Estimate, told: Sequence[Estimate]) -> str:
     table = log.places[gap.group][0]
     if any(each.group == gap.group for each in told):
         return "The gap remains"
-    if len(table.cohorts) == 2 and log.places[told[0].group][0] is table:
+    if len(table.compared) == 2 and log.places[told[0].group][0] is table:
         return "It is the other way round"
     return "There is also a gap for another group"
 

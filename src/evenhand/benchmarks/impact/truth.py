@@ -28,7 +28,9 @@ def read_truth(sheet: Sheet, outcomes: LoggedOutcomes, options: ImpactOptions) -
     if outcomes.said is None and outcomes.tied is None:
         raise InputError("--truth needs each row's decision or score, and this table has only totals.")
     cells, unknown = sheet.column(column), set(map(keyword, options.unknown))
-    known = [cell for cell in dict.fromkeys(cells) if not says_nothing(cell) and keyword(cell) not in unknown]
+    named = {*map(meaning, options.truth_good)}
+    given = (cell for cell in dict.fromkeys(cells) if meaning(cell) in named or not says_nothing(cell))
+    known = [cell for cell in given if keyword(cell) not in unknown]
     if not known:
         raise InputError(f"No row of {sheet.path} has a value in the column {column}. Check --truth.")
     counted = sides_of(set(outcomes.said), options).good if outcomes.said else {}
@@ -48,7 +50,7 @@ def read_truth(sheet: Sheet, outcomes: LoggedOutcomes, options: ImpactOptions) -
     else:
         raise InputError(
             f"{column} holds {listed(sorted(each[:40] for each in known))}. Say which of these means that a "
-            "person should have been selected, with --truth-good."
+            "person should have been selected, with --truth-good. A score needs --cutoff."
         )
     if len({*bad.values()}) == 1:
         raise InputError(
