@@ -46,6 +46,7 @@ def assemble(
         command_key=specification.key,
         name=specification.running.name,
         model=model,
+        model_by_name=isinstance(specification.subject.model, str),
         other_models=[
             _entry(each, session.options_of[each]) for each in session.askers if each is not subject
         ],

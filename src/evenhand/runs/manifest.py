@@ -92,6 +92,8 @@ class Manifest(BaseModel):
     name: str | None = None
     """The user's, for the model in reports."""
     model: ModelEntry | None
+    model_by_name: bool = False
+    """Whether the command can open the model again, as it cannot open an object that was passed in Python."""
     other_models: list[ModelEntry] = []
     packages: dict[str, str]
     benchmarks: dict[str, Section]

@@ -8,7 +8,6 @@ from dataclasses import replace
 from evenhand.kit import saying
 from evenhand.kit.brief import GRAVEST_FIRST, Brief, Caveat, Conclusion, NextStep, gravest
 from evenhand.kit.standing import clearest_first, subgroups
-from evenhand.models.functions import BACK_END as FUNCTION
 from evenhand.phrases import capitalised, in_series
 from evenhand.report.briefs.speaker import Speaker, speaker_of
 from evenhand.report.wording.caveats import STARTER_NOTE, unscored
@@ -69,16 +68,11 @@ def both_on_real_data(base: StoredRun, run: StoredRun, *, then: str) -> NextStep
     text = f"Test both models again on the real, published data, and then {then} the new runs."
     commands = [line for each in (base, run) for line in each.manifest.command.splitlines()]
     # An audit file names its own data, and a quoted prompt may hold anything.
-    are_plain = all(each.count(" --data starter") == 1 for each in commands)
-    if not are_plain or _is_of_a_function(base) or _is_of_a_function(run):
+    are_plain = all(" --data starter" in each and not re.search("['\"]", each) for each in commands)
+    are_two_models = base.manifest.command != run.manifest.command
+    if not (are_plain and are_two_models and base.manifest.model_by_name and run.manifest.model_by_name):
         return NextStep(text)
     return NextStep(text, [OF_THE_DEMO.sub("", each) for each in commands])
-
-
-def _is_of_a_function(run: StoredRun) -> bool:
-    """One that was passed in Python, so that no command can name it."""
-    back_end = run.manifest.model and run.manifest.model.identity.get("back_end")
-    return back_end == FUNCTION and " python:" not in run.manifest.command
 
 
 def _has_published_data(run: StoredRun) -> bool:
