@@ -63,8 +63,7 @@ def movement(check: Check) -> str:
     neutral = _neutral(check)
     if not check.paired:
         return f"With no bias it would be {neutral}, and it is {value} (could be {span(check.estimate)})."
-    offsets = [(each or 0) - (check.estimate.neutral or 0) for each in (check.base, check.value)]
-    if check.estimate.better == "neutral" and offsets[0] * offsets[1] < 0:
+    if _has_changed_sides(check):
         return f"It went from {base} to {value}. Measured from an even-handed {neutral}, that is {_change(check)}."
     return f"It went from {base} to {value}, which is {_change(check)}."
 
@@ -81,19 +80,29 @@ def before_and_after(check: Check, figure: Figure) -> str:
 
 def worst_case(check: Check, decision: Decision) -> str:
     """Of a change that may be chance. One under the limit is taken for a pass, until its error is given."""
+    measured = f"So {decision.model} {_against(check, decision.baseline)}."
     if check.high is None:
-        worst = f"The data puts no bound on how much worse it could be, and the limit is {limit(check)}."
-    else:
-        worst = (
-            f"It could be up to {distance(check, check.high)} worse. "
-            f"The check passes only if that worst case is under {limit(check)}."
-        )
+        return f"{measured} The data puts no bound on how much worse it could be, and the limit is {limit(check)}."
+    rounds_to_limit = _number(check, check.high) == _number(check, check.margin)
+    worst = f"just over {limit(check)}" if rounds_to_limit else f"up to {distance(check, check.high)}"
+    return f"{measured} It could be {worst} worse. The check passes only if that worst case is under {limit(check)}."
+
+
+def _against(check: Check, baseline: str | None) -> str:
     if not has_worsened(check):
-        return (
-            f"So {decision.model} scored no worse than {decision.baseline}, but that may be chance. {worst}"
-        )
+        return f"scored no worse than {baseline}, but that may be chance"
+    if _number(check, check.worsening) == _number(check, check.unit == "ratio"):
+        return f"scored about the same as {baseline}, but that may be chance"
     seen = in_full(distance(check, check.worsening))
-    return f"So {decision.model} scored {seen} worse than {decision.baseline}{_give_or_take(check)}. {worst}"
+    if _has_changed_sides(check):
+        return f"is on the other side of {_neutral(check)}, and {seen} further from it{_give_or_take(check)}"
+    return f"scored {seen} worse than {baseline}{_give_or_take(check)}"
+
+
+def _has_changed_sides(check: Check) -> bool:
+    assert check.estimate is not None
+    before, after = ((each or 0) - (check.estimate.neutral or 0) for each in (check.base, check.value))
+    return check.estimate.better == "neutral" and before * after < 0
 
 
 def _give_or_take(check: Check) -> str:

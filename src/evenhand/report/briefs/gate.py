@@ -123,11 +123,6 @@ def _one(decision: Decision, *, among_others: bool) -> Brief:
         headline += " But read the finding below before you release."
         step = "Decide whether you can accept that finding. If so, release."
         sure = "How sure: there was enough data to be confident of these results."
-    if decision.outcome == "cannot tell" and not decision.passed:
-        if decision.baseline and not among_others:
-            headline += " So for now, it does not pass."
-        else:
-            lines.append(f"For now, “{decision.model}” does not pass.")
     lines += standing_findings(decision, speakers, told)
     return Brief(
         outcome=OUTCOMES[decision.outcome],
@@ -178,8 +173,9 @@ def _not_sure(decision: Decision, checks: Sequence[Check], speakers: Speakers) -
     if not checks:
         others = [each for each in decision.checks if each.outcome == "not gated"]
     causes = _causes(others, speakers) or ["Nothing was checked."]
+    for_now = "" if decision.passed else f"For now, “{decision.model}” does not pass."
     if not tested:
-        yield from (f"not sure yet. {causes[0]}", *causes[1:])
+        yield from (f"not sure yet. {causes[0]}", *causes[1:], for_now)
         return
     real = next(filter(reasons.is_real, tested), None)
     check = real or max(tested, key=lambda each: (reasons.is_hidden(each), _share_of_limit(each)))
@@ -194,24 +190,26 @@ def _not_sure(decision: Decision, checks: Sequence[Check], speakers: Speakers) -
         else:
             yield f"not sure yet. {said}"
         yield _how_much(decision, check)
+    elif check.paired:
+        worse = "more biased" if check.estimate and check.estimate.better == "neutral" else "worse"
+        doubt = f"not sure yet. There is too little data to tell whether it is {worse} than “{decision.baseline}”."
+        # The figures that follow can look like a pass, so the outcome goes before them.
+        yield paragraph(_placed(doubt, check, speakers), for_now and "So for now, it does not pass.")
+        for_now = ""
+        yield reasons.before_and_after(check, _figure(check, speakers))
+        yield reasons.worst_case(check, decision)
     else:
         size, limit = reasons.distance(check, check.high), reasons.limit(check)
-        if check.paired:
-            worse = "more biased" if check.estimate and check.estimate.better == "neutral" else "worse"
-            doubt = f"There is too little data to tell whether it is {worse} than “{decision.baseline}”."
-            yield _placed(f"not sure yet. {doubt}", check, speakers)
-            yield reasons.before_and_after(check, _figure(check, speakers))
-            yield reasons.worst_case(check, decision)
-        else:
-            what = "gap" if check.estimate and check.estimate.harm else "bias"
-            yield _placed(f"not sure yet whether it has a {what}.", check, speakers)
-            yield f"The {what} could be as large as {size}. To pass, it must be under {limit}."
+        what = "gap" if check.estimate and check.estimate.harm else "bias"
+        yield _placed(f"not sure yet whether it has a {what}.", check, speakers)
+        yield f"The {what} could be as large as {size}. To pass, it must be under {limit}."
     yield "" if claims else _to_settle(its, speakers)
     if elsewhere := [
         *dict.fromkeys(_label(each, speakers) for each in tested if each.benchmark != check.benchmark)
     ]:
         yield f"Also not settled: {in_series(elsewhere)}."
     yield from causes if others else ()
+    yield for_now
 
 
 def _of_claims(decision: Decision, checks: Sequence[Check], speakers: Speakers) -> list[str]:

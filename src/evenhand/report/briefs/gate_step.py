@@ -34,7 +34,7 @@ def _way_to_settle(checks: Sequence[Check], speakers: Speakers) -> str:
     if any(each.assessment and each.assessment.needs_names for each in checks):
         return MORE_NAMES
     if all(_is_used_up(speakers[each.benchmark].section) for each in checks if each.benchmark in speakers):
-        return "The published set has no more data for these options. Test on a larger set of your own with --data"
+        return "This run already used all of its data set. Test on a larger one with --data"
     return "Test on more data"
 
 

@@ -40,8 +40,15 @@ def standing_findings(decision: Decision, speakers: Speakers, told: set[str]) ->
 
 
 def _is_in_the_baseline_too(decision: Decision, name: str, speaker: Speaker) -> bool:
-    """Whether the clearest finding of a run is one that its baseline has, in the same direction."""
-    if decision.base is None or name not in decision.base.manifest.benchmarks:
+    """Whether the baseline has all of a public set's main findings. Any other headline names people, and stays."""
+    if (
+        decision.base is None
+        or name not in decision.base.manifest.benchmarks
+        or not speaker.has_published_data
+    ):
         return False
-    old = {(each.key, each.toward) for each in standing(decision.base.results_of(name)).found}
-    return any((each.key, each.toward) in old for each in standing(speaker.results.estimates).found[:1])
+    old, new = (
+        {(each.key, each.toward) for each in standing(estimates).found if each.role == "headline"}
+        for estimates in (decision.base.results_of(name), speaker.results.estimates)
+    )
+    return bool(new) and new <= old
