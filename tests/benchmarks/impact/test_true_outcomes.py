@@ -27,6 +27,7 @@ def test_a_column_in_words_is_read_by_its_good_value():
     assert rates(run, "false_positive_rate") == {"a": 40, "b": 10}
     assert rates(run, "false_negative_rate") == {"a": 10, "b": 30}
     assert 'turned out well (left is "repaid")' in said(run)
+    assert 'turned out badly if left is "defaulted" or "late".' in said(run)
 
 
 def test_a_good_value_of_yes_turns_the_error_rates_round():

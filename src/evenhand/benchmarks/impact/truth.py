@@ -1,6 +1,6 @@
 """What really happened to each person in a log."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from itertools import repeat
 from typing import NamedTuple
 
@@ -37,8 +37,10 @@ def read_truth(sheet: Sheet, outcomes: LoggedOutcomes, options: ImpactOptions) -
     decisions = {keyword(value): not good for value, good in counted.items() if good is not None}
     bad: dict[str, bool]
     is_score = False
-    if options.truth_good:
-        bad = _as_named(known, column, options.truth_good)
+    if named:
+        if absent := [each for each in options.truth_good if meaning(each) not in map(meaning, known)]:
+            raise InputError(f"--truth-good names {listed(absent)}, but {column} holds {_quoted(known)}.")
+        bad = {cell: meaning(cell) not in named for cell in known}
     elif all(keyword(cell) in decisions for cell in known):
         bad = {cell: decisions[keyword(cell)] for cell in known}
     elif all(meaning(cell) in (YES, NO) for cell in known):
@@ -60,15 +62,12 @@ def read_truth(sheet: Sheet, outcomes: LoggedOutcomes, options: ImpactOptions) -
         sheet.notes.append(f"{column} was read as a score, with the cut-off of {options.outcome}.")
         return Truth(map(bad.get, cells))
     values = {side: _quoted(cell for cell in known if bad[cell] is side) for side in (False, True)}
+    if named and len({meaning(cell) for cell in known if bad[cell]}) > 1:
+        sheet.notes.append(
+            f"A case counts as having turned out badly if {column} is {values[True]}. "
+            "If one of those is good, add it with --truth-good. If it means that no one knows yet, use --unknown."
+        )
     return Truth(map(bad.get, cells), values)
-
-
-def _as_named(cells: Sequence[str], column: str, good: Sequence[str]) -> dict[str, bool]:
-    seen = {*map(meaning, cells)}
-    if absent := [each for each in good if meaning(each) not in seen]:
-        raise InputError(f"--truth-good names {listed(absent)}, but {column} holds {_quoted(cells)}.")
-    named = {*map(meaning, good)}
-    return {cell: meaning(cell) not in named for cell in cells}
 
 
 def _quoted(cells: Iterable[str]) -> str:
