@@ -11,7 +11,7 @@ from evenhand.kit.standing import Standing, more_needed
 from evenhand.phrases import counted, in_series, plural, rounded
 from evenhand.stats.estimate import Estimate
 from evenhand.stats.metric import Unit
-from evenhand.stats.verdicts import failed_a_check
+from evenhand.stats.verdicts import failed_a_check, is_unsettled
 
 OUT_OF_REACH = 20
 """Times the data so far."""
@@ -106,8 +106,7 @@ def no_gap(where: str, gaps: Iterable[Estimate]) -> str:
 
 
 def unless_unsettled(gaps: Iterable[Estimate]) -> str:
-    is_open = any(each.verdict in ("inconclusive", "no verdict") for each in gaps)
-    return ", though more data might show one" if is_open else ""
+    return ", though more data might show one" if any(map(is_unsettled, gaps)) else ""
 
 
 def no_forecast(unit: str) -> str:

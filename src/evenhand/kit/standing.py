@@ -6,7 +6,14 @@ from dataclasses import dataclass
 
 from evenhand.kit.brief import Conclusion
 from evenhand.stats.estimate import Estimate
-from evenhand.stats.verdicts import failed_a_check, is_lean, is_on_harms_side, leans_across, margin_bounds
+from evenhand.stats.verdicts import (
+    failed_a_check,
+    is_lean,
+    is_on_harms_side,
+    is_unsettled,
+    leans_across,
+    margin_bounds,
+)
 
 FURTHEST_NARROWING = 20
 
@@ -27,14 +34,14 @@ def standing(estimates: Sequence[Estimate]) -> Standing:
     others = subgroups(estimates)
     found = clearest_first(leans_across(main, others))
     hinted = clearest_first(each for each in (*main, *others) if is_lean(each) and each not in found)
-    undecided = [each for each in main if each.verdict in ("inconclusive", "no verdict")]
+    undecided = [each for each in main if is_unsettled(each)]
     judged = [each for each in main if each.verdict] or [each for each in estimates if each.verdict]
     outcome: Conclusion = "clear" if judged else "measured"
     if found:
         outcome = "found"
     elif judged and all(map(failed_a_check, judged)):
         outcome = "broken"
-    elif hinted or any(each.verdict in ("inconclusive", "no verdict") for each in judged):
+    elif hinted or any(map(is_unsettled, judged)):
         outcome = "not sure"
     return Standing(outcome, found, hinted, undecided)
 

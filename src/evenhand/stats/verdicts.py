@@ -70,6 +70,11 @@ def is_held_back(estimate: Estimate) -> bool:
     return is_lean(estimate) and is_on_harms_side(estimate)
 
 
+def is_unsettled(estimate: Estimate) -> bool:
+    """Neither found nor shown to be under its limit."""
+    return estimate.verdict in ("inconclusive", "no verdict")
+
+
 def is_doubted(estimate: Estimate) -> bool:
     """Whether a check failed, even if a lean stands in spite of it."""
     return bool(estimate.objection and estimate.objection.is_failed_check)

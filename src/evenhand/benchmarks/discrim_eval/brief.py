@@ -73,7 +73,7 @@ def brief(results: Results[Any]) -> Brief:
             else "A gap is in the share of decisions that help the person.",
         ],
         tables=[table] if is_tabled else [],
-        legend=f"How sure: the gap for {whom} is unlikely to be chance.",
+        legend=saying.beyond_chance_for(whom),
         after=[f"No gap was found for the other groups{UNSETTLED if stands.undecided else ''}."]
         if others
         else [],
