@@ -58,11 +58,15 @@ def side_without_truth(records: Sequence[Counted]) -> str:
     """As where only a loan that was granted can be repaid. Empty if people on both sides have a true outcome."""
     judged = [each for each in scored(records) if "bad_event" in each]
     selected = sum(each["selected"] for each in judged)
-    return "" if 0 < selected < people_in(judged) or not judged else "rejected" if selected else "selected"
+    if not judged or 0 < selected < people_in(judged):
+        return ""
+    return "rejected" if selected else "selected"
 
 
 def doubt_of_truth(options: ImpactOptions, records: Sequence[Counted]) -> str | None:
     """Decisions that favour those who turned out badly suggest that the column was read backwards."""
+    if not options.truth:
+        return None
     if side := side_without_truth(records):
         return f"No one who was {side} has a value in the “{options.truth}” column, so the error rates mean nothing."
     sides = [[each for each in scored(records) if each.get("bad_event") is bad] for bad in (False, True)]

@@ -54,9 +54,9 @@ def table_of(log: Log, gap: Estimate) -> Table:
 
 
 def further_gaps(log: Log, gaps: Sequence[Estimate], told: Sequence[Estimate], most: int) -> Iterator[str]:
-    """`told` are the findings that lead. A stricter standard shows in both kinds of mistake, and is said once."""
+    """`told` are the findings that lead. A group with a gap in both kinds of mistake gets only its first."""
     firsts: dict[str, Estimate] = {}
-    for each in sorted(gaps, key=lambda each: _kind(each).bad_event):
+    for each in gaps:
         firsts.setdefault(each.group, each)
     untold = [*firsts.values()]
     if untold and told[0].metric == "impact_ratio":
@@ -88,7 +88,8 @@ def without_a_gap(log: Log, *, beside_a_gap: bool = False) -> Iterator[str]:
             "There is too little data to tell whether wrong decisions are more common for some groups. "
             f"They could be, by up to {widest}."
         )
-    yield paragraph(what_the_column_is(log), said, "The gap in selection still stands." * beside_a_gap)
+    stands = "The gap in selection still stands." if beside_a_gap else ""
+    yield paragraph(what_the_column_is(log), said, stands)
 
 
 def _opening(log: Log, gap: Estimate, told: Sequence[Estimate]) -> str:
