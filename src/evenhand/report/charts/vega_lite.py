@@ -70,10 +70,10 @@ def _rows(plot: Plot, panel: Panel, width: int) -> Spec:
     values = LETTER * max(len(mark.value) for mark in every) + 6
     markings = min(LETTER * max(len(mark.tag) for mark in every), WIDEST_TAG)
     # On a phone there is no room for a word beside each figure, so it goes under it.
-    is_stacked = width == NARROW and markings > 0
-    if is_stacked:
+    line, shift, tag_offset, tag_side = LINE, 0.0, 6, "left"
+    if width == NARROW and markings:
         values, markings = max(values, markings + 6), 0
-    line = LINE + TEXT_LINE * is_stacked
+        line, shift, tag_offset, tag_side = LINE + TEXT_LINE, TEXT_LINE / 2, 0, "right"
     inner = max(80, int(width - labels - values - markings - 24))
     by_label: dict[str, list[Mark]] = {}
     for mark in panel.marks:
@@ -96,9 +96,8 @@ def _rows(plot: Plot, panel: Panel, width: int) -> Spec:
     def marked(*kinds: str) -> list[Spec]:
         return [{"y": at + shift, "text": mark.tag} for mark, at in placed if mark.tag in kinds]
 
-    shift = TEXT_LINE / 2 * is_stacked
-    figures = [{"y": at - shift * bool(mark.tag), "text": mark.value} for mark, at in placed]
-    tag_x, tag_side = (inner + values, "right") if is_stacked else (inner + values + 6, "left")
+    figures = [{"y": at - shift if mark.tag else at, "text": mark.value} for mark, at in placed]
+    tag_x = inner + values + tag_offset
 
     # The room is kept by this, since the font that Vega measures may be narrower than the reader's.
     room = {"x": {"value": -labels - 10}, "x2": {"value": inner + values + markings + 10}}
